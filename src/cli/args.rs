@@ -1,0 +1,135 @@
+//! The command line's grammar and help.
+
+use std::ffi::OsString;
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+use clap::builder::{BoolishValueParser, PossibleValuesParser};
+use clap::{ArgAction, Args, Parser, ValueEnum};
+use strum::VariantNames;
+
+use crate::compiler::Profile;
+use crate::http::{Listen, Settings};
+use crate::validate::{Coerce, Grounding, Pick};
+
+const EXAMPLES: &str = "\
+Examples:
+  fillplan serve --listen 0.0.0.0:7411
+  fillplan compile schema.json --profile extended
+  fillplan validate answer.txt --schema schema.json
+  fillplan validate --lines requests.jsonl --schema schema.json > replies.jsonl
+
+With no command, fillplan serves. \"-\" is standard input.
+Exit status: 0 success, 1 refusal, 2 wrong usage or an unreadable file.";
+
+const COMPILE_EXAMPLES: &str = "\
+Examples:
+  fillplan compile schema.json
+  fillplan compile schema.json --profile extended --format json > plan.json";
+
+const VALIDATE_EXAMPLES: &str = "\
+Examples:
+  echo \"Sure: {'ok': True}\" | fillplan validate
+  fillplan validate answer.txt --schema schema.json --context invoice.txt --grounding require
+  fillplan validate --lines requests.jsonl --schema schema.json --coerce lenient > replies.jsonl";
+
+/// Compiles JSON Schemas into fill plans, and recovers and validates the JSON in a model's text
+#[derive(Parser)]
+#[command(name = "fillplan", version, propagate_version = true, after_help = EXAMPLES)]
+pub enum Command {
+    /// Run the HTTP service
+    #[command(after_help = "Example:\n  FILLPLAN_LOG_FORMAT=json fillplan serve --listen 0.0.0.0:7411")]
+    Serve(Settings),
+    /// Turn a schema into a fill plan
+    #[command(after_help = COMPILE_EXAMPLES)]
+    Compile(Compile),
+    /// Find, repair and check the JSON in a model's output
+    #[command(after_help = VALIDATE_EXAMPLES)]
+    Validate(Box<Validate>),
+    /// Exit 0 if the server is live
+    Health(Listen),
+}
+
+impl Command {
+    pub fn from_arguments(mut arguments: Vec<OsString>) -> Result<Self, clap::Error> {
+        let is_serve_flag = |word: &str| word.starts_with("--") && !matches!(word, "--help" | "--version");
+        if arguments.get(1).is_none_or(|word| word.to_str().is_some_and(is_serve_flag)) {
+            arguments.insert(arguments.len().min(1), "serve".into());
+        }
+        Self::try_parse_from(arguments)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    /// For people: a table of the plan, or the value and its repairs
+    #[value(alias = "table")]
+    Text,
+    /// The route's reply
+    Json,
+}
+
+impl Format {
+    pub fn or_default(chosen: Option<Self>) -> Self {
+        chosen.unwrap_or(if std::io::stdout().is_terminal() { Self::Text } else { Self::Json })
+    }
+}
+
+fn one_of<T: VariantNames>() -> PossibleValuesParser {
+    PossibleValuesParser::new(T::VARIANTS)
+}
+
+#[derive(Args)]
+pub struct Compile {
+    /// A JSON Schema, bare or in a provider's envelope
+    pub schema: PathBuf,
+    /// Which schemas compile
+    #[arg(long, default_value = "strict", value_parser = one_of::<Profile>(), ignore_case = true)]
+    pub profile: String,
+    /// table or json [default: table on a terminal, else json]
+    #[arg(long, ignore_case = true, hide_possible_values = true)]
+    pub format: Option<Format>,
+}
+
+#[derive(Args)]
+pub struct Validate {
+    /// The model's text or, with --lines, a file of requests [default: standard input]
+    #[arg(value_name = "OUTPUT")]
+    pub input: Option<PathBuf>,
+    /// Read one /validate request a line. The other flags give its defaults
+    #[arg(long)]
+    pub lines: bool,
+    /// A provider's whole reply, in place of OUTPUT
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["input", "lines"])]
+    pub response: Option<PathBuf>,
+    /// A JSON Schema. Without one, only find and parse
+    #[arg(long, value_name = "FILE")]
+    pub schema: Option<PathBuf>,
+    /// The source text, in which to find the extracted values
+    #[arg(long, value_name = "FILE")]
+    pub context: Option<PathBuf>,
+    /// Whether a value that is not in the context is a refusal [default: report]
+    #[arg(long, value_parser = one_of::<Grounding>(), ignore_case = true, value_name = "MODE")]
+    pub grounding: Option<String>,
+    /// The provider's stop reason, such as stop or length
+    #[arg(long, value_name = "WORD")]
+    pub finish_reason: Option<String>,
+    /// false: the whole text must be one JSON value [default: true]
+    #[arg(long, action = ArgAction::Set, value_parser = BoolishValueParser::new(), value_name = "BOOL")]
+    pub repair: Option<bool>,
+    /// How far a value's form may be changed to fit the schema [default: default]
+    #[arg(long, value_parser = one_of::<Coerce>(), ignore_case = true, value_name = "LEVEL")]
+    pub coerce: Option<String>,
+    /// Properties worth having even when cut off; "" for none [default: code]
+    #[arg(long, value_delimiter = ',', value_name = "NAMES")]
+    pub salvage: Option<Vec<String>>,
+    /// Which of several valid answers [default: first]
+    #[arg(long, value_parser = one_of::<Pick>(), ignore_case = true, value_name = "WHICH")]
+    pub pick: Option<String>,
+    /// Whether "format" is asserted [default: true]
+    #[arg(long, action = ArgAction::Set, value_parser = BoolishValueParser::new(), value_name = "BOOL")]
+    pub formats: Option<bool>,
+    /// text or json [default: text on a terminal, else json]
+    #[arg(long, ignore_case = true, hide_possible_values = true)]
+    pub format: Option<Format>,
+}

@@ -1,0 +1,54 @@
+//! Files and standard input.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use super::Failure;
+use crate::limits;
+
+pub const STANDARD_INPUT: &str = "-";
+
+pub fn is_standard_input(path: &Path) -> bool {
+    path == Path::new(STANDARD_INPUT)
+}
+
+fn name(path: &Path) -> String {
+    if is_standard_input(path) { "<stdin>".to_owned() } else { path.display().to_string() }
+}
+
+pub fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Failure {
+    Failure::Usage(format!("cannot read {}: {cause}", name(path)))
+}
+
+pub fn open(path: &Path) -> Result<Box<dyn Read>, Failure> {
+    if is_standard_input(path) {
+        return Ok(Box::new(io::stdin()));
+    }
+    Ok(Box::new(File::open(path).map_err(|error| unreadable(path, error))?))
+}
+
+/// A file's text, without a byte order mark and with `\n` for line ends.
+pub struct Source {
+    pub name: String,
+    pub text: String,
+}
+
+impl Source {
+    pub fn read(path: &Path) -> Result<Self, Failure> {
+        let mut bytes = Vec::new();
+        open(path)?
+            .take(limits::BODY_BYTES as u64 + 1)
+            .read_to_end(&mut bytes)
+            .map_err(|error| unreadable(path, error))?;
+        if bytes.len() > limits::BODY_BYTES {
+            return Err(Failure::Failed(format!(
+                "{} is larger than the limit of {} MiB",
+                name(path),
+                limits::BODY_BYTES / limits::MIB
+            )));
+        }
+        let text = String::from_utf8(bytes).map_err(|_| unreadable(path, "it is not UTF-8; save it as UTF-8"))?;
+        Ok(Self { name: name(path), text: text.trim_start_matches('\u{feff}').replace("\r\n", "\n") })
+    }
+}

@@ -1,0 +1,23 @@
+//! Keeps a user's or a model's control characters from acting on the terminal.
+
+use std::borrow::Cow;
+
+fn acts_on_terminal(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+/// One line of text with a picture in place of each control character, so that columns stay put.
+pub fn visible(text: &str) -> String {
+    let picture =
+        |c: char| char::from_u32(0x2400 + c as u32).filter(|_| c < ' ').unwrap_or(char::REPLACEMENT_CHARACTER);
+    text.chars().map(|c| if acts_on_terminal(c) { picture(c) } else { c }).collect()
+}
+
+/// The same JSON, with the control characters that JSON allows in strings escaped too.
+pub fn safe_json(json: &str) -> Cow<'_, str> {
+    let needs_escape = |c: char| c != '\n' && acts_on_terminal(c);
+    if !json.contains(needs_escape) {
+        return json.into();
+    }
+    json.chars().map(|c| if needs_escape(c) { format!("\\u{:04x}", c as u32) } else { c.to_string() }).collect()
+}

@@ -1,0 +1,204 @@
+//! Bounds on numbers and counts, in exact decimal arithmetic.
+
+use std::borrow::Cow;
+
+use bigdecimal::num_bigint::BigInt;
+use bigdecimal::{BigDecimal, RoundingMode, Zero};
+
+use crate::json::{Decimal, Json, is_written_as_integer, python_number};
+use crate::{limits, work};
+
+/// The numeric keywords of one or more schemas, each at its tightest.
+#[derive(Clone, Default, PartialEq)]
+pub struct Range<'a> {
+    minimum: Option<Cow<'a, str>>,
+    maximum: Option<Cow<'a, str>>,
+    exclusive_minimum: Option<Cow<'a, str>>,
+    exclusive_maximum: Option<Cow<'a, str>>,
+    pub multiple_of: Option<Cow<'a, str>>,
+}
+
+/// The integers in a range.
+pub enum Integers {
+    /// Few enough to be the levels of a score. May be none.
+    Few(Vec<String>),
+    Many,
+}
+
+fn exact(number: &str) -> BigDecimal {
+    work::spend(50 + 4 * Decimal::new(number).width());
+    number.parse().unwrap_or_default()
+}
+
+pub fn is_multiple(number: &str, step: &str) -> bool {
+    Decimal::new(number).width() <= limits::SCHEMA_NUMBER_DIGITS && (exact(number) % exact(step)).is_zero()
+}
+
+fn rounded(number: &str, mode: RoundingMode) -> BigInt {
+    exact(number).with_scale_round(0, mode).into_bigint_and_scale().0
+}
+
+/// The smallest positive integer that is a multiple of `step`: 5 for 2.5.
+fn integer_step(step: &str) -> BigInt {
+    let (mut digits, scale) = exact(step).into_bigint_and_scale();
+    if scale <= 0 {
+        return rounded(step, RoundingMode::Floor);
+    }
+    for factor in [2, 5] {
+        for _ in 0..scale {
+            if !(&digits % factor as u8).is_zero() {
+                break;
+            }
+            digits /= factor;
+        }
+    }
+    digits
+}
+
+impl<'a> Range<'a> {
+    /// Narrows the range by one schema's keywords. Returns false if its `multipleOf` had to be left out.
+    pub fn narrow(&mut self, keyword: impl Fn(&str) -> Option<&'a Json<'a>>) -> bool {
+        let number = |name| keyword(name).and_then(Json::as_number);
+        let sides = [
+            (
+                "minimum",
+                "exclusiveMinimum",
+                &mut self.minimum,
+                &mut self.exclusive_minimum,
+                std::cmp::Ordering::Greater,
+            ),
+            ("maximum", "exclusiveMaximum", &mut self.maximum, &mut self.exclusive_maximum, std::cmp::Ordering::Less),
+        ];
+        for (inclusive_name, exclusive_name, inclusive, exclusive, tighter) in sides {
+            let is_flagged = keyword(exclusive_name).and_then(Json::as_bool) == Some(true);
+            let written = if is_flagged {
+                [None, number(inclusive_name)]
+            } else {
+                [number(inclusive_name), number(exclusive_name)]
+            };
+            for (bound, new) in [inclusive, exclusive].into_iter().zip(written) {
+                if let Some(new) = new
+                    .filter(|new| bound.as_ref().is_none_or(|old| Decimal::new(new).cmp(&Decimal::new(old)) == tighter))
+                {
+                    *bound = Some(new.into());
+                }
+            }
+        }
+        match (number("multipleOf"), &self.multiple_of) {
+            (Some(new), Some(old)) if !is_multiple(new, old) => return is_multiple(old, new),
+            (Some(new), _) => self.multiple_of = Some(new.into()),
+            (None, _) => {}
+        }
+        true
+    }
+
+    pub fn contains(&self, number: &str) -> bool {
+        let value = Decimal::new(number);
+        let holds = |bound: &Option<Cow<'_, str>>, test: fn(&Decimal, &Decimal) -> bool| {
+            bound.as_ref().is_none_or(|bound| test(&value, &Decimal::new(bound)))
+        };
+        holds(&self.minimum, Decimal::ge)
+            && holds(&self.maximum, Decimal::le)
+            && holds(&self.exclusive_minimum, Decimal::gt)
+            && holds(&self.exclusive_maximum, Decimal::lt)
+            && self.multiple_of.as_ref().is_none_or(|step| is_multiple(number, step))
+    }
+
+    /// Whether the bounds leave no real number between them.
+    pub fn is_empty(&self) -> bool {
+        let lows = [(&self.minimum, false), (&self.exclusive_minimum, true)];
+        let highs = [(&self.maximum, false), (&self.exclusive_maximum, true)];
+        lows.iter().any(|(low, open_low)| {
+            highs.iter().any(|(high, open_high)| {
+                let order =
+                    low.as_ref().zip(high.as_ref()).map(|(low, high)| Decimal::new(low).cmp(&Decimal::new(high)));
+                order.is_some_and(|order| order.is_gt() || order.is_eq() && (*open_low || *open_high))
+            })
+        })
+    }
+
+    pub fn integers(&self) -> Integers {
+        use RoundingMode::{Ceiling, Floor};
+        if self.minimum.is_none() && self.exclusive_minimum.is_none()
+            || self.maximum.is_none() && self.exclusive_maximum.is_none()
+        {
+            return Integers::Many;
+        }
+        let integer =
+            |bound: &Option<Cow<'_, str>>, mode, shift: i32| bound.as_ref().map(|bound| rounded(bound, mode) + shift);
+        let low = [integer(&self.minimum, Ceiling, 0), integer(&self.exclusive_minimum, Floor, 1)]
+            .into_iter()
+            .flatten()
+            .max();
+        let high = [integer(&self.maximum, Floor, 0), integer(&self.exclusive_maximum, Ceiling, -1)]
+            .into_iter()
+            .flatten()
+            .min();
+        let (Some(low), Some(high)) = (low, high) else { return Integers::Many };
+        let step = self.multiple_of.as_deref().map_or_else(|| 1.into(), integer_step);
+        let first = &low + (&step - &low % &step) % &step;
+        if &first + &step * limits::SCORE_LEVELS <= high {
+            return Integers::Many;
+        }
+        let levels = std::iter::successors(Some(first), |level| Some(level + &step)).take_while(|level| *level <= high);
+        Integers::Few(levels.map(|level| level.to_string()).collect())
+    }
+
+    /// The keywords as a field's `constraints` has them.
+    pub fn keywords(&self) -> impl Iterator<Item = (&'static str, Json<'_>)> {
+        let written = [
+            ("minimum", &self.minimum),
+            ("maximum", &self.maximum),
+            ("exclusiveMinimum", &self.exclusive_minimum),
+            ("exclusiveMaximum", &self.exclusive_maximum),
+            ("multipleOf", &self.multiple_of),
+        ];
+        written.into_iter().filter_map(|(name, bound)| Some((name, Json::Number(python_number(bound.as_ref()?)))))
+    }
+
+    pub fn into_owned(self) -> Range<'static> {
+        let own = |bound: Option<Cow<'_, str>>| bound.map(|bound| bound.into_owned().into());
+        Range {
+            minimum: own(self.minimum),
+            maximum: own(self.maximum),
+            exclusive_minimum: own(self.exclusive_minimum),
+            exclusive_maximum: own(self.exclusive_maximum),
+            multiple_of: own(self.multiple_of),
+        }
+    }
+}
+
+/// Bounds on a length. A schema may write one larger than any machine integer.
+#[derive(Clone, Default, PartialEq)]
+pub struct Counts {
+    pub least: Option<String>,
+    pub most: Option<String>,
+}
+
+impl Counts {
+    pub fn narrow(&mut self, least: Option<&Json<'_>>, most: Option<&Json<'_>>) {
+        let count = |keyword: Option<&Json<'_>>| {
+            let digits = keyword?.as_number()?;
+            Some(if is_written_as_integer(digits) {
+                python_number(digits).into_owned()
+            } else {
+                rounded(digits, RoundingMode::Floor).to_string()
+            })
+        };
+        let size = |count: &String| (count.len(), count.clone());
+        self.least = self.least.take().into_iter().chain(count(least)).max_by_key(size);
+        self.most = self.most.take().into_iter().chain(count(most)).min_by_key(size);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.least
+            .as_ref()
+            .zip(self.most.as_ref())
+            .is_some_and(|(least, most)| (least.len(), least) > (most.len(), most))
+    }
+
+    pub fn range(&self) -> std::ops::RangeInclusive<usize> {
+        let size = |count: &String| count.parse().unwrap_or(usize::MAX);
+        self.least.as_ref().map_or(0, size)..=self.most.as_ref().map_or(usize::MAX, size)
+    }
+}

@@ -1,0 +1,167 @@
+//! The members of a request, each left as text until it is needed. A known schema is never parsed.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::str::FromStr;
+
+use serde::de::{Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
+use strum::VariantNames;
+
+use crate::json::Json;
+use crate::limits;
+use crate::parse::{self, Fault};
+use crate::problem::{Code, ErrorType, Loc, Position, Problem, Problems, Refusal, likely_meant, listed, quoted, shown};
+
+/// Names with their values as JSON text. Of a repeated name the last counts.
+#[derive(Default)]
+pub struct Members<'b> {
+    members: Vec<(Cow<'b, str>, &'b str)>,
+    problems: Problems,
+}
+
+#[derive(serde::Deserialize)]
+struct Name<'b>(#[serde(borrow)] Cow<'b, str>);
+
+impl<'b> Visitor<'b> for Members<'b> {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'b>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some((Name(name), value)) = map.next_entry::<_, &RawValue>()? {
+            self.members.push((name, value.get()));
+        }
+        Ok(self)
+    }
+}
+
+fn not_json(msg: String, position: Position) -> Refusal {
+    Refusal::new(ErrorType::InvalidRequest, vec![Problem::new(Loc::default(), Code::InvalidJson, msg).at(position)])
+}
+
+impl<'b> Members<'b> {
+    /// The body as text, and its members.
+    pub fn of_body(body: &'b [u8]) -> Result<(&'b str, Self), Refusal> {
+        let text = str::from_utf8(body).map_err(|error| {
+            let valid = String::from_utf8_lossy(&body[..error.valid_up_to()]);
+            not_json(
+                "the request is not UTF-8. Save or send it as UTF-8.".to_owned(),
+                Position::of(&valid, valid.len()),
+            )
+        })?;
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        Self::of_object(text).map(|members| (text, members)).map_err(|error| {
+            let line_start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+            let offset = if error.is_eof() { text.len() } else { line_start + error.column().saturating_sub(1) };
+            let cause = error.to_string();
+            let cause = if text.trim().is_empty() {
+                "it is empty"
+            } else if error.is_data() {
+                "it is another kind of value"
+            } else {
+                cause.rsplit_once(" at line").map_or(cause.as_str(), |(cause, _)| cause)
+            };
+            not_json(format!("the request must be a JSON object: {cause}."), Position::of(text, offset))
+        })
+    }
+
+    pub fn of_object(text: &'b str) -> serde_json::Result<Self> {
+        let mut reader = serde_json::Deserializer::from_str(text);
+        let members = reader.deserialize_map(Self::default())?;
+        reader.end().map(|()| members)
+    }
+
+    pub fn or(mut self, defaults: &Members<'b>) -> Self {
+        self.members.splice(..0, defaults.members.iter().cloned());
+        self
+    }
+
+    pub fn text(&self, name: &str) -> Option<&'b str> {
+        self.members.iter().rev().find(|(known, _)| known == name).map(|(_, text)| *text)
+    }
+
+    /// Null counts as absent, since that is what many clients send for an option left unset.
+    pub fn given(&self, name: &str) -> Option<&'b str> {
+        self.text(name).filter(|text| *text != "null")
+    }
+
+    pub fn report(&mut self, name: &str, code: Code, msg: impl Into<String>) {
+        self.problems.push(Problem::new(name, code, msg));
+    }
+
+    pub fn value(&mut self, name: &str) -> Option<Json<'b>> {
+        let text = self.given(name)?;
+        let parsed = parse::document(text, limits::OUTPUT_VALUES).map_err(|failure| {
+            let problem = failure.fault.problem(name, text, failure.at);
+            self.problems.push(if failure.fault == Fault::LoneSurrogate {
+                Problem { code: Code::InvalidMember, ..problem }
+            } else {
+                problem
+            });
+        });
+        parsed.ok().map(|parsed| parsed.value)
+    }
+
+    /// `read` gives the value back if it is not what is `expected`.
+    fn typed<T>(
+        &mut self,
+        name: &str,
+        expected: impl FnOnce() -> String,
+        read: impl FnOnce(Json<'b>) -> Result<T, Json<'b>>,
+    ) -> Option<T> {
+        let read = read(self.value(name)?);
+        read.map_err(|other| {
+            self.report(name, Code::InvalidMember, format!("\"{name}\" must be {}, not {}.", expected(), shown(&other)))
+        })
+        .ok()
+    }
+
+    pub fn string(&mut self, name: &str) -> Option<Cow<'b, str>> {
+        self.typed(
+            name,
+            || "a string".to_owned(),
+            |value| if let Json::String(text) = value { Ok(text) } else { Err(value) },
+        )
+    }
+
+    pub fn flag(&mut self, name: &str) -> Option<bool> {
+        self.typed(name, || "true or false".to_owned(), |value| value.as_bool().ok_or(value))
+    }
+
+    pub fn strings(&mut self, name: &str) -> Option<Vec<String>> {
+        let read = |value: &Json<'_>| {
+            value.as_array()?.iter().map(|item| item.as_str().map(str::to_owned)).collect::<Option<_>>()
+        };
+        self.typed(name, || "an array of strings".to_owned(), |value| read(&value).ok_or(value))
+    }
+
+    pub fn choice<T: FromStr + VariantNames>(&mut self, name: &str) -> Option<T> {
+        let expected = || format!("one of {}", listed(T::VARIANTS.iter().map(|variant| quoted(variant))));
+        self.typed(name, expected, |value| value.as_str().and_then(|word| word.parse().ok()).ok_or(value))
+    }
+
+    /// Refuses the request if it has a member that is not `known`, or any problem was reported.
+    pub fn finish(mut self, known: &[&str]) -> Result<(), Refusal> {
+        let unknown = self.members.iter().filter(|(name, _)| !known.contains(&name.as_ref())).map(|(name, _)| {
+            let advice = match likely_meant(name, known.iter().copied()) {
+                Some(meant) => format!("Did you mean \"{meant}\"?"),
+                None => format!("The members are {}.", listed(known)),
+            };
+            Problem::new(
+                name.as_ref(),
+                Code::UnknownMember,
+                format!("The member {} is unknown. {advice}", quoted(name)),
+            )
+        });
+        self.problems.extend(unknown);
+        self.problems.into_result().map_err(|detail| {
+            let past_limit = detail.iter().all(|problem| {
+                problem.loc == "response".into() && matches!(problem.code, Code::TooDeep | Code::TooManyValues)
+            });
+            Refusal::new(if past_limit { ErrorType::LimitExceeded } else { ErrorType::InvalidRequest }, detail)
+        })
+    }
+}

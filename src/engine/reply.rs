@@ -1,0 +1,79 @@
+//! A reply, and the error body that every refusal shares.
+
+use std::sync::Arc;
+
+use crate::json::ObjectWriter;
+use crate::limits;
+use crate::problem::{Code, ErrorType, Loc, Problem, Refusal};
+use crate::repair::RepairKind;
+use crate::validate::retry;
+
+/// The answer to one request: a result, or a refusal.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Reply {
+    json: Arc<String>,
+    pub(crate) error: Option<ErrorType>,
+    pub(crate) repairs: Vec<RepairKind>,
+}
+
+impl Reply {
+    /// Whether the route would answer 200.
+    pub fn is_success(&self) -> bool {
+        self.error.is_none()
+    }
+
+    /// The body that the route would send.
+    pub fn json(&self) -> &str {
+        &self.json
+    }
+
+    pub(crate) fn success(json: String, repairs: Vec<RepairKind>) -> Self {
+        Self { json: json.into(), error: None, repairs }
+    }
+
+    /// `raw_text` comes with a fault of the model's.
+    pub(crate) fn refusal(refusal: &Refusal, raw_text: Option<&str>) -> Self {
+        let mut json = String::new();
+        {
+            let mut body = ObjectWriter::new(&mut json);
+            let mut error = ObjectWriter::new(body.member("error"));
+            error.string("type", refusal.kind.into());
+            error.literal("status", refusal.kind.status());
+            Problem::write_all(error.member("detail"), &refusal.detail);
+            raw_text.inspect(|text| error.string("raw_text", text));
+            retry::prompt(refusal).inspect(|prompt| error.string("retry_prompt", prompt));
+            refusal.partial.as_ref().inspect(|partial| error.value("partial", partial));
+        }
+        Self { json: json.into(), error: Some(refusal.kind), repairs: Vec::new() }
+    }
+
+    /// A refusal of the request as a whole.
+    pub(crate) fn rejection(kind: ErrorType, code: Code, msg: impl Into<String>) -> Self {
+        Refusal::one(kind, Loc::default(), code, msg).into()
+    }
+
+    pub(crate) fn too_large() -> Self {
+        let msg = format!("A request is limited to {} MiB. Send a shorter one.", limits::BODY_BYTES / limits::MIB);
+        Self::rejection(ErrorType::PayloadTooLarge, Code::BodyTooLarge, msg)
+    }
+
+    pub(crate) fn internal_error() -> Self {
+        Self::rejection(
+            ErrorType::InternalError,
+            Code::Internal,
+            "This request met a bug in fillplan. Please report it.",
+        )
+    }
+
+    /// "ok", or the type of error.
+    pub(crate) fn outcome(&self) -> &'static str {
+        self.error.map_or("ok", Into::into)
+    }
+}
+
+impl From<Refusal> for Reply {
+    fn from(refusal: Refusal) -> Self {
+        Self::refusal(&refusal, None)
+    }
+}

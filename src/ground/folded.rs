@@ -1,0 +1,114 @@
+//! A text without its differences of case, white space, Unicode form, quotes and dashes.
+
+use std::ops::Range;
+
+use caseless::Caseless;
+use regex_automata::util::look::LookMatcher;
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+use crate::work;
+
+pub struct Folded<'s> {
+    pub source: &'s str,
+    pub text: String,
+    /// For each byte of `text`, and for its end, where its character starts in `source`.
+    origins: Vec<u32>,
+}
+
+fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{AD}' | '\u{200B}' | '\u{200E}' | '\u{200F}' | '\u{2060}' | '\u{FEFF}')
+}
+
+/// Chinese, Japanese, Thai and their neighbours put no spaces between words.
+pub fn is_unspaced(c: char) -> bool {
+    matches!(c, '\u{E00}'..='\u{EFF}' | '\u{1000}'..='\u{109F}' | '\u{1780}'..='\u{17FF}' | '\u{3005}'..='\u{30FF}'
+        | '\u{3400}'..='\u{9FFF}' | '\u{F900}'..='\u{FAFF}' | '\u{FF66}'..='\u{FF9F}' | '\u{20000}'..='\u{323AF}')
+}
+
+fn plain_mark(c: char) -> char {
+    match c {
+        '‘' | '’' | '‚' | '‛' | '′' | 'ʼ' | '`' | '´' | '“' | '”' | '„' | '‟' | '″' | '«' | '»' | '‹' | '›' | '"'
+        | '＂' => '\'',
+        '\u{2010}'..='\u{2015}' | '−' | '﹘' => '-',
+        _ => c,
+    }
+}
+
+impl<'s> Folded<'s> {
+    pub fn new(source: &'s str) -> Self {
+        work::spend(source.len() as u64);
+        let mut folded =
+            Self { source, text: String::with_capacity(source.len()), origins: Vec::with_capacity(source.len() + 1) };
+        let mut characters = source.char_indices().peekable();
+        while let Some((start, c)) = characters.next() {
+            let mut end = start + c.len_utf8();
+            if c.is_whitespace() {
+                while let Some((at, space)) =
+                    characters.next_if(|(_, next)| next.is_whitespace() || is_invisible(*next))
+                {
+                    end = at + space.len_utf8();
+                }
+                // Where words have no spaces, a line may break anywhere.
+                if !(source[..start].ends_with(is_unspaced) && source[end..].starts_with(is_unspaced)) {
+                    folded.push(' ', start);
+                }
+                continue;
+            }
+            while let Some((at, mark)) = characters.next_if(|(_, next)| !next.is_ascii() && is_combining_mark(*next)) {
+                end = at + mark.len_utf8();
+            }
+            if end == start + 1 || ('\u{4E00}'..='\u{9FFF}').contains(&c) && end == start + c.len_utf8() {
+                folded.push(c.to_ascii_lowercase(), start);
+            } else if !is_invisible(c) {
+                for part in source[start..end].chars().map(plain_mark).nfkd().default_case_fold().nfkd() {
+                    work::spend(8);
+                    folded.push(part, start);
+                }
+            }
+        }
+        folded.origins.push(source.len() as u32);
+        folded
+    }
+
+    #[inline]
+    fn push(&mut self, c: char, origin: usize) {
+        self.text.push(plain_mark(c));
+        self.origins.resize(self.text.len(), origin as u32);
+    }
+
+    /// Where a range of the folded text stands in the source, unless it splits a character.
+    pub fn source_span(&self, range: Range<usize>) -> Option<Range<usize>> {
+        let splits = |at: usize| at > 0 && self.origins[at] == self.origins[at - 1];
+        if splits(range.start) || splits(range.end) || self.text[range.end..].starts_with(is_combining_mark) {
+            return None;
+        }
+        let (start, end) = (self.origins[range.start] as usize, self.origins[range.end] as usize);
+        Some(
+            start
+                ..start
+                    + self.source[start..end].trim_end_matches(|c: char| c.is_whitespace() || is_invisible(c)).len(),
+        )
+    }
+
+    /// Whether a match could not start or end at this offset of the folded text.
+    pub fn is_inside_word(&self, at: usize) -> bool {
+        let (before, after) = self.text.split_at(at);
+        let (looks, bytes) = (LookMatcher::new(), self.text.as_bytes());
+        let word_before = looks.is_word_start_half_unicode(bytes, at).is_ok_and(|starts| !starts);
+        let word_after = looks.is_word_end_half_unicode(bytes, at).is_ok_and(|ends| !ends);
+        let in_numeral = matches!(
+            (before.as_bytes(), after.as_bytes()),
+            ([.., b'0'..=b'9'], [b'.' | b',', b'0'..=b'9', ..]) | ([.., b'0'..=b'9', b'.' | b','], [b'0'..=b'9', ..])
+        );
+        // A sign such as ™ folds to letters, yet ends a word.
+        let is_sign =
+            || self.source[self.origins[at] as usize..].starts_with(|c: char| !c.is_alphanumeric() && c != '_');
+        in_numeral
+            || word_before
+                && word_after
+                && !before.ends_with(is_unspaced)
+                && !after.starts_with(is_unspaced)
+                && !is_sign()
+    }
+}

@@ -1,0 +1,208 @@
+//! Reads every numeral in the source, in each way that its marks allow.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex_automata::meta::Regex;
+
+use super::Wanted;
+use super::folded::{Folded, is_unspaced};
+use crate::json::Decimal;
+use crate::work;
+
+const WORDS: &str = "zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thirteen|fourteen|fifteen|\
+    sixteen|seventeen|eighteen|nineteen|twenty";
+/// Words that make their neighbour part of a larger number.
+const LARGER_WORDS: &str = "thirty|forty|fifty|sixty|seventy|eighty|ninety|hundred|thousand|million|billion|dozen";
+/// Letters that may touch the front of a numeral. Any others make it part of a word, as in "A100".
+const PREFIXES: &str = "aed aud brl cad chf cny czk dkk eur fr gbp hkd huf inr jpy kr krw mxn nok nzd pln rm rmb rp rs \
+    rub sek sgd try usd x zar";
+const CURRENCY_SIGNS: [char; 5] = ['$', '€', '£', '¥', '₹'];
+
+pub fn search(context: &Folded<'_>, wanted: &Wanted<Decimal>, record: &mut impl FnMut(&[usize], Range<usize>)) {
+    if wanted.is_empty() {
+        return;
+    }
+    let mut offer = |value: &str, span: Range<usize>| {
+        work::spend(10 + value.len() as u64);
+        wanted.get(&Decimal::new(value)).into_iter().for_each(|ids| record(ids, span.clone()));
+    };
+    let mut found = Vec::new();
+    in_words(context, &mut |value, span| found.push((value, span)));
+    let mut words = found.into_iter().peekable();
+    // In order of place, so that "three ... 3.0" takes its occurrences from left to right.
+    in_digits(context.source, &mut |value, span| {
+        while let Some((word, at)) = words.next_if(|(_, at)| at.start < span.start) {
+            offer(&word.to_string(), at);
+        }
+        offer(value, span);
+    });
+    words.for_each(|(word, at)| offer(&word.to_string(), at));
+}
+
+fn in_words(context: &Folded<'_>, offer: &mut impl FnMut(usize, Range<usize>)) {
+    static PHRASE: LazyLock<Regex> = LazyLock::new(|| {
+        let (word, units) = (format!("(?:{WORDS}|{LARGER_WORDS})"), "(?:one|two|three|four|five|six|seven|eight|nine)");
+        let compound = format!(
+            "(?:twenty|{LARGER_WORDS})(?:[ -]| and ){units}|{word}(?:[ -](?:{LARGER_WORDS}))+(?:(?:[ -]| and ){word})*|minus {word}"
+        );
+        Regex::new(&format!(r"(?-u:\b)(?:{compound}|{word})(?-u:\b)")).expect("a valid pattern")
+    });
+    for phrase in PHRASE.find_iter(&context.text) {
+        work::spend(20);
+        let written = &context.text[phrase.range()];
+        if let Some(value) = WORDS.split('|').position(|word| word == written)
+            && !context.is_inside_word(phrase.start())
+            && !context.is_inside_word(phrase.end())
+            && let Some(span) = context.source_span(phrase.range())
+        {
+            offer(value, span);
+        }
+    }
+}
+
+fn digit(c: char) -> Option<char> {
+    let zero = ['0', '０', '٠', '۰', '०'].into_iter().find(|&zero| (c as u32).wrapping_sub(zero as u32) < 10)?;
+    char::from_digit(c as u32 - zero as u32, 10)
+}
+
+/// A mark between digits. A plain space may group digits, or part two numerals.
+fn mark(c: char) -> Option<char> {
+    match c {
+        '.' | '．' => Some('.'),
+        ',' | '，' => Some(','),
+        '\'' | '’' | '\u{A0}' | '\u{2009}' | '\u{202F}' | '_' => Some('\''),
+        ' ' => Some(' '),
+        _ => None,
+    }
+}
+
+/// A run of digits, and the mark before it.
+struct Group {
+    mark: char,
+    digits: String,
+    span: Range<usize>,
+}
+
+fn in_digits(source: &str, offer: &mut impl FnMut(&str, Range<usize>)) {
+    let mut at = 0;
+    let mut groups = Vec::new();
+    while let Some(found) = source[at..].find(|c| digit(c).is_some()) {
+        at += found;
+        groups.clear();
+        let mut next_mark = ' ';
+        loop {
+            work::spend(10);
+            let rest = source[at..].trim_start_matches(|c| digit(c).is_some());
+            let span = at..source.len() - rest.len();
+            at = span.end;
+            groups.push(Group {
+                mark: next_mark,
+                digits: source[span.clone()].chars().filter_map(digit).collect(),
+                span,
+            });
+            let mut ahead = rest.chars();
+            let Some(found) =
+                ahead.next().and_then(mark).filter(|_| ahead.as_str().starts_with(|c| digit(c).is_some()))
+            else {
+                break;
+            };
+            (next_mark, at) = (found, source.len() - ahead.as_str().len());
+        }
+        let exponent = exponent(&source[at..]);
+        at += exponent.len();
+        let last = groups.len() - 1;
+        read(&groups, &[' ', ',', '\''], &mut |value, part| {
+            let exponent = if std::ptr::eq(&part[part.len() - 1], &groups[last]) { exponent } else { "" };
+            let span = part[0].span.start..part[part.len() - 1].span.end + exponent.len();
+            in_setting(source, &format!("{value}{exponent}"), span, offer);
+        });
+    }
+}
+
+fn exponent(text: &str) -> &str {
+    let digits = text.strip_prefix(['e', 'E']).map(|rest| rest.strip_prefix(['-', '+']).unwrap_or(rest));
+    let rest = digits.map(|digits| (digits, digits.trim_start_matches(|c: char| c.is_ascii_digit())));
+    rest.filter(|(digits, rest)| rest.len() < digits.len()).map_or("", |(_, rest)| &text[..text.len() - rest.len()])
+}
+
+/// Offers each reading of the groups as one numeral. Where there is none, or a plain space leaves
+/// doubt, it reads them as a list parted by the first of `separators`.
+fn read(groups: &[Group], separators: &[char], offer: &mut impl FnMut(String, &[Group])) {
+    let joined = |groups: &[Group]| groups.iter().map(|group| group.digits.as_str()).collect::<String>();
+    let mut readings = Vec::new();
+    if is_whole(groups) {
+        readings.push(joined(groups));
+    }
+    if let [whole @ .., fraction] = groups
+        && matches!(fraction.mark, '.' | ',')
+        && is_whole(whole)
+        && whole[1..].iter().all(|group| group.mark != fraction.mark)
+    {
+        readings.push(format!("{}.{}", joined(whole), fraction.digits));
+    }
+    let is_list = readings.is_empty() || groups[1..].iter().any(|group| group.mark == ' ');
+    readings.into_iter().for_each(|reading| offer(reading, groups));
+    match separators.split_first().filter(|_| is_list) {
+        // "in 2026 1 284,50": only a space before three digits can be a grouping mark.
+        Some((' ', _)) if groups[1..].iter().any(parts_numerals) => {
+            groups.chunk_by(|_, next| !parts_numerals(next)).for_each(|part| read(part, separators, offer));
+        }
+        Some((separator, others)) => {
+            groups.chunk_by(|_, next| next.mark != *separator).for_each(|part| read(part, others, offer))
+        }
+        None => {}
+    }
+}
+
+fn parts_numerals(group: &Group) -> bool {
+    group.mark == ' ' && group.digits.len() != 3
+}
+
+/// Digits alone, or grouped by one mark in threes, or in twos and then a three as in India.
+fn is_whole(groups: &[Group]) -> bool {
+    match groups {
+        [] => false,
+        [_] => true,
+        [first, middle @ .., last] => {
+            let all_of = |length| middle.iter().all(|group| group.mark == last.mark && group.digits.len() == length);
+            first.digits.len() <= 3
+                && !first.digits.starts_with('0')
+                && last.digits.len() == 3
+                && (all_of(3) || last.mark == ',' && all_of(2))
+        }
+    }
+}
+
+/// Applies what stands around a numeral: a sign, a leading point, or letters that make it a word.
+fn in_setting(source: &str, value: &str, mut span: Range<usize>, offer: &mut impl FnMut(&str, Range<usize>)) {
+    let is_letter = |c: char| c.is_alphabetic() && !is_unspaced(c);
+    let is_word = |c: char| c.is_alphanumeric() && !is_unspaced(c);
+    let mut before = &source[..span.start];
+    let stem = before.trim_end_matches(is_letter);
+    let (prefix, after) = (&before[stem.len()..], &source[span.end..]);
+    let unit = &after[..after.len() - after.trim_start_matches(is_letter).len()];
+    let is_code =
+        !unit.is_empty() && unit != "x" && unit != "m" && after[unit.len()..].starts_with(|c: char| c.is_ascii_digit());
+    if is_code || !prefix.is_empty() && !PREFIXES.split(' ').any(|known| known.eq_ignore_ascii_case(prefix)) {
+        return;
+    }
+    let mut value = value.to_owned();
+    if let Some(rest) = before
+        .strip_suffix('.')
+        .filter(|rest| !value.contains('.') && !rest.ends_with(|c: char| c.is_alphanumeric() || ".)".contains(c)))
+    {
+        (before, span.start) = (rest, rest.len());
+        value.insert_str(0, "0.");
+    }
+    let before_currency = before.strip_suffix(CURRENCY_SIGNS).unwrap_or(before);
+    // After a word or another amount, a dash joins the two: "10-15", "5%-8%", "INV-7".
+    let joins = |rest: &str| rest.trim_end_matches(CURRENCY_SIGNS).ends_with(|c| is_word(c) || "%)°-".contains(c));
+    if let Some(rest) = before_currency.strip_suffix(['-', '−', '–', '－']).filter(|rest| !joins(rest)) {
+        value.insert(0, '-');
+        if before_currency.len() == before.len() {
+            span.start = rest.len();
+        }
+    }
+    offer(&value, span);
+}

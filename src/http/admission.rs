@@ -1,0 +1,159 @@
+//! Decides what a request may take: memory for its body, and a turn on a worker.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::body::{Body, Bytes, HttpBody};
+use http_body_util::{BodyExt, Limited};
+use prometheus_client::metrics::gauge::Gauge;
+use tokio::sync::Semaphore;
+use tokio::time::timeout;
+
+use super::Settings;
+use super::metrics::Metrics;
+use crate::engine::Reply;
+use crate::limits;
+use crate::problem::{Code, ErrorType};
+
+/// An amount added to a gauge for as long as this lives.
+pub struct Held {
+    gauge: Gauge,
+    amount: i64,
+}
+
+impl Held {
+    pub fn new(gauge: &Gauge, amount: usize) -> Self {
+        let mut held = Self { gauge: gauge.clone(), amount: 0 };
+        held.grow(amount);
+        held
+    }
+
+    /// Returns the gauge's new total.
+    fn grow(&mut self, amount: usize) -> usize {
+        self.amount += amount as i64;
+        self.gauge.inc_by(amount as i64) as usize + amount
+    }
+}
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        self.gauge.dec_by(self.amount);
+    }
+}
+
+pub struct Received {
+    bytes: Bytes,
+    _memory: Option<Held>,
+}
+
+impl Received {
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
+pub struct Admission {
+    request_time: Duration,
+    body_bytes: Gauge,
+    most_body_bytes: usize,
+    /// Requests that have a worker or wait for one.
+    jobs: Gauge,
+    most_jobs: usize,
+    workers: Arc<Semaphore>,
+}
+
+fn overloaded(code: Code, what: &str) -> Reply {
+    Reply::rejection(ErrorType::Overloaded, code, format!("The {what} is full. Try again in a second."))
+}
+
+impl Admission {
+    pub fn new(settings: &Settings, metrics: &Metrics) -> Self {
+        Self {
+            request_time: Duration::from_secs(settings.request_seconds.into()),
+            body_bytes: metrics.body_bytes.clone(),
+            most_body_bytes: settings.body_memory_mib as usize * limits::MIB,
+            jobs: metrics.jobs.clone(),
+            most_jobs: settings.queue as usize + settings.workers(),
+            workers: Arc::new(Semaphore::new(settings.workers())),
+        }
+    }
+
+    pub async fn receive(&self, mut body: Body) -> Result<Received, Reply> {
+        let received = timeout(self.request_time, self.collect(&mut body)).await.map_err(|_| {
+            let msg = format!("The body did not arrive within {} seconds.", self.request_time.as_secs());
+            Reply::rejection(ErrorType::RequestTimeout, Code::BodyIncomplete, msg)
+        })?;
+        if received.is_err() {
+            // Most clients send all before they read, and would see a broken pipe, not the refusal.
+            let mut rest = Limited::new(body, limits::DISCARDED_BYTES);
+            tokio::spawn(timeout(self.request_time, async move { while let Some(Ok(_)) = rest.frame().await {} }));
+        }
+        received
+    }
+
+    /// Memory is charged as bytes arrive, so that to announce a large body reserves nothing.
+    async fn collect(&self, body: &mut Body) -> Result<Received, Reply> {
+        if body.size_hint().lower() > limits::BODY_BYTES as u64 {
+            return Err(Reply::too_large());
+        }
+        let mut bytes = Vec::new();
+        let mut memory = None;
+        while let Some(frame) = body.frame().await {
+            let broken = |_| {
+                Reply::rejection(
+                    ErrorType::InvalidRequest,
+                    Code::BodyIncomplete,
+                    "The body broke off. Check Content-Length.",
+                )
+            };
+            let chunk = frame.map_err(broken)?.into_data().unwrap_or_default();
+            if bytes.is_empty() && chunk.len() <= limits::INLINE_BODY_BYTES && body.is_end_stream() {
+                return Ok(Received { bytes: chunk, _memory: None });
+            }
+            let length = bytes.len() + chunk.len();
+            if length > limits::BODY_BYTES {
+                return Err(Reply::too_large());
+            }
+            if length > bytes.capacity() {
+                let announced = body.size_hint().exact().map_or(limits::BODY_BYTES, |rest| length + rest as usize);
+                let capacity = (2 * length).min(announced);
+                let held = memory.get_or_insert_with(|| Held::new(&self.body_bytes, 0));
+                // Small requests always pass: their number is bounded by the connections.
+                if held.grow(capacity - bytes.capacity()) > self.most_body_bytes && length > limits::INLINE_BODY_BYTES {
+                    return Err(overloaded(Code::MemoryFull, "memory for large requests"));
+                }
+                bytes.reserve_exact(capacity - bytes.len());
+            }
+            bytes.extend_from_slice(&chunk);
+        }
+        Ok(Received { bytes: bytes.into(), _memory: memory })
+    }
+
+    /// Runs `work` on a worker, when it is this request's turn.
+    pub async fn on_worker(&self, work: impl FnOnce() -> Reply + Send + 'static) -> Reply {
+        let mut job = Held::new(&self.jobs, 0);
+        if job.grow(1) > self.most_jobs {
+            return overloaded(Code::QueueFull, "queue for the workers");
+        }
+        let turn = self.workers.clone().acquire_owned().await;
+        let worked = tokio::task::spawn_blocking(move || {
+            let _until_done = (job, turn);
+            work()
+        });
+        worked.await.unwrap_or_else(|_| Reply::internal_error())
+    }
+
+    /// A large reply counts against the same memory until its client has read it.
+    pub fn hold_reply(&self, bytes: usize) -> Result<Option<Held>, Reply> {
+        if bytes <= limits::UNCOUNTED_REPLY_BYTES {
+            return Ok(None);
+        }
+        let mut held = Held::new(&self.body_bytes, 0);
+        let others = held.grow(bytes) - bytes;
+        if others > self.most_body_bytes {
+            Err(overloaded(Code::MemoryFull, "memory for large replies"))
+        } else {
+            Ok(Some(held))
+        }
+    }
+}

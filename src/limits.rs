@@ -1,0 +1,111 @@
+//! Every limit, in one place. `docs/operations.md` lists them for operators.
+
+use std::time::Duration;
+
+pub const KIB: usize = 1 << 10;
+pub const MIB: usize = 1 << 20;
+
+// Any JSON text: a schema, a provider's reply or a model's answer.
+
+/// Bytes in a request body, and in a line of `validate --lines`.
+pub const BODY_BYTES: usize = 8 * MIB;
+/// Arrays and objects inside one another.
+pub const NESTING: usize = 128;
+/// Values in one request's output. Bounds memory: a value can be 2 bytes of text and 100 in memory.
+pub const OUTPUT_VALUES: usize = 1_000_000;
+/// Separate JSON values in one output.
+pub const CANDIDATES: usize = 10_000;
+
+// Schemas and plans.
+
+/// Values in a schema.
+pub const SCHEMA_VALUES: usize = 250_000;
+/// Digits of a number in a schema, written out without an exponent.
+pub const SCHEMA_NUMBER_DIGITS: u64 = 1_000;
+/// Subschemas that lead to one another (`$ref`, `allOf`, `anyOf`...) for one and the same value.
+pub const REFERENCE_CHAIN: usize = 200;
+/// Subschemas that apply to one and the same value, once references are expanded.
+pub const REFERENCE_FAN_OUT: u64 = 100_000;
+/// Different targets of `$ref` in a schema.
+pub const REFERENCE_TARGETS: usize = 5_000;
+/// Bytes in one pattern.
+pub const PATTERN_BYTES: usize = 64 * KIB;
+/// Memory for all the compiled patterns of a schema.
+pub const PATTERN_MEMORY: usize = 32 * MIB;
+/// Nodes in a plan's tree, fields included.
+pub const PLAN_NODES: usize = 100_000;
+/// Objects, arrays and unions inside one another in a plan, once references are expanded.
+pub const PLAN_DEPTH: usize = 256;
+/// Bytes of a serialized plan.
+pub const PLAN_BYTES: usize = 48 * MIB;
+/// Keywords read and merged to compile one schema.
+pub const COMPILE_STEPS: usize = 5_000_000;
+/// Options of a `decide.choice`. Part of the plan format: changing it changes fingerprints.
+pub const CHOICE_OPTIONS: usize = 255;
+/// Levels of a `decide.score`. Part of the plan format: changing it changes fingerprints.
+pub const SCORE_LEVELS: usize = 11;
+
+// Work. A step is one look at a value, or a few bytes scanned: about 10 ns.
+
+/// Steps to find, coerce, check and ground one output.
+pub const WORK_STEPS: u64 = 60_000_000;
+/// Steps to list the violations of a value whose verdict is already known.
+pub const EXPLANATION_STEPS: u64 = 20_000_000;
+/// Steps that a request may take on a network thread before it moves to a worker.
+pub const INLINE_STEPS: u64 = 30_000;
+/// Bytes of a body that may be handled on a network thread.
+pub const INLINE_BODY_BYTES: usize = 32 * KIB;
+/// Stack that inline work may use. Small, because library callers lend their own thread.
+pub const INLINE_STACK_BYTES: usize = 256 * KIB;
+/// Stack that a worker may use for one validation.
+pub const WORK_STACK_BYTES: usize = 16 * MIB;
+/// Stack reserved for each thread. Only the part in use takes memory.
+pub const THREAD_STACK_BYTES: usize = 64 * MIB;
+/// Backtracking steps in one match of a pattern with lookaround or backreferences.
+pub const PATTERN_BACKTRACKS: usize = 200_000;
+
+// Replies.
+
+/// Problems, warnings or coercions listed in one reply.
+pub const PROBLEMS: usize = 1_000;
+/// Characters in a message.
+pub const MESSAGE_CHARS: usize = 280;
+/// Characters of a name or value quoted in a message.
+pub const QUOTED_CHARS: usize = 60;
+/// Bytes of the paths and pointers listed in one reply, which repeat the names above them.
+pub const PLACE_BYTES: usize = 16 * MIB;
+/// Problems named in a `retry_prompt`.
+pub const RETRY_PROBLEMS: usize = 8;
+
+// The server.
+
+/// Default memory for cached validators and plans.
+pub const CACHE_MIB: u32 = 32;
+/// Default memory for large bodies and replies that wait or are under way.
+pub const BODY_MEMORY_MIB: u32 = 96;
+/// Default number of open connections. Below the common limit of 1,024 open files.
+pub const CONNECTIONS: u32 = 960;
+/// Default number of requests that wait for a worker.
+pub const QUEUE: u32 = 256;
+/// Most workers started by default, so that a node's core count does not decide the memory used.
+pub const DEFAULT_WORKERS: usize = 2;
+/// Bytes of a request's line and headers.
+pub const HEADER_BYTES: usize = 64 * KIB;
+/// Bytes of an `x-request-id` that is passed on.
+pub const REQUEST_ID_BYTES: usize = 128;
+/// Default seconds to send a request's headers, and again to send its body.
+pub const REQUEST_SECONDS: u32 = 20;
+/// Default seconds that a connection may idle. Longer than common client pools keep theirs.
+pub const IDLE_SECONDS: u32 = 620;
+/// Default seconds from SIGTERM to exit.
+pub const SHUTDOWN_SECONDS: u32 = 10;
+/// How long after SIGTERM new connections are still served, while `/readyz` fails.
+pub const SHUTDOWN_NOTICE: Duration = Duration::from_secs(1);
+/// How long `fillplan health` waits.
+pub const HEALTH_TIMEOUT: Duration = Duration::from_secs(2);
+/// Bytes of log lines that may wait for the log's reader.
+pub const LOG_BYTES: usize = 4 * MIB;
+/// Bytes of a refused body that are read and discarded, so that its client sees the refusal.
+pub const DISCARDED_BYTES: usize = 64 * MIB;
+/// Bytes of a reply that does not count against the memory for large bodies.
+pub const UNCOUNTED_REPLY_BYTES: usize = 64 * KIB;

@@ -1,0 +1,178 @@
+//! Objects and arrays: their brackets, commas and keys.
+
+use std::borrow::Cow;
+
+use super::tokens::{self, Bracket};
+use super::{Fault, Open, Parser};
+use crate::json::{Json, Object};
+use crate::limits;
+use crate::repair::RepairKind;
+
+impl<'t> Parser<'t> {
+    pub(super) fn container(&mut self, bracket: Bracket, width: usize) -> Result<Json<'t>, Fault> {
+        if self.open.len() == limits::NESTING {
+            return Err(Fault::TooDeep);
+        }
+        let start = self.at;
+        let doubled = self.rest().starts_with("{{");
+        self.open.push(Open { bracket, doubled });
+        if doubled {
+            self.repair(RepairKind::DoubledBraces)?;
+            self.at += 1;
+        }
+        self.punctuation(width)?;
+        let (first_item, first_member) = (self.items.len(), self.members.len());
+        let mut count = 0;
+        while self.has_next(Open { bracket, doubled }, count)? {
+            match bracket {
+                Bracket::Curly => self.member()?,
+                Bracket::Square => self.item()?,
+            }
+            count += 1;
+            if self.open.len() == 1 {
+                self.top_level_count = count;
+            }
+        }
+        self.open.pop();
+        Ok(match bracket {
+            Bracket::Square => Json::Array(self.items.drain(first_item..).collect()),
+            Bracket::Curly => {
+                let repeated = &mut self.notes.repeated_keys;
+                Json::Object(Object::reporting_repeats(self.members.drain(first_member..).collect(), |name| {
+                    if repeated.len() < limits::PROBLEMS {
+                        repeated.push((name.to_owned(), start));
+                    }
+                }))
+            }
+        })
+    }
+
+    fn item(&mut self) -> Result<(), Fault> {
+        let item = self.value()?;
+        // Prose has brackets around numbers too: [1], [0, 1), [2024-03-05].
+        self.evidently_json |= matches!(item, Json::String(_) | Json::Object(_));
+        self.items.push(item);
+        Ok(())
+    }
+
+    fn member(&mut self) -> Result<(), Fault> {
+        let quoted = tokens::quote(self.rest());
+        let name = match quoted {
+            Some(quote) => self.key(quote)?,
+            None => self.bare_key()?,
+        };
+        self.skip_space()?;
+        let width = tokens::colon(self.rest()).ok_or_else(|| self.unexpected("a colon after the key"))?;
+        self.punctuation(width)?;
+        // Prose and code have `{word: ...` too, so a bare key counts only with its value.
+        self.evidently_json |= quoted.is_some();
+        match self.value() {
+            Ok(value) => self.members.push((name, value)),
+            Err(fault) => {
+                let open_string = self.open_string.take().filter(|_| self.open.len() == 1);
+                self.open_member = open_string.map(|text| (name, Json::String(text)));
+                return Err(fault);
+            }
+        }
+        self.evidently_json = true;
+        Ok(())
+    }
+
+    fn bare_key(&mut self) -> Result<Cow<'t, str>, Fault> {
+        let word = tokens::word(self.rest());
+        if word.is_empty() || word.starts_with(['.', '-']) {
+            return Err(self.unexpected("a key in quotes"));
+        }
+        self.repair(RepairKind::BareKey)?;
+        self.at += word.len();
+        Ok(word.into())
+    }
+
+    /// Steps over what stands after `count` entries: to the next entry, or past the closing bracket.
+    fn has_next(&mut self, open: Open, count: usize) -> Result<bool, Fault> {
+        let entry_end = self.at;
+        let mut comma_at = None;
+        loop {
+            self.skip_space()?;
+            if let Some(width) = tokens::comma(self.rest()) {
+                if count == 0 {
+                    return Err(Fault::MissingValue);
+                }
+                if comma_at.replace(self.at).is_some() {
+                    self.repair(RepairKind::ExtraComma)?;
+                }
+                self.punctuation(width)?;
+            } else if let Some(width) = self.surplus_closer(open) {
+                self.repair(RepairKind::SurplusBracket)?;
+                self.at += width;
+            } else {
+                break;
+            }
+        }
+        if self.close(open, count)? {
+            if let Some(offset) = comma_at {
+                self.repair_at(RepairKind::ExtraComma, offset)?;
+            }
+            return Ok(false);
+        }
+        if count > 0 && comma_at.is_none() {
+            if !self.can_follow_without_comma(open.bracket, &self.text[entry_end..self.at]) {
+                return Err(self.unexpected("a comma or a closing bracket"));
+            }
+            self.repair_at(RepairKind::MissingComma, entry_end)?;
+        }
+        Ok(true)
+    }
+
+    /// A repeat of the bracket just closed, which no open container could take.
+    fn surplus_closer(&self, open: Open) -> Option<usize> {
+        let (bracket, width) = tokens::closer(self.rest()).filter(|(bracket, _)| *bracket != open.bracket)?;
+        let repeated = self.text[..self.at].trim_end().ends_with(&self.rest()[..width]);
+        (repeated && self.open.iter().all(|open| open.bracket != bracket)).then_some(width)
+    }
+
+    /// Closes the container if it ends here.
+    fn close(&mut self, open: Open, count: usize) -> Result<bool, Fault> {
+        let closer = tokens::closer(self.rest());
+        match closer {
+            Some((bracket, width)) if bracket == open.bracket => {
+                self.punctuation(width)?;
+                if !open.doubled {
+                    return Ok(true);
+                }
+                if self.rest().starts_with('}') {
+                    self.at += 1;
+                    return Ok(true);
+                }
+                self.skip_space()?;
+            }
+            None if !self.at_boundary() => return Ok(false),
+            _ => {}
+        }
+        // Where only brackets are left, there is one way to close. To close an empty container
+        // would be to make up an empty value.
+        let after_brackets = self.rest().trim_start_matches(|c: char| c.is_whitespace() || "}]｝］".contains(c));
+        crate::work::scan(self.rest().len() - after_brackets.len());
+        if count > 0 && self.finishes_at(after_brackets) {
+            self.repair(RepairKind::MissingBracket)?;
+            Ok(true)
+        } else if closer.is_some() && !self.rest().is_empty() {
+            Err(Fault::MismatchedBracket)
+        } else {
+            Err(self.unexpected("a value or a closing bracket"))
+        }
+    }
+
+    fn can_follow_without_comma(&self, bracket: Bracket, gap: &str) -> bool {
+        let rest = self.rest();
+        if bracket == Bracket::Curly {
+            return super::lookahead::fits_key(rest, !gap.is_empty());
+        }
+        if gap.contains('\n') || rest.starts_with('{') {
+            return super::lookahead::fits_value(rest);
+        }
+        // On one line, `1 -2` is a sum, `1 000` a thousand and `[1][0]` an index.
+        let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
+        !gap.is_empty() && digits != 3 && !rest.starts_with(['-', '+', '.']) && super::lookahead::fits_value(rest)
+    }
+}

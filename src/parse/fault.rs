@@ -1,0 +1,72 @@
+//! Why a parse stops, and how to say so.
+
+use crate::limits;
+use crate::problem::{Code, Position, Problem};
+use crate::repair::RepairKind;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// The text ends inside the value.
+    Cut,
+    /// Only in the exact reading.
+    NeedsRepair(RepairKind),
+    Expected(&'static str),
+    MissingValue,
+    Placeholder,
+    NotANumber,
+    Expression,
+    UnclosedString,
+    AmbiguousQuotes,
+    LoneSurrogate,
+    MismatchedBracket,
+    /// Members stand outside the braces of their object.
+    StrayMember,
+    TooDeep,
+    TooManyValues,
+}
+
+impl Fault {
+    pub fn is_limit(self) -> bool {
+        matches!(self, Self::TooDeep | Self::TooManyValues)
+    }
+
+    /// The fault as a problem with the request's `member`, at offset `at` of its text.
+    pub fn problem(self, member: &str, text: &str, at: usize) -> Problem {
+        let (code, msg) = self.explain();
+        Problem::new(member, code, msg).at(Position::of(text, at))
+    }
+
+    fn explain(self) -> (Code, String) {
+        let (code, msg) = match self {
+            Self::Cut => (Code::CutOff, "the text ends inside the JSON. Allow more tokens, or ask for less."),
+            Self::NeedsRepair(kind) => {
+                let kind = <&str>::from(kind).replace('_', " ");
+                return (Code::UnexpectedText, format!("this is not standard JSON ({kind})."));
+            }
+            Self::Expected(what) => return (Code::UnexpectedText, format!("expected {what}.")),
+            Self::MissingValue => (Code::MissingValue, "a value is missing. Write one, or leave the member out."),
+            Self::Placeholder => (Code::Placeholder, "\"...\" stands for missing data. Write all of it out."),
+            Self::NotANumber => (Code::NotANumber, "this is not a JSON number. Write a plain decimal, or a string."),
+            Self::Expression => (Code::Expression, "this is an expression. Write its result as a single value."),
+            Self::UnclosedString => (Code::UnclosedString, "this string is never closed. End it with a quote."),
+            Self::AmbiguousQuotes => (
+                Code::AmbiguousQuotes,
+                "it is unclear where this string ends. Close it, and write inner quotes as \\\".",
+            ),
+            Self::LoneSurrogate => {
+                (Code::UnexpectedText, "this string has half of a \\u pair. Write the character itself.")
+            }
+            Self::MismatchedBracket => (Code::MismatchedBracket, "this bracket does not match the one that is open."),
+            Self::StrayMember => (Code::MismatchedBracket, "members stand outside their object. Check the braces."),
+            Self::TooDeep => return (Code::TooDeep, format!("nesting is limited to {} levels.", limits::NESTING)),
+            Self::TooManyValues => {
+                let (output, schema) = (limits::OUTPUT_VALUES, limits::SCHEMA_VALUES);
+                return (
+                    Code::TooManyValues,
+                    format!("an output is limited to {output} values, a schema to {schema}."),
+                );
+            }
+        };
+        (code, msg.to_owned())
+    }
+}

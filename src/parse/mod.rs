@@ -1,0 +1,274 @@
+//! One value from text, read exactly or tolerantly. The parser never sees a schema.
+//!
+//! Both readings share one grammar. Wherever the text departs from JSON, [`Parser::repair`] either
+//! notes the departure or, in the exact reading, stops.
+
+mod containers;
+mod escapes;
+mod fault;
+mod lookahead;
+mod scalars;
+mod strings;
+pub mod tokens;
+
+use std::borrow::Cow;
+
+pub use escapes::looks_like_broken_latex;
+pub use fault::Fault;
+pub use lookahead::{runs_on, starts_member};
+
+use crate::json::{Json, Member, Object};
+use crate::repair::{RepairKind, Repairs};
+use crate::work;
+use tokens::Bracket;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reading {
+    Exact,
+    Tolerant,
+}
+
+/// What is known about the end of the text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Ending {
+    #[default]
+    Unknown,
+    /// The model stopped of its own accord.
+    Finished,
+    /// Something else stopped it.
+    Interrupted,
+}
+
+#[derive(Clone, Copy)]
+pub struct Options {
+    pub reading: Reading,
+    pub ending: Ending,
+    pub most_values: usize,
+}
+
+#[derive(Default)]
+pub struct Parsed<'t> {
+    pub value: Json<'t>,
+    pub end: usize,
+    pub values: usize,
+    pub notes: Notes,
+}
+
+/// What was noticed on the way.
+#[derive(Clone, Default)]
+pub struct Notes {
+    pub repairs: Repairs,
+    /// Repeated keys, each with the offset of its object.
+    pub repeated_keys: Vec<(String, usize)>,
+    /// Some string holds a control character, which may be a LaTeX command decoded by mistake.
+    pub has_controls: bool,
+}
+
+impl Notes {
+    /// Takes over the notes on a text that stands, encoded, at `offset` of this one.
+    pub fn absorb(&mut self, inner: Self, offset: usize) {
+        inner.repairs.0.iter().for_each(|repair| self.repairs.in_text(repair.kind, offset));
+        self.repeated_keys.extend(inner.repeated_keys.into_iter().map(|(name, _)| (name, offset)));
+        self.has_controls |= inner.has_controls;
+    }
+}
+
+pub struct Failure<'t> {
+    pub fault: Fault,
+    pub at: usize,
+    /// The text had shown itself to be JSON, by a `"key":` or a first item that prose would not have.
+    pub evidently_json: bool,
+    /// The complete top-level members before the failure.
+    pub partial: Json<'t>,
+    /// The top-level member whose string was being read when the text ended.
+    pub open_member: Option<Member<'t>>,
+    pub notes: Notes,
+}
+
+/// Reads the value that starts at `start`, whatever follows it.
+pub fn value_at(text: &str, start: usize, options: Options) -> Result<Parsed<'_>, Box<Failure<'_>>> {
+    let mut parser = Parser::new(text, start, options);
+    let outcome = parser.value();
+    work::scan(parser.at - start);
+    parser.conclude(outcome)
+}
+
+/// Reads a text that must be exactly one JSON value.
+pub fn document(text: &str, most_values: usize) -> Result<Parsed<'_>, Box<Failure<'_>>> {
+    let mut parser = Parser::new(text, 0, Options { reading: Reading::Exact, ending: Ending::Unknown, most_values });
+    let outcome = parser.value().and_then(|value| {
+        parser.skip_json_space();
+        if parser.rest().is_empty() { Ok(value) } else { Err(Fault::Expected("the end of the text")) }
+    });
+    parser.conclude(outcome)
+}
+
+/// An array or object that has been opened and not yet closed.
+#[derive(Clone, Copy)]
+struct Open {
+    bracket: Bracket,
+    /// Opened with `{{`, as in a template.
+    doubled: bool,
+}
+
+struct Parser<'t> {
+    text: &'t str,
+    at: usize,
+    options: Options,
+    open: Vec<Open>,
+    /// The contents of all open containers, so that each is allocated once, at its final size.
+    items: Vec<Json<'t>>,
+    members: Vec<Member<'t>>,
+    /// How many of them belong to the outermost container.
+    top_level_count: usize,
+    open_member: Option<Member<'t>>,
+    /// The text so far of a string that the end of the text cut off.
+    open_string: Option<Cow<'t, str>>,
+    values: usize,
+    evidently_json: bool,
+    notes: Notes,
+}
+
+impl<'t> Parser<'t> {
+    fn new(text: &'t str, at: usize, options: Options) -> Self {
+        Self {
+            text,
+            at,
+            options,
+            open: Vec::new(),
+            items: Vec::new(),
+            members: Vec::new(),
+            top_level_count: 0,
+            open_member: None,
+            open_string: None,
+            values: 0,
+            evidently_json: false,
+            notes: Notes::default(),
+        }
+    }
+
+    fn conclude(mut self, outcome: Result<Json<'t>, Fault>) -> Result<Parsed<'t>, Box<Failure<'t>>> {
+        let fault = match outcome {
+            Ok(value) => return Ok(Parsed { value, end: self.at, values: self.values, notes: self.notes }),
+            Err(fault) => fault,
+        };
+        self.items.truncate(self.top_level_count);
+        self.members.truncate(self.top_level_count);
+        let partial = match self.open.first().map(|open| open.bracket) {
+            Some(Bracket::Square) => Json::Array(self.items),
+            Some(Bracket::Curly) => Json::Object(Object::new(self.members)),
+            None => Json::Null,
+        };
+        let Self { at, evidently_json, open_member, notes, .. } = self;
+        Err(Box::new(Failure { fault, at, evidently_json, partial, open_member, notes }))
+    }
+
+    fn value(&mut self) -> Result<Json<'t>, Fault> {
+        self.values += 1;
+        if self.values > self.options.most_values {
+            return Err(Fault::TooManyValues);
+        }
+        self.skip_space()?;
+        let rest = self.rest();
+        if let Some(quote) = tokens::quote(rest).filter(|_| !self.at_boundary()) {
+            return self.string_value(quote).map(Json::String);
+        }
+        match tokens::opener(rest) {
+            Some((bracket, width)) => self.container(bracket, width),
+            None => self.scalar(),
+        }
+    }
+
+    #[inline]
+    fn rest(&self) -> &'t str {
+        &self.text[self.at..]
+    }
+
+    fn is_exact(&self) -> bool {
+        self.options.reading == Reading::Exact
+    }
+
+    /// Notes a departure from JSON at the current place.
+    fn repair(&mut self, kind: RepairKind) -> Result<(), Fault> {
+        self.repair_at(kind, self.at)
+    }
+
+    fn repair_at(&mut self, kind: RepairKind, offset: usize) -> Result<(), Fault> {
+        if self.is_exact() {
+            self.at = offset;
+            return Err(Fault::NeedsRepair(kind));
+        }
+        self.notes.repairs.in_text(kind, offset);
+        Ok(())
+    }
+
+    /// Steps over a bracket, comma or colon of `width` bytes.
+    #[inline]
+    fn punctuation(&mut self, width: usize) -> Result<(), Fault> {
+        if width > 1 {
+            self.repair(RepairKind::FullWidthPunctuation)?;
+        }
+        self.at += width;
+        Ok(())
+    }
+
+    #[inline]
+    fn skip_json_space(&mut self) {
+        while let Some(b' ' | b'\n' | b'\r' | b'\t') = self.text.as_bytes().get(self.at) {
+            self.at += 1;
+        }
+    }
+
+    #[inline]
+    fn skip_space(&mut self) -> Result<(), Fault> {
+        self.skip_json_space();
+        match self.text.as_bytes().get(self.at) {
+            Some(b'/' | b'#' | 0x80..) => self.skip_comments_and_wide_space(),
+            _ => Ok(()),
+        }
+    }
+
+    fn skip_comments_and_wide_space(&mut self) -> Result<(), Fault> {
+        loop {
+            let rest = self.rest();
+            if let Some(length) = tokens::comment(rest) {
+                self.repair(RepairKind::Comment)?;
+                self.at += length;
+            } else if let Some(space) = rest.chars().next().filter(|c| c.is_whitespace()) {
+                self.repair(RepairKind::FullWidthPunctuation)?;
+                self.at += space.len_utf8();
+            } else {
+                return Ok(());
+            }
+            self.skip_json_space();
+        }
+    }
+
+    /// Whether the model evidently finished here: its fence or tag closes, or the provider says so.
+    fn finishes_at(&self, rest: &str) -> bool {
+        if rest.is_empty() { self.options.ending == Ending::Finished } else { tokens::closes_wrapper(rest) }
+    }
+
+    fn at_boundary(&self) -> bool {
+        self.rest().is_empty() || tokens::closes_wrapper(self.rest())
+    }
+
+    /// The fault for text that is not `expected`. What may be the start of something is a cut.
+    fn unexpected(&self, expected: &'static str) -> Fault {
+        let rest = self.rest();
+        if tokens::is_stub(rest) {
+            self.cut_or(Fault::Expected(expected))
+        } else if tokens::is_ellipsis(rest) {
+            Fault::Placeholder
+        } else if rest.starts_with(['+', '-', '*', '/', '×', '^', '%']) {
+            Fault::Expression
+        } else {
+            Fault::Expected(expected)
+        }
+    }
+
+    /// The text ends too early: a cut, unless the model chose to stop there.
+    fn cut_or(&self, fault: Fault) -> Fault {
+        if self.options.ending == Ending::Finished { fault } else { Fault::Cut }
+    }
+}

@@ -1,0 +1,150 @@
+//! The catalogue of error types and codes. Callers match on these names: add, never rename.
+//! `docs/errors.md` explains each one, and a test keeps that page complete.
+
+use strum::{EnumIter, IntoStaticStr};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr, EnumIter)]
+#[strum(serialize_all = "snake_case")]
+pub enum ErrorType {
+    InvalidRequest,
+    NotFound,
+    MethodNotAllowed,
+    RequestTimeout,
+    PayloadTooLarge,
+    InvalidSchema,
+    LimitExceeded,
+    NoJson,
+    MalformedJson,
+    TruncatedOutput,
+    SchemaViolation,
+    AmbiguousOutput,
+    Refused,
+    UngroundedOutput,
+    InternalError,
+    Overloaded,
+}
+
+impl ErrorType {
+    /// Part of the error body, so the command line prints it too.
+    pub fn status(self) -> u16 {
+        match self {
+            Self::InvalidRequest => 400,
+            Self::NotFound => 404,
+            Self::MethodNotAllowed => 405,
+            Self::RequestTimeout => 408,
+            Self::PayloadTooLarge => 413,
+            Self::InternalError => 500,
+            Self::Overloaded => 503,
+            _ => 422,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr, EnumIter)]
+#[strum(serialize_all = "snake_case")]
+pub enum Code {
+    // The request.
+    InvalidJson,
+    MissingMember,
+    UnknownMember,
+    InvalidMember,
+    ConflictingMembers,
+    UnknownResponse,
+    ProviderError,
+    UnknownRoute,
+    WrongMethod,
+    BodyTooLarge,
+    BodyIncomplete,
+    QueueFull,
+    MemoryFull,
+    ShuttingDown,
+    Internal,
+    // Limits.
+    TooDeep,
+    TooManyValues,
+    TooManyCandidates,
+    TooMuchWork,
+    TooManyProblems,
+    TooManyReferences,
+    NumberTooLarge,
+    PatternTooLarge,
+    PlanTooLarge,
+    // The schema.
+    NotASchema,
+    InvalidKeyword,
+    InvalidPattern,
+    UnresolvableRef,
+    ExternalRef,
+    CircularRef,
+    Unsatisfiable,
+    InvalidExtension,
+    UnknownKeyword,
+    UnsupportedKeyword,
+    UnsupportedRef,
+    UnsupportedType,
+    UnsupportedUnion,
+    UnsupportedEnum,
+    UnsupportedFormat,
+    NothingToDecide,
+    UndeclaredProperty,
+    // Warnings on a plan.
+    FreeValue,
+    NotEnforced,
+    IgnoredKeyword,
+    PropertyLeftOut,
+    // The output.
+    EmptyOutput,
+    NoJsonFound,
+    MissingToolCall,
+    UnexpectedText,
+    MissingValue,
+    Placeholder,
+    NotANumber,
+    Expression,
+    UnclosedString,
+    AmbiguousQuotes,
+    MismatchedBracket,
+    CutOff,
+    UnclosedReasoning,
+    ModelRefused,
+    SchemaEcho,
+    NotInContext,
+    // Violations.
+    WrongType,
+    MissingProperty,
+    UnexpectedProperty,
+    InvalidPropertyName,
+    NotInEnum,
+    OutOfRange,
+    NotAMultiple,
+    WrongLength,
+    PatternMismatch,
+    WrongFormat,
+    DuplicateItems,
+    NoMatchingVariant,
+    SeveralMatchingVariants,
+    NotAllowed,
+    // Warnings on an answer.
+    SeveralAnswers,
+    DuplicateKey,
+    SuspiciousEscape,
+    NothingToGround,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use strum::IntoEnumIterator;
+
+    #[test]
+    fn the_manual_and_the_api_description_list_every_name() {
+        let manual = include_str!("../../docs/errors.md");
+        let description = include_str!("../../openapi.yaml");
+        for name in Code::iter().map(<&str>::from).chain(ErrorType::iter().map(<&str>::from)) {
+            assert!(manual.contains(&format!("`{name}`")), "docs/errors.md lacks {name}");
+        }
+        for name in ErrorType::iter().map(<&str>::from) {
+            assert!(description.contains(&format!("- {name}\n")), "openapi.yaml lacks {name}");
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! What every refusal and warning is made of: a place, a stable code and a message.
+
+mod code;
+mod place;
+
+use std::fmt::Display;
+
+pub use code::{Code, ErrorType};
+pub use place::{Loc, Position, Step, Trail, escape_pointer_step, unescape_pointer_step};
+
+use crate::json::{Json, ObjectWriter, write_list};
+use crate::limits;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    pub loc: Loc,
+    pub code: Code,
+    pub msg: String,
+    /// Where it stands in the text, for a problem of syntax.
+    pub position: Option<Position>,
+}
+
+impl Problem {
+    pub fn new(loc: impl Into<Loc>, code: Code, msg: impl Into<String>) -> Self {
+        Self { loc: loc.into(), code, msg: shorten(msg.into(), limits::MESSAGE_CHARS), position: None }
+    }
+
+    pub fn at(self, position: Position) -> Self {
+        let msg = format!("Line {}, column {}: {}", position.line, position.column, self.msg);
+        Self { position: Some(position), ..Self::new(self.loc, self.code, msg) }
+    }
+
+    pub fn write_all(out: &mut String, problems: &[Self]) {
+        write_list(out, problems, |out, problem| {
+            let mut object = ObjectWriter::new(out);
+            problem.loc.write(object.member("loc"));
+            object.string("code", problem.code.into());
+            object.string("msg", &problem.msg);
+            if let Some(position) = problem.position {
+                position.write(&mut object);
+            }
+        });
+    }
+}
+
+/// Problems in the order found, up to the limit. The last one says so when there were more.
+#[derive(Clone, Debug, Default)]
+pub struct Problems {
+    listed: Vec<Problem>,
+    place_bytes: usize,
+}
+
+impl Problems {
+    pub fn push(&mut self, problem: Problem) {
+        if self.is_full() {
+            return;
+        }
+        self.place_bytes += problem.loc.size();
+        let crowded = self.listed.len() + 1 == limits::PROBLEMS || self.place_bytes > limits::PLACE_BYTES;
+        self.listed.push(if crowded { Self::more(problem.loc.root()) } else { problem });
+    }
+
+    /// The entry that ends an incomplete list.
+    pub fn more(loc: Loc) -> Problem {
+        let msg =
+            format!("There may be more: a reply lists at most {} problems. Fix those above first.", limits::PROBLEMS);
+        Problem::new(loc, Code::TooManyProblems, msg)
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.listed.last().is_some_and(|last| last.code == Code::TooManyProblems)
+    }
+
+    pub fn into_vec(self) -> Vec<Problem> {
+        self.listed
+    }
+
+    pub fn into_result(self) -> Result<(), Vec<Problem>> {
+        if self.listed.is_empty() { Ok(()) } else { Err(self.listed) }
+    }
+}
+
+impl Extend<Problem> for Problems {
+    fn extend<I: IntoIterator<Item = Problem>>(&mut self, problems: I) {
+        for problem in problems {
+            if self.is_full() {
+                break;
+            }
+            self.push(problem);
+        }
+    }
+}
+
+/// A refused request.
+#[derive(Clone, Debug)]
+pub struct Refusal {
+    pub kind: ErrorType,
+    pub detail: Vec<Problem>,
+    /// The complete members of an answer that was cut off.
+    pub partial: Option<Box<Json<'static>>>,
+}
+
+impl Refusal {
+    pub fn new(kind: ErrorType, detail: Vec<Problem>) -> Self {
+        Self { kind, detail, partial: None }
+    }
+
+    pub fn one(kind: ErrorType, loc: impl Into<Loc>, code: Code, msg: impl Into<String>) -> Self {
+        Self::new(kind, vec![Problem::new(loc, code, msg)])
+    }
+}
+
+/// A user's text for a message: in JSON quotes, so that it stays on one line, and short.
+pub fn quoted(text: &str) -> String {
+    let head: String = text.chars().take(limits::QUOTED_CHARS + 1).collect();
+    Json::from(shorten(head, limits::QUOTED_CHARS).as_str()).to_string()
+}
+
+/// A user's value for a message. A container is named, not shown.
+pub fn shown(value: &Json<'_>) -> String {
+    match value {
+        Json::String(text) => quoted(text),
+        Json::Array(_) | Json::Object(_) => value.described().to_owned(),
+        _ => shorten(value.to_string(), limits::QUOTED_CHARS),
+    }
+}
+
+pub fn listed(items: impl IntoIterator<Item = impl Display>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+pub fn shorten(mut text: String, most_chars: usize) -> String {
+    if text.len() > most_chars && text.chars().nth(most_chars).is_some() {
+        text = text.chars().take(most_chars - 1).chain(['…']).collect();
+    }
+    text
+}
+
+/// The known name that `name` is most likely a misspelling of.
+pub fn likely_meant<'k>(name: &str, known: impl IntoIterator<Item = &'k str>) -> Option<&'k str> {
+    let plain = |text: &str| text.to_lowercase().replace(['-', '_'], "");
+    let name = (name.len() <= limits::QUOTED_CHARS).then(|| plain(name))?;
+    let tolerated = if name.len() < 6 { 1 } else { 2 };
+    let distances = known.into_iter().map(|known| (strsim::osa_distance(&name, &plain(known)), known));
+    distances.min().filter(|(distance, _)| *distance <= tolerated).map(|(_, known)| known)
+}

@@ -1,0 +1,136 @@
+//! Places: paths into a request, and positions in a text.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::rc::Rc;
+
+use crate::json::{ObjectWriter, write_list, write_string};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Step {
+    Name(String),
+    Index(usize),
+}
+
+/// A path into the request.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Loc(pub Vec<Step>);
+
+impl Loc {
+    pub fn name(mut self, name: &str) -> Self {
+        self.0.push(Step::Name(name.to_owned()));
+        self
+    }
+
+    pub fn root(&self) -> Self {
+        Self(self.0.iter().take(1).cloned().collect())
+    }
+
+    pub fn size(&self) -> usize {
+        self.0.iter().map(|step| if let Step::Name(name) = step { name.len() + 3 } else { 4 }).sum()
+    }
+
+    /// The RFC 6901 pointer into the request member that the path starts with.
+    pub fn pointer(&self) -> String {
+        let step = |step: &Step| match step {
+            Step::Name(name) => format!("/{}", escape_pointer_step(name)),
+            Step::Index(index) => format!("/{index}"),
+        };
+        self.0.iter().skip(1).map(step).collect()
+    }
+
+    pub fn write(&self, out: &mut String) {
+        write_list(out, &self.0, |out, step| match step {
+            Step::Name(name) => write_string(out, name),
+            Step::Index(index) => out.push_str(&index.to_string()),
+        });
+    }
+}
+
+impl From<&str> for Loc {
+    fn from(member: &str) -> Self {
+        Self::default().name(member)
+    }
+}
+
+pub fn escape_pointer_step(name: &str) -> String {
+    name.replace('~', "~0").replace('/', "~1")
+}
+
+pub fn unescape_pointer_step(step: &str) -> String {
+    step.replace("~1", "/").replace("~0", "~")
+}
+
+/// A path that is cheap to extend and share during a walk, and becomes a [`Loc`] only when needed.
+#[derive(Clone, Default)]
+pub struct Trail<'a>(Option<Rc<(Trail<'a>, Link<'a>)>>);
+
+#[derive(Hash)]
+enum Link<'a> {
+    Name(&'a str),
+    Index(usize),
+}
+
+impl<'a> Trail<'a> {
+    pub fn new(member: &'a str) -> Self {
+        Self::default().name(member)
+    }
+
+    pub fn name(&self, name: &'a str) -> Self {
+        Self(Some(Rc::new((self.clone(), Link::Name(name)))))
+    }
+
+    pub fn index(&self, index: usize) -> Self {
+        Self(Some(Rc::new((self.clone(), Link::Index(index)))))
+    }
+
+    /// Equal for equal paths, in every run.
+    pub fn identity(&self) -> usize {
+        let mut hasher = DefaultHasher::new();
+        self.links().for_each(|link| link.hash(&mut hasher));
+        hasher.finish() as usize
+    }
+
+    /// From the last to the first.
+    fn links(&self) -> impl Iterator<Item = &Link<'a>> {
+        std::iter::successors(self.0.as_deref(), |(parent, _)| parent.0.as_deref()).map(|(_, link)| link)
+    }
+}
+
+impl From<&Trail<'_>> for Loc {
+    fn from(trail: &Trail<'_>) -> Self {
+        let mut steps: Vec<_> = trail
+            .links()
+            .map(|link| match link {
+                Link::Name(name) => Step::Name((*name).to_owned()),
+                Link::Index(index) => Step::Index(*index),
+            })
+            .collect();
+        steps.reverse();
+        let loc = Self(steps);
+        crate::work::spend(loc.size() as u64);
+        loc
+    }
+}
+
+/// A line and a column in code points, both from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+impl Position {
+    pub fn of(text: &str, offset: usize) -> Self {
+        let before = &text[..text.floor_char_boundary(offset)];
+        let line_start = memchr::memrchr(b'\n', before.as_bytes()).map_or(0, |newline| newline + 1);
+        Self {
+            line: 1 + memchr::memchr_iter(b'\n', before.as_bytes()).count(),
+            column: 1 + before[line_start..].chars().count(),
+        }
+    }
+
+    pub fn write(self, object: &mut ObjectWriter<'_>) {
+        object.literal("line", self.line);
+        object.literal("column", self.column);
+    }
+}

@@ -1,0 +1,114 @@
+//! Finds the JSON values in a model's text. It proposes; the schema chooses elsewhere.
+//!
+//! One scan from left to right tries a parse at each bracket. Whatever parses is stepped over, so
+//! fences and tags inside a string are never seen as markup.
+
+mod extent;
+mod markup;
+mod scan;
+
+use crate::json::{Json, Member};
+use crate::limits;
+use crate::parse::{self, Ending, Failure, Fault, Notes};
+use crate::repair::RepairKind;
+
+/// A top-level value, or an attempt at one.
+pub struct Candidate<'t> {
+    pub start: usize,
+    pub end: usize,
+    pub setting: Setting,
+    pub state: State<'t>,
+    pub notes: Notes,
+}
+
+/// Where a candidate stands.
+#[derive(Clone, Copy, Default)]
+pub struct Setting {
+    /// In a fence, or in a tag that announces the answer.
+    pub fenced: bool,
+    /// Nothing else stands in its text, fence or tag.
+    pub alone: bool,
+}
+
+pub enum State<'t> {
+    Complete(Json<'t>),
+    Cut { partial: Json<'t>, open_member: Option<Member<'t>> },
+    Malformed { fault: Fault, at: usize },
+}
+
+#[derive(Default)]
+pub struct Findings<'t> {
+    pub candidates: Vec<Candidate<'t>>,
+    /// The first of each kind of thing that surrounds the candidates, with its offset.
+    pub surroundings: Vec<(RepairKind, usize)>,
+    /// The text ends inside a fence or tag that has nothing in it yet.
+    pub ends_in_opening: bool,
+}
+
+/// Why a text has no candidates to choose from.
+pub enum Stop {
+    UnclosedReasoning { at: usize },
+    Limit { fault: Fault, at: usize },
+    TooManyCandidates,
+}
+
+pub use scan::find;
+
+/// The one candidate of a text that must be exactly a JSON value.
+pub fn whole(text: &str, ending: Ending) -> Result<Findings<'_>, Stop> {
+    if text.trim().is_empty() {
+        return Ok(Findings::default());
+    }
+    let setting = Setting { fenced: false, alone: true };
+    let candidate = match parse::document(text, limits::OUTPUT_VALUES) {
+        Ok(parsed) if may_be_cut_number(&parsed.value, text, ending) => Candidate::cut_scalar(0, text.len(), setting),
+        Ok(parsed) => {
+            Candidate { start: 0, end: parsed.end, setting, state: State::Complete(parsed.value), notes: parsed.notes }
+        }
+        Err(mut failure) => {
+            if failure.fault == Fault::Cut && ending == Ending::Finished {
+                failure.fault = Fault::Expected("the rest of the value");
+            }
+            Candidate::failed(*failure, 0, text.len(), setting)?
+        }
+    };
+    Ok(Findings { candidates: vec![candidate], ..Findings::default() })
+}
+
+/// The object or array that a string holds, if it holds that and nothing else.
+pub fn embedded(text: &str) -> Option<(Json<'static>, Notes)> {
+    parse::tokens::opener(text.trim_start())?;
+    let Findings { mut candidates, surroundings, .. } = find(text, Ending::Unknown).ok()?;
+    match candidates.pop().filter(|_| candidates.is_empty() && surroundings.is_empty())? {
+        Candidate { state: State::Complete(value), notes, .. } => Some((value.into_owned(), notes)),
+        _ => None,
+    }
+}
+
+/// A bare number gives no sign of a cut, so the provider's word decides.
+fn may_be_cut_number(value: &Json<'_>, text: &str, ending: Ending) -> bool {
+    ending == Ending::Interrupted
+        && value.as_number().is_some()
+        && text.ends_with(|c: char| c.is_ascii_digit() || c == '.')
+}
+
+impl<'t> Candidate<'t> {
+    pub fn value(&self) -> Option<&Json<'t>> {
+        if let State::Complete(value) = &self.state { Some(value) } else { None }
+    }
+
+    fn failed(failure: Failure<'t>, start: usize, end: usize, setting: Setting) -> Result<Self, Stop> {
+        let Failure { fault, at, partial, open_member, notes, .. } = failure;
+        let state = match fault {
+            Fault::Cut => State::Cut { partial, open_member },
+            _ if fault.is_limit() => return Err(Stop::Limit { fault, at }),
+            _ => State::Malformed { fault, at },
+        };
+        Ok(Self { start, end, setting, state, notes })
+    }
+
+    fn cut_scalar(start: usize, end: usize, setting: Setting) -> Self {
+        let state = State::Cut { partial: Json::Null, open_member: None };
+        Self { start, end, setting, state, notes: Notes::default() }
+    }
+}

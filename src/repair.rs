@@ -1,0 +1,89 @@
+//! The kinds of change that /validate may make, and the record of those it made.
+
+use strum::{EnumIter, IntoStaticStr};
+
+/// Callers match on these names: add, never rename. `docs/recovery.md` shows each one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr, EnumIter)]
+#[strum(serialize_all = "snake_case")]
+pub enum RepairKind {
+    // Finding.
+    ByteOrderMark,
+    SurroundingText,
+    Fence,
+    Tag,
+    Reasoning,
+    // Syntax.
+    ControlCharacter,
+    InvalidEscape,
+    MissingComma,
+    ExtraComma,
+    QuoteStyle,
+    InnerQuote,
+    FullWidthPunctuation,
+    PythonLiteral,
+    Comment,
+    BareKey,
+    NumberForm,
+    DoubledBraces,
+    DoubleEncoded,
+    SurplusBracket,
+    MissingBracket,
+    Salvaged,
+    // Coercion.
+    ContainerToString,
+    ScalarToString,
+    StringToScalar,
+    StringToContainer,
+    EnumSpelling,
+    PropertySpelling,
+    WrappedInArray,
+    Unwrapped,
+    NullDropped,
+    PropertyDropped,
+}
+
+#[derive(Clone, Debug)]
+pub struct Repair {
+    pub kind: RepairKind,
+    pub place: Place,
+}
+
+#[derive(Clone, Debug)]
+pub enum Place {
+    /// The byte offset of the first of `count` such changes to the text.
+    Text { offset: usize, count: usize },
+    /// A pointer into the value.
+    Value(String),
+}
+
+/// Changes to the text are counted by kind, so that a reply does not grow with a habit such as
+/// single quotes.
+#[derive(Clone, Debug, Default)]
+pub struct Repairs(pub Vec<Repair>);
+
+impl Repairs {
+    pub fn in_text(&mut self, kind: RepairKind, offset: usize) {
+        match self.0.iter_mut().find(|repair| repair.kind == kind) {
+            Some(Repair { place: Place::Text { count, .. }, .. }) => *count += 1,
+            _ => self.0.push(Repair { kind, place: Place::Text { offset, count: 1 } }),
+        }
+    }
+
+    pub fn in_value(&mut self, kind: RepairKind, pointer: String) {
+        self.0.push(Repair { kind, place: Place::Value(pointer) });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use strum::IntoEnumIterator;
+
+    #[test]
+    fn the_manual_and_the_api_description_list_every_kind() {
+        for name in RepairKind::iter().map(<&str>::from) {
+            assert!(include_str!("../docs/recovery.md").contains(&format!("| `{name}` |")), "the manual lacks {name}");
+            assert!(include_str!("../openapi.yaml").contains(&format!("- {name}\n")), "openapi.yaml lacks {name}");
+        }
+    }
+}

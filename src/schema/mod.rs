@@ -1,0 +1,83 @@
+//! Schemas as users send them: envelopes, drafts, references, patterns and validation.
+//! The only module that imports the `jsonschema` crate and its companions.
+
+mod adapt;
+mod checker;
+mod envelope;
+mod expansion;
+pub mod keywords;
+mod meta;
+mod metered;
+mod pattern;
+mod resolver;
+mod violations;
+
+pub use checker::Checker;
+pub use expansion::{chain_too_long, circular};
+pub use jsonschema::Draft;
+pub use meta::Idioms;
+pub use pattern::{Pattern, PatternFault, Patterns, check_pattern};
+pub use resolver::Resolver;
+
+use crate::json::{Decimal, Json};
+use crate::problem::{Code, Problem, Trail};
+use crate::work::{self, Budget};
+use crate::{limits, parse};
+
+/// A schema, out of its envelope.
+pub struct Document<'a> {
+    pub root: &'a Json<'a>,
+    /// Where the root stands in the request.
+    pub trail: Trail<'a>,
+    pub draft: Draft,
+    /// The name in a tool's envelope.
+    pub tool: Option<&'a str>,
+}
+
+impl<'a> Document<'a> {
+    pub fn new(sent: &'a Json<'a>) -> Self {
+        let envelope::Opened { schema: root, trail, tool } = envelope::open(sent);
+        let draft = match root.text("$schema").map(Draft::from_schema_uri) {
+            None | Some(Draft::Unknown) => Draft::Draft202012,
+            Some(known) => known,
+        };
+        Self { root, trail, draft, tool }
+    }
+
+    /// In drafts 4 to 7, `$ref` hides the keywords beside it.
+    pub fn ref_hides_siblings(&self) -> bool {
+        matches!(self.draft, Draft::Draft4 | Draft::Draft6 | Draft::Draft7)
+    }
+}
+
+/// Runs work on a schema within a budget of its own.
+pub fn budgeted<T>(work: impl FnOnce() -> Result<T, Vec<Problem>>) -> Result<T, Vec<Problem>> {
+    work::within(Budget::Full, work).unwrap_or_else(|_| {
+        let msg = format!("Reading this schema takes more than {} steps of work. Simplify it.", limits::WORK_STEPS);
+        Err(vec![Problem::new("schema", Code::TooMuchWork, msg)])
+    })
+}
+
+/// Reads the text of a request's `schema` member.
+pub fn read(text: &str) -> Result<Json<'_>, Vec<Problem>> {
+    let parsed = parse::document(text, limits::SCHEMA_VALUES).map_err(|failure| {
+        let problem = failure.fault.problem("schema", text, failure.at);
+        vec![if failure.fault.is_limit() { problem } else { Problem { code: Code::NotASchema, ..problem } }]
+    })?;
+    if has_oversized_number(&parsed.value) {
+        let msg =
+            format!("A number in a schema is limited to {} digits, written out in full.", limits::SCHEMA_NUMBER_DIGITS);
+        return Err(vec![Problem::new("schema", Code::NumberTooLarge, msg)]);
+    }
+    Ok(parsed.value)
+}
+
+fn has_oversized_number(value: &Json<'_>) -> bool {
+    match value {
+        Json::Number(digits) => {
+            let most = limits::SCHEMA_NUMBER_DIGITS;
+            digits.len() as u64 > most || digits.contains(['e', 'E']) && Decimal::new(digits).width() > most
+        }
+        _ => value.children().any(has_oversized_number),
+    }
+}

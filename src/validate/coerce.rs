@@ -1,0 +1,268 @@
+//! Changes to a value's form, led by the plan, and made only where the value fails as written.
+//! The validator has the last word on the result.
+
+use foldhash::{HashMap, HashSet};
+
+use super::Coerce;
+use crate::compiler::guide::{self, Form, Guide, Leaf, NodeId};
+use crate::json::{Json, Member, Object, Style, is_number};
+use crate::problem::escape_pointer_step;
+use crate::repair::{RepairKind, Repairs};
+use crate::{limits, recover, work};
+
+/// Returns whether anything changed.
+pub fn apply(guide: &Guide, level: Coerce, value: &mut Json<'_>, repairs: &mut Repairs) -> bool {
+    let mut coercion = Coercion { guide, pointer: String::new(), changes: Vec::new() };
+    match value {
+        _ if level == Coerce::Lenient => _ = coercion.fit(Guide::ROOT, value, Wrapper::Allowed),
+        Json::Object(object) => coercion.containers_to_text(object),
+        _ => {}
+    }
+    let changed = !coercion.changes.is_empty();
+    // Past the limit, only a kind that has not been listed yet is added.
+    let mut listed = HashSet::default();
+    for (kind, pointer) in coercion.changes {
+        if listed.insert(kind) || repairs.0.len() < limits::PROBLEMS {
+            repairs.in_value(kind, pointer);
+        }
+    }
+    changed
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Wrapper {
+    Allowed,
+    Used,
+}
+
+struct Coercion<'g> {
+    guide: &'g Guide,
+    pointer: String,
+    changes: Vec<(RepairKind, String)>,
+}
+
+/// A name without its case and separators. A dash that could be a sign, or parts digits, stays.
+fn spelling(name: &str) -> String {
+    work::spend(4 + name.len() as u64);
+    let name = name.trim();
+    let is_separator = |at: usize, c: char| {
+        let (before, after) = (&name[..at], &name[at + c.len_utf8()..]);
+        let between_digits = before.ends_with(char::is_numeric) && after.starts_with(char::is_numeric);
+        matches!(c, ' ' | '_' | '-') && !before.is_empty() && !after.is_empty() && !between_digits
+    };
+    name.char_indices().filter(|&(at, c)| !is_separator(at, c)).flat_map(|(_, c)| c.to_lowercase()).collect()
+}
+
+fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+    items.next().filter(|_| items.next().is_none())
+}
+
+impl Coercion<'_> {
+    fn note(&mut self, kind: RepairKind) {
+        work::spend(40 + self.pointer.len() as u64);
+        self.changes.push((kind, self.pointer.clone()));
+    }
+
+    fn at<T>(&mut self, step: &str, work: impl FnOnce(&mut Self) -> T) -> T {
+        let length = self.pointer.len();
+        self.pointer.push('/');
+        self.pointer.push_str(&escape_pointer_step(step));
+        let result = work(self);
+        self.pointer.truncate(length);
+        result
+    }
+
+    fn containers_to_text(&mut self, object: &mut Object<'_>) {
+        let guide = self.guide;
+        for (name, value) in
+            object.values_mut().filter(|(name, value)| value.is_container() && guide.requires_string(name))
+        {
+            *value = Json::String(value.to_text(Style::Python).into());
+            self.at(name, |this| this.note(RepairKind::ContainerToString));
+        }
+    }
+
+    /// Changes what it can, and returns whether the value now fits.
+    fn fit(&mut self, node: NodeId, value: &mut Json<'_>, wrapper: Wrapper) -> bool {
+        if self.guide.admits(node, value) {
+            return true;
+        }
+        let form = self.guide.form(node);
+        match form {
+            Form::Ref(target) => return self.fit(*target, value, wrapper),
+            Form::Union(variants) => return self.fit_union(variants, value, wrapper),
+            _ => {}
+        }
+        let embedded = value.as_str().and_then(recover::embedded);
+        let holds_json = value.as_str().is_some_and(|text| text.trim_start().starts_with('[')) || embedded.is_some();
+        let reformed = embedded
+            .filter(|(_, notes)| notes.repeated_keys.is_empty())
+            .and_then(|(inner, _)| self.attempt(node, inner, RepairKind::StringToContainer, wrapper))
+            .or_else(|| if wrapper == Wrapper::Allowed { self.unwrapped(node, value) } else { None })
+            .or_else(|| match form {
+                Form::Leaf(leaf) => {
+                    let (kind, scalar) =
+                        other_spellings(leaf, value).into_iter().find(|(_, scalar)| self.guide.admits(node, scalar))?;
+                    self.note(kind);
+                    Some(scalar)
+                }
+                Form::Array(array) if !value.is_container() && !value.is_null() && !holds_json => {
+                    // An item that is an array again would be wrapped without end.
+                    let item = array.item(0).filter(|item| {
+                        matches!(self.guide.form(*item), Form::Leaf(_)) || self.guide.admits(*item, value)
+                    });
+                    item.and_then(|_| {
+                        self.attempt(node, Json::Array(vec![value.clone()]), RepairKind::WrappedInArray, wrapper)
+                    })
+                }
+                _ => None,
+            });
+        match (reformed, form, value) {
+            (Some(reformed), _, value) => {
+                *value = reformed;
+                true
+            }
+            (None, Form::Array(array), Json::Array(items)) => {
+                let fit = |(index, item)| {
+                    array
+                        .item(index)
+                        .is_some_and(|node| self.at(&index.to_string(), |this| this.fit(node, item, Wrapper::Allowed)))
+                };
+                let misfits = items.iter_mut().enumerate().map(fit).filter(|fits| !fits).count();
+                misfits == 0 && array.count.contains(&items.len())
+            }
+            (None, Form::Object(plan), Json::Object(object)) => self.fit_object(plan, object),
+            _ => false,
+        }
+    }
+
+    /// The replacement, if it can be made to fit. If not, nothing is noted.
+    fn attempt<'v>(
+        &mut self,
+        node: NodeId,
+        mut replacement: Json<'v>,
+        kind: RepairKind,
+        wrapper: Wrapper,
+    ) -> Option<Json<'v>> {
+        let noted = self.changes.len();
+        self.note(kind);
+        let fits = self.fit(node, &mut replacement, wrapper);
+        if !fits {
+            self.changes.truncate(noted);
+        }
+        fits.then_some(replacement)
+    }
+
+    fn unwrapped<'v>(&mut self, node: NodeId, value: &Json<'v>) -> Option<Json<'v>> {
+        let (name, inner) = only(value.as_object()?.iter())?;
+        if let Form::Object(plan) = self.guide.form(node) {
+            let spelled = spelling(name);
+            if plan.member(name).is_some() || plan.properties.keys().any(|declared| spelling(declared) == spelled) {
+                return None;
+            }
+        }
+        work::scan(inner.size());
+        self.attempt(node, inner.clone(), RepairKind::Unwrapped, Wrapper::Used)
+    }
+
+    /// The variant that needs the fewest changes, unless another needs as few and gives another value.
+    fn fit_union(&mut self, variants: &[NodeId], value: &mut Json<'_>, wrapper: Wrapper) -> bool {
+        let noted = self.changes.len();
+        let mut fitting = Vec::new();
+        for &variant in variants {
+            work::scan(value.size());
+            let mut attempt = value.clone();
+            let fits = self.fit(variant, &mut attempt, wrapper);
+            let changes = self.changes.split_off(noted);
+            fitting.extend(fits.then_some((attempt, changes)));
+        }
+        let fewest = fitting.iter().map(|(_, changes)| changes.len()).min();
+        fitting.retain(|(_, changes)| Some(changes.len()) == fewest);
+        let Some((fitted, changes)) =
+            fitting.pop().filter(|(fitted, _)| fitting.iter().all(|(other, _)| other == fitted))
+        else {
+            return false;
+        };
+        *value = fitted;
+        self.changes.extend(changes);
+        true
+    }
+
+    fn fit_object(&mut self, plan: &guide::Object, object: &mut Object<'_>) -> bool {
+        let lacks_required =
+            |object: &Object<'_>| plan.properties.iter().any(|(name, property)| property.required && !object.has(name));
+        let is_forbidden = |name: &str| plan.closed && plan.member(name).is_none();
+        if lacks_required(object) || object.names().any(is_forbidden) {
+            *object = self.respelled(plan, std::mem::take(object));
+        }
+        // To drop every member would be to pass off an unrelated object as an empty answer.
+        if !object.is_empty() && object.names().all(is_forbidden) {
+            return false;
+        }
+        if self.pointer.is_empty() {
+            self.containers_to_text(object);
+        }
+        let mut fits = true;
+        let mut members = std::mem::take(object).into_members();
+        members.retain_mut(|(name, value)| {
+            let is_optional = plan.properties.get(name.as_ref()).is_some_and(|property| !property.required);
+            let dropped = match plan.member(name) {
+                None => plan.closed.then_some(RepairKind::PropertyDropped),
+                Some(node) if is_optional && value.is_null() && !self.guide.admits(node, value) => {
+                    Some(RepairKind::NullDropped)
+                }
+                Some(node) => {
+                    fits &= self.at(name, |this| this.fit(node, value, Wrapper::Allowed));
+                    None
+                }
+            };
+            dropped.inspect(|kind| self.at(name, |this| this.note(*kind))).is_none()
+        });
+        *object = Object::new(members);
+        fits && !lacks_required(object)
+    }
+
+    /// Renames each member that alone is spelled like one absent property.
+    fn respelled<'v>(&mut self, plan: &guide::Object, object: Object<'v>) -> Object<'v> {
+        let mut by_spelling = HashMap::<String, (Vec<&String>, Vec<usize>)>::default();
+        plan.properties.keys().for_each(|name| by_spelling.entry(spelling(name)).or_default().0.push(name));
+        let mut members: Vec<Member<'v>> = object.into_members();
+        let spellings: Vec<_> = members.iter().map(|(name, _)| spelling(name)).collect();
+        spellings
+            .iter()
+            .enumerate()
+            .for_each(|(at, key)| by_spelling.get_mut(key).into_iter().for_each(|(_, written)| written.push(at)));
+        for ((name, _), key) in members.iter_mut().zip(&spellings) {
+            if let Some(([declared], [_])) =
+                by_spelling.get(key).map(|(declared, written)| (declared.as_slice(), written.as_slice()))
+                && name != *declared
+            {
+                *name = (*declared).clone().into();
+                self.at(declared, |this| this.note(RepairKind::PropertySpelling));
+            }
+        }
+        Object::new(members)
+    }
+}
+
+/// What else a scalar could have been written as, with nothing lost.
+fn other_spellings<'v>(leaf: &Leaf, value: &Json<'_>) -> Vec<(RepairKind, Json<'v>)> {
+    let text = match value {
+        Json::String(text) => text.trim(),
+        Json::Number(_) | Json::Bool(_) => {
+            return vec![(RepairKind::ScalarToString, Json::String(value.to_string().into()))];
+        }
+        _ => return Vec::new(),
+    };
+    let number = is_number(text).then(|| Json::Number(text.to_owned().into()));
+    let boolean = [false, true].into_iter().find(|flag| flag.to_string().eq_ignore_ascii_case(text)).map(Json::Bool);
+    let spelled = spelling(text);
+    let option = only(
+        leaf.options
+            .iter()
+            .flatten()
+            .filter(|option| option.as_str().is_some_and(|option| spelling(option) == spelled)),
+    );
+    let scalars = number.or(boolean).map(|scalar| (RepairKind::StringToScalar, scalar));
+    option.map(|option| (RepairKind::EnumSpelling, option.clone())).into_iter().chain(scalars).collect()
+}

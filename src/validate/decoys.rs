@@ -1,0 +1,125 @@
+//! Candidates that look like an answer and are none: prose in brackets, blank templates, and the
+//! schema itself.
+
+use super::Schema;
+use crate::json::Json;
+use crate::recover::{Candidate, State};
+use crate::schema::{self, Document, keywords::Holds};
+use crate::work;
+
+/// Drops the decoys. Returns whether one of them was an echo of the schema.
+pub fn remove(candidates: &mut Vec<Candidate<'_>>, schema: Option<&dyn Schema>) -> bool {
+    remove_prose(candidates, schema);
+    let is_template = |candidate: &Candidate<'_>| candidate.value().is_some_and(is_blank);
+    if candidates.len() > 1 && !candidates.iter().all(is_template) {
+        candidates.retain(|candidate| !is_template(candidate));
+    }
+    let before = candidates.len();
+    if let Some(schema) = schema.filter(|_| candidates.iter().filter_map(Candidate::value).any(may_be_schema)) {
+        work::scan(4 * schema.text().len());
+        if let Ok(sent) = schema::read(schema.text()) {
+            candidates.retain(|candidate| {
+                !candidate.value().is_some_and(|value| may_be_schema(value) && is_echo(value, &sent))
+            });
+        }
+    }
+    candidates.len() < before
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Look {
+    /// `[1]` or `[ ]` inside a sentence.
+    Citation,
+    /// `[1, 2]` inside a sentence.
+    Numbers,
+    /// `{}` inside a sentence.
+    Braces,
+    Array,
+    Other,
+}
+
+fn look(candidate: &Candidate<'_>) -> Look {
+    let value = match &candidate.state {
+        State::Complete(value) => value,
+        State::Cut { partial, open_member: None } if partial.children().next().is_some() => partial,
+        State::Cut { .. } | State::Malformed { .. } => return Look::Other,
+    };
+    let inline = !candidate.setting.alone && !candidate.setting.fenced;
+    let is_numeric = |item: &Json<'_>| item.as_number().is_some();
+    match value {
+        Json::Array(items) if inline && items.iter().all(is_numeric) => {
+            if items.len() > 1 {
+                Look::Numbers
+            } else {
+                Look::Citation
+            }
+        }
+        Json::Array(_) => Look::Array,
+        Json::Object(members) if inline && members.is_empty() => Look::Braces,
+        _ => Look::Other,
+    }
+}
+
+fn remove_prose(candidates: &mut Vec<Candidate<'_>>, schema: Option<&dyn Schema>) {
+    if candidates.iter().all(|candidate| matches!(look(candidate), Look::Array | Look::Other)) {
+        return;
+    }
+    let has = |wanted: &[Look]| candidates.iter().any(|candidate| wanted.contains(&look(candidate)));
+    let (has_arrays, has_others) = (has(&[Look::Array, Look::Numbers]), has(&[Look::Array, Look::Other]));
+    let array_wanted = has(&[Look::Citation, Look::Numbers])
+        && schema.is_some_and(|schema| schema.guide().is_ok_and(|guide| guide.wants_array()));
+    candidates.retain(|candidate| match look(candidate) {
+        Look::Citation => array_wanted && !has_arrays,
+        Look::Numbers => array_wanted || schema.is_none() && !has_others,
+        Look::Braces => !has_others,
+        Look::Array | Look::Other => true,
+    });
+}
+
+fn is_blank(value: &Json<'_>) -> bool {
+    match value {
+        Json::String(text) => {
+            text == "…" || text.len() >= 3 && (text.bytes().all(|byte| byte == b'_') || text == "...")
+        }
+        _ => value.children().next().is_some() && value.children().all(is_blank),
+    }
+}
+
+/// A quick test that spares nearly all answers the comparison with the schema.
+fn may_be_schema(value: &Json<'_>) -> bool {
+    let has_keyword = |value: &Json<'_>| {
+        let is_keyword = |(name, value): (&str, &Json<'_>)| match name {
+            "type" => value.as_str().is_none_or(|name| {
+                ["object", "array", "string", "number", "integer", "boolean", "function", "json_schema"].contains(&name)
+            }),
+            _ => matches!(name, "properties" | "$ref" | "$schema" | "anyOf" | "oneOf" | "allOf" | "enum"),
+        };
+        value.as_object().is_some_and(|object| object.iter().any(is_keyword))
+    };
+    value.as_object().is_some() && (has_keyword(value) || value.children().any(has_keyword))
+}
+
+fn is_echo(value: &Json<'_>, sent: &Json<'_>) -> bool {
+    work::scan(value.size());
+    let root = Document::new(sent).root;
+    let declared = root.get("properties");
+    if value == sent || value == root || Some(value) == declared {
+        return true;
+    }
+    // Models shorten what they echo: the same properties with the same types, and nothing but keywords.
+    let (Some(declared), Some(echoed)) = (declared, value.get("properties").and_then(Json::as_object)) else {
+        return false;
+    };
+    let repeats = |(name, property): (&str, &Json<'_>)| {
+        property.as_object().is_some() && declared.get(name).is_some_and(|own| own.get("type") == property.get("type"))
+    };
+    let is_keyword = |name: &str| {
+        root.get(name).is_some()
+            || schema::keywords::holds(name) != Holds::Other
+            || matches!(name, "type" | "$schema" | "title" | "description")
+    };
+    declared.get("properties").is_none()
+        && !echoed.is_empty()
+        && echoed.iter().all(repeats)
+        && value.as_object().is_some_and(|object| object.names().all(is_keyword))
+}

@@ -1,0 +1,40 @@
+//! The few lines to send back to a model whose output was refused.
+
+use crate::limits;
+use crate::problem::{Code, ErrorType, Refusal, quoted};
+
+/// None where the fault is not the model's, or asking again does not help.
+pub fn prompt(refusal: &Refusal) -> Option<String> {
+    let (opening, closing) = match refusal.kind {
+        ErrorType::NoJson => ("Your reply held no JSON answer.", "Reply with only the JSON."),
+        ErrorType::MalformedJson => {
+            ("Your reply was not valid JSON.", "Reply again with only the complete, valid JSON.")
+        }
+        ErrorType::SchemaViolation => {
+            ("Your JSON does not match the schema.", "Reply again with only the corrected JSON.")
+        }
+        ErrorType::AmbiguousOutput => {
+            ("Your reply held several different answers.", "Reply with only one JSON answer.")
+        }
+        ErrorType::UngroundedOutput => (
+            "Some values in your JSON are not in the source text.",
+            "Reply again with only the JSON. Copy values from the source; where it has none, use null or leave the field out if the schema allows.",
+        ),
+        _ => return None,
+    };
+    let mut lines = vec![opening.to_owned()];
+    let adds_nothing = |code| {
+        matches!(
+            code,
+            Code::EmptyOutput | Code::NoJsonFound | Code::SeveralAnswers | Code::TooManyProblems | Code::TooMuchWork
+        )
+    };
+    let mut problems = refusal.detail.iter().filter(|problem| !adds_nothing(problem.code));
+    lines.extend(problems.by_ref().take(limits::RETRY_PROBLEMS).map(|problem| match problem.loc.pointer() {
+        pointer if pointer.is_empty() => format!("- {}", problem.msg),
+        pointer => format!("- At {}: {}", quoted(&pointer), problem.msg),
+    }));
+    lines.extend(problems.next().map(|_| "- There are more such problems.".to_owned()));
+    lines.push(closing.to_owned());
+    Some(lines.join("\n"))
+}
