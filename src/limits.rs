@@ -52,7 +52,7 @@ pub const WORK_STEPS: u64 = 60_000_000;
 /// Steps to list the violations of a value whose verdict is already known.
 pub const EXPLANATION_STEPS: u64 = 20_000_000;
 /// Steps that a request may take on a network thread before it moves to a worker.
-pub const INLINE_STEPS: u64 = 30_000;
+pub const INLINE_STEPS: u64 = 50_000;
 /// Bytes of a body that may be handled on a network thread.
 pub const INLINE_BODY_BYTES: usize = 32 * KIB;
 /// Stack that inline work may use. Small, because library callers lend their own thread.

@@ -62,6 +62,7 @@ pub enum Place {
 pub struct Repairs(pub Vec<Repair>);
 
 impl Repairs {
+    #[inline]
     pub fn in_text(&mut self, kind: RepairKind, offset: usize) {
         match self.0.iter_mut().find(|repair| repair.kind == kind) {
             Some(Repair { place: Place::Text { count, .. }, .. }) => *count += 1,

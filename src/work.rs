@@ -27,16 +27,17 @@ thread_local! {
     static STACK_FLOOR: Cell<usize> = const { Cell::new(0) };
 }
 
-/// Runs `work` on a budget of its own, leaving an enclosing budget untouched.
+/// Runs `work` on a budget of its own, leaving an enclosing budget untouched. Inline work has
+/// only the one budget: if any part of it runs out, all of it starts over.
 pub fn within<T>(budget: Budget, work: impl FnOnce() -> T) -> Result<T, Exhausted> {
+    if BUDGET.get() == Budget::Inline {
+        return Ok(work());
+    }
     let (steps, stack) = match budget {
         Budget::Inline => (limits::INLINE_STEPS, limits::INLINE_STACK_BYTES),
         Budget::Full => (limits::WORK_STEPS, limits::WORK_STACK_BYTES),
         Budget::Explanation => (limits::EXPLANATION_STEPS, limits::WORK_STACK_BYTES),
     };
-    if budget != Budget::Inline {
-        needs_worker();
-    }
     let outer_budget = BUDGET.replace(budget);
     let outer_steps = STEPS_LEFT.replace(steps);
     let outer_floor = STACK_FLOOR.replace(stack_position().saturating_sub(stack));

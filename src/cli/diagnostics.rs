@@ -28,7 +28,7 @@ pub struct Sources<'s> {
 
 /// Prints a reply's error or warnings to standard error.
 pub fn print_problems(reply: &mut Members<'_>, sources: &Sources<'_>) -> io::Result<()> {
-    let mut error = reply.text("error").and_then(|error| Members::of_object(error).ok());
+    let mut error = reply.text("error").and_then(Members::of_object);
     let (level, problems) = match &mut error {
         Some(error) => (Level::ERROR, error.value("detail")),
         None => (Level::WARNING, reply.value("warnings")),

@@ -73,8 +73,7 @@ fn read_line(reader: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<bool> 
 }
 
 fn summary(reply: &Reply) -> String {
-    let error =
-        Members::of_object(reply.json()).ok().and_then(|members| Members::of_object(members.text("error")?).ok());
+    let error = Members::of_object(reply.json()).and_then(|members| Members::of_object(members.text("error")?));
     match error.and_then(|mut error| error.value("detail")) {
         Some(detail) => format!(
             "{}: {}",

@@ -28,7 +28,7 @@ pub fn span(text: &str, document: &str, path: &[Json<'_>]) -> Option<Range<usize
 
 fn child<'t>(container: &'t str, step: &str) -> Option<&'t str> {
     let item = || Some(serde_json::from_str::<Vec<&RawValue>>(container).ok()?.get(step.parse::<usize>().ok()?)?.get());
-    Members::of_object(container).map_or_else(|_| item(), |members| members.text(step))
+    Members::of_object(container).map_or_else(item, |members| members.text(step))
 }
 
 fn referenced<'t>(root: &'t str, schema: &str) -> Option<&'t str> {

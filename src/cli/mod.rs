@@ -111,7 +111,7 @@ fn validate(arguments: &args::Validate) -> Result<(), Failure> {
         text.inspect(|text| members.string(name, text));
     }
     for (name, flag) in [("repair", arguments.repair), ("formats", arguments.formats)] {
-        flag.inspect(|flag| members.literal(name, flag));
+        flag.inspect(|flag| members.value(name, &Json::Bool(*flag)));
     }
     if let Some(names) = &arguments.salvage {
         members.value(

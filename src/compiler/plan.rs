@@ -12,9 +12,9 @@ use super::path::{Path, PlanStep};
 use super::shape::{Anchor, Array, Kind, Notes, Object, Shape};
 use super::{Profile, selector};
 use crate::json::{Json, ObjectWriter, Style, write_list, write_string};
-use crate::limits;
 use crate::problem::{Code, Problem, Trail, quoted};
 use crate::schema::Document;
+use crate::{limits, work};
 
 pub fn too_large(trail: &Trail<'_>, limit: usize, unit: &str) -> Problem {
     let msg = format!(
@@ -24,7 +24,8 @@ pub fn too_large(trail: &Trail<'_>, limit: usize, unit: &str) -> Problem {
 }
 
 pub fn write(document: &Document<'_>, profile: Profile, lowered: Lowered<'_>) -> Result<String, Vec<Problem>> {
-    let mut writer = Writer { nullable_anchors: lowered.nullable_anchors, ..Writer::default() };
+    let fields = String::with_capacity(4 * limits::KIB);
+    let mut writer = Writer { nullable_anchors: lowered.nullable_anchors, fields, ..Writer::default() };
     let mut tree = String::with_capacity(4 * limits::KIB);
     writer.node(&mut tree, &lowered.root, true);
     if let Some(pointer) = writer.overflow {
@@ -104,7 +105,9 @@ impl<'w> Record<'w> {
     fn member(&mut self, name: &'static str, write: impl FnOnce(&mut String)) {
         self.out.push(if self.members.is_empty() { '{' } else { ',' });
         let start = self.out.len();
-        self.out.extend(["\"", name, "\":"]);
+        self.out.push('"');
+        self.out.push_str(name);
+        self.out.push_str("\":");
         write(self.out);
         self.members.push((name, start..self.out.len()));
     }
@@ -117,13 +120,15 @@ impl<'w> Record<'w> {
 
     fn finish(mut self) -> Fingerprint {
         self.out.push('}');
+        work::spend(100 + self.members.iter().map(|(_, span)| span.len() as u64).sum::<u64>() / 4);
         self.members.sort_unstable_by_key(|(name, _)| *name);
-        let mut hasher = Sha256::new();
+        let mut sorted = String::with_capacity(512);
         for (index, (_, span)) in self.members.into_iter().enumerate() {
-            hasher.update(if index == 0 { "{" } else { "," });
-            hasher.update(&self.out[span]);
+            sorted.push(if index == 0 { '{' } else { ',' });
+            sorted.push_str(&self.out[span]);
         }
-        Fingerprint(hasher.chain_update("}").finalize().into())
+        sorted.push('}');
+        Fingerprint::of(&sorted)
     }
 }
 
@@ -185,14 +190,17 @@ impl<'s> Writer<'s> {
     }
 
     fn open<'w>(&self, out: &'w mut String, kind: &str, common: Common<'_>) -> ObjectWriter<'w> {
+        let Notes { title, description, default } = common.notes;
+        let texts = [Some(self.path.pointer.as_str()), title, description].into_iter().flatten().map(str::len);
+        work::scan(texts.chain(default.map(Json::size)).sum());
         let mut node = ObjectWriter::new(out);
         node.string("kind", kind);
         node.string("pointer", &self.path.pointer);
         node.value("required", &Json::Bool(common.required));
         node.value("nullable", &Json::Bool(common.nullable));
-        common.notes.title.inspect(|title| node.string("title", title));
-        common.notes.description.inspect(|description| node.string("description", description));
-        common.notes.default.inspect(|default| node.value("default", default));
+        title.inspect(|title| node.string("title", title));
+        description.inspect(|description| node.string("description", description));
+        default.inspect(|default| node.value("default", default));
         node
     }
 
@@ -266,7 +274,7 @@ impl<'s> Writer<'s> {
         write_string(next_item(&mut phase.list), &self.path.pointer);
         phase.fingerprints.push(fingerprint);
         let mut node = self.open(out, "field", common);
-        node.literal("field", index);
+        node.number("field", index);
         fingerprint.write(node.member("fingerprint"));
     }
 }
@@ -278,7 +286,7 @@ fn write_field(
 ) -> Fingerprint {
     fn texts<'t>(texts: &[Option<&'t str>]) -> Json<'t> {
         // One description can stand for many options, so its copies are paid for before they are made.
-        crate::work::spend(texts.iter().flatten().map(|text| text.len() as u64).sum());
+        work::spend(texts.iter().flatten().map(|text| text.len() as u64).sum());
         Json::Array(texts.iter().map(|text| text.map_or(Json::Null, Json::from)).collect())
     }
     let on_null = if nullable {

@@ -9,9 +9,9 @@ use quick_cache::{Equivalent, OptionsBuilder, Weighter};
 use super::Reply;
 use crate::compiler::guide::Guide;
 use crate::compiler::{self, Profile};
+use crate::limits;
 use crate::problem::{ErrorType, Problem, Refusal};
 use crate::schema::{self, Checker, Document};
-use crate::{limits, work};
 
 #[derive(Clone, Default)]
 pub struct CacheStats {
@@ -93,8 +93,6 @@ impl Cache {
             self.stats.hits.inc();
             return entry;
         }
-        work::needs_worker();
-        self.stats.misses.inc();
         let entry = match product {
             Product::Plan(profile) => {
                 Entry::Plan(match make(schema, |document| compiler::compile(document, profile)) {
@@ -107,6 +105,7 @@ impl Cache {
             }
             Product::Guide => Entry::Guide(Arc::new(make(schema, compiler::guide))),
         };
+        self.stats.misses.inc();
         self.entries.insert((product, schema.into()), entry.clone());
         entry
     }

@@ -1,45 +1,42 @@
 //! The members of a request, each left as text until it is needed. A known schema is never parsed.
 
 use std::borrow::Cow;
-use std::fmt;
 use std::str::FromStr;
 
-use serde::de::{Deserializer, MapAccess, Visitor};
-use serde_json::value::RawValue;
 use strum::VariantNames;
 
+use super::split::{Member, split};
 use crate::json::Json;
 use crate::limits;
 use crate::parse::{self, Fault};
 use crate::problem::{Code, ErrorType, Loc, Position, Problem, Problems, Refusal, likely_meant, listed, quoted, shown};
 
-/// Names with their values as JSON text. Of a repeated name the last counts.
+/// Of a repeated name the last counts.
 #[derive(Default)]
 pub struct Members<'b> {
-    members: Vec<(Cow<'b, str>, &'b str)>,
+    members: Vec<Member<'b>>,
     problems: Problems,
-}
-
-#[derive(serde::Deserialize)]
-struct Name<'b>(#[serde(borrow)] Cow<'b, str>);
-
-impl<'b> Visitor<'b> for Members<'b> {
-    type Value = Self;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'b>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some((Name(name), value)) = map.next_entry::<_, &RawValue>()? {
-            self.members.push((name, value.get()));
-        }
-        Ok(self)
-    }
 }
 
 fn not_json(msg: String, position: Position) -> Refusal {
     Refusal::new(ErrorType::InvalidRequest, vec![Problem::new(Loc::default(), Code::InvalidJson, msg).at(position)])
+}
+
+fn syntax_error(text: &str) -> Refusal {
+    let Err(error) = serde_json::from_str::<std::collections::BTreeMap<String, serde::de::IgnoredAny>>(text) else {
+        return not_json(format!("a request is limited to {} members.", limits::SCHEMA_VALUES), Position::of(text, 0));
+    };
+    let line_start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+    let offset = if error.is_eof() { text.len() } else { line_start + error.column().saturating_sub(1) };
+    let cause = error.to_string();
+    let cause = if text.trim().is_empty() {
+        "it is empty"
+    } else if error.is_data() {
+        "it is another kind of value"
+    } else {
+        cause.rsplit_once(" at line").map_or(cause.as_str(), |(cause, _)| cause)
+    };
+    not_json(format!("the request must be a JSON object: {cause}."), Position::of(text, offset))
 }
 
 impl<'b> Members<'b> {
@@ -53,34 +50,25 @@ impl<'b> Members<'b> {
             )
         })?;
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        Self::of_object(text).map(|members| (text, members)).map_err(|error| {
-            let line_start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-            let offset = if error.is_eof() { text.len() } else { line_start + error.column().saturating_sub(1) };
-            let cause = error.to_string();
-            let cause = if text.trim().is_empty() {
-                "it is empty"
-            } else if error.is_data() {
-                "it is another kind of value"
-            } else {
-                cause.rsplit_once(" at line").map_or(cause.as_str(), |(cause, _)| cause)
-            };
-            not_json(format!("the request must be a JSON object: {cause}."), Position::of(text, offset))
-        })
+        Self::of_object(text).map(|members| (text, members)).ok_or_else(|| syntax_error(text))
     }
 
-    pub fn of_object(text: &'b str) -> serde_json::Result<Self> {
-        let mut reader = serde_json::Deserializer::from_str(text);
-        let members = reader.deserialize_map(Self::default())?;
-        reader.end().map(|()| members)
+    pub fn of_object(text: &'b str) -> Option<Self> {
+        split(text).map(|members| Self { members, problems: Problems::default() })
     }
 
     pub fn or(mut self, defaults: &Members<'b>) -> Self {
-        self.members.splice(..0, defaults.members.iter().cloned());
+        for default in &defaults.members {
+            if self.given(&default.name).is_none() {
+                self.members.push(default.clone());
+            }
+        }
         self
     }
 
+    /// The member's value as JSON text.
     pub fn text(&self, name: &str) -> Option<&'b str> {
-        self.members.iter().rev().find(|(known, _)| known == name).map(|(_, text)| *text)
+        self.members.iter().rfind(|member| member.name == name).map(|member| member.text)
     }
 
     /// Null counts as absent, since that is what many clients send for an option left unset.
@@ -93,7 +81,12 @@ impl<'b> Members<'b> {
     }
 
     pub fn value(&mut self, name: &str) -> Option<Json<'b>> {
-        let text = self.given(name)?;
+        let member =
+            self.members.iter_mut().rfind(|member| member.name == name).filter(|member| member.text != "null")?;
+        if let Some(decoded) = member.decoded.take() {
+            return Some(Json::String(decoded));
+        }
+        let text = member.text;
         let parsed = parse::document(text, limits::OUTPUT_VALUES).map_err(|failure| {
             let problem = failure.fault.problem(name, text, failure.at);
             self.problems.push(if failure.fault == Fault::LoneSurrogate {
@@ -145,17 +138,18 @@ impl<'b> Members<'b> {
 
     /// Refuses the request if it has a member that is not `known`, or any problem was reported.
     pub fn finish(mut self, known: &[&str]) -> Result<(), Refusal> {
-        let unknown = self.members.iter().filter(|(name, _)| !known.contains(&name.as_ref())).map(|(name, _)| {
-            let advice = match likely_meant(name, known.iter().copied()) {
-                Some(meant) => format!("Did you mean \"{meant}\"?"),
-                None => format!("The members are {}.", listed(known)),
-            };
-            Problem::new(
-                name.as_ref(),
-                Code::UnknownMember,
-                format!("The member {} is unknown. {advice}", quoted(name)),
-            )
-        });
+        let unknown =
+            self.members.iter().map(|member| &member.name).filter(|name| !known.contains(&name.as_ref())).map(|name| {
+                let advice = match likely_meant(name, known.iter().copied()) {
+                    Some(meant) => format!("Did you mean \"{meant}\"?"),
+                    None => format!("The members are {}.", listed(known)),
+                };
+                Problem::new(
+                    name.as_ref(),
+                    Code::UnknownMember,
+                    format!("The member {} is unknown. {advice}", quoted(name)),
+                )
+            });
         self.problems.extend(unknown);
         self.problems.into_result().map_err(|detail| {
             let past_limit = detail.iter().all(|problem| {

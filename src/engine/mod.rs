@@ -4,6 +4,7 @@ mod cache;
 mod compile;
 mod members;
 mod reply;
+mod split;
 mod validate;
 
 pub use cache::CacheStats;

@@ -39,7 +39,7 @@ impl Reply {
             let mut body = ObjectWriter::new(&mut json);
             let mut error = ObjectWriter::new(body.member("error"));
             error.string("type", refusal.kind.into());
-            error.literal("status", refusal.kind.status());
+            error.number("status", refusal.kind.status());
             Problem::write_all(error.member("detail"), &refusal.detail);
             raw_text.inspect(|text| error.string("raw_text", text));
             retry::prompt(refusal).inspect(|prompt| error.string("retry_prompt", prompt));

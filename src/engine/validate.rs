@@ -142,7 +142,10 @@ pub fn reply(cache: &Cache, members: Members<'_>) -> Result<Reply, Refusal> {
         let mut out = String::with_capacity(text.len() + 320);
         let mut body = ObjectWriter::new(&mut out);
         body.value("valid", &Json::Bool(true));
-        body.value("value", &answer.value);
+        match answer.verbatim {
+            Some(text) => body.member("value").push_str(text),
+            None => body.value("value", &answer.value),
+        }
         body.value("truncated", &Json::Bool(answer.truncated));
         write_list(body.member("repairs"), &answer.repairs.0, |out, repair| write_repair(out, repair, text));
         Problem::write_all(body.member("warnings"), &answer.warnings.into_vec());
@@ -162,7 +165,7 @@ fn write_repair(out: &mut String, repair: &Repair, text: &str) {
         Place::Text { offset, count } => {
             Position::of(text, *offset).write(&mut object);
             if *count > 1 {
-                object.literal("count", count);
+                object.number("count", *count);
             }
         }
         Place::Value(pointer) => object.string("pointer", pointer),
@@ -174,6 +177,6 @@ fn write_grounded(out: &mut String, grounded: &Grounded<'_>) {
     object.string("pointer", &grounded.loc.pointer());
     let Some(found) = &grounded.found else { return object.string("status", "missing") };
     object.string("status", if found.exact { "exact" } else { "normalized" });
-    object.literal("start", found.span.start);
-    object.literal("end", found.span.end);
+    object.number("start", found.span.start);
+    object.number("end", found.span.end);
 }

@@ -6,8 +6,8 @@ mod write;
 use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
 
-pub use number::{Decimal, is_number, is_written_as_integer, python_number};
-pub use write::{ObjectWriter, Style, write_list, write_string};
+pub use number::{Decimal, is_number, is_written_as_integer, number_length, python_number};
+pub use write::{ObjectWriter, Style, first_special, write_list, write_string};
 
 /// Equality is JSON Schema's: `1` equals `1.0`, and key order does not count.
 #[derive(Clone, Debug, Default)]
@@ -63,11 +63,16 @@ impl<'a> Object<'a> {
         Self::new(unique.into_iter().collect())
     }
 
-    #[inline]
+    /// Inlined, so that a literal name is compared without a call.
+    #[inline(always)]
     pub fn get(&self, name: &str) -> Option<&Json<'a>> {
         if self.by_name.is_empty() {
             return self.members.iter().find(|(key, _)| key == name).map(|(_, value)| value);
         }
+        self.search(name)
+    }
+
+    fn search(&self, name: &str) -> Option<&Json<'a>> {
         let found = self.by_name.binary_search_by_key(&name, |&at| &self.members[at].0);
         found.ok().map(|at| &self.members[self.by_name[at]].1)
     }
@@ -115,6 +120,7 @@ impl<'a> Json<'a> {
         Self::Number(value.to_string().into())
     }
 
+    #[inline(always)]
     pub fn get(&self, name: &str) -> Option<&Self> {
         self.as_object()?.get(name)
     }

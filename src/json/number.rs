@@ -65,6 +65,12 @@ impl PartialOrd for Decimal {
 
 /// Whether `text` is exactly one JSON number.
 pub fn is_number(text: &str) -> bool {
+    number_length(text) == Some(text.len())
+}
+
+/// The length of the JSON number that `text` starts with.
+#[inline]
+pub fn number_length(text: &str) -> Option<usize> {
     fn after_digits(bytes: &[u8]) -> Option<&[u8]> {
         let count = bytes.iter().take_while(|byte| byte.is_ascii_digit()).count();
         (count > 0).then(|| &bytes[count..])
@@ -79,7 +85,7 @@ pub fn is_number(text: &str) -> bool {
         Some([b'e' | b'E', b'+' | b'-', exponent @ ..] | [b'e' | b'E', exponent @ ..]) => after_digits(exponent),
         rest => rest,
     };
-    rest.is_some_and(<[u8]>::is_empty)
+    rest.map(|rest| text.len() - rest.len())
 }
 
 pub fn is_written_as_integer(number: &str) -> bool {

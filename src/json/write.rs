@@ -14,10 +14,23 @@ pub enum Style {
     Python,
 }
 
+impl Style {
+    #[inline]
+    fn string(self, out: &mut String, text: &str) {
+        if self == Self::Python { write_ascii_string(out, text) } else { write_string(out, text) }
+    }
+
+    #[inline]
+    fn separator(self, out: &mut String, mark: char) {
+        out.push(mark);
+        if self == Self::Python {
+            out.push(' ');
+        }
+    }
+}
+
 impl Json<'_> {
     pub fn write(&self, out: &mut String, style: Style) {
-        let (comma, colon) = if style == Style::Python { (", ", ": ") } else { (",", ":") };
-        let string = if style == Style::Python { write_ascii_string } else { write_string };
         match self {
             Self::Null => out.push_str("null"),
             Self::Bool(flag) => out.push_str(if *flag { "true" } else { "false" }),
@@ -28,20 +41,20 @@ impl Json<'_> {
                 out.push_str(if exact { &respelled } else { digits });
             }
             Self::Number(digits) => out.push_str(digits),
-            Self::String(text) => string(out, text),
-            Self::Array(items) => enclose(out, ['[', ']'], comma, items, |out, item| item.write(out, style)),
+            Self::String(text) => style.string(out, text),
+            Self::Array(items) => enclose(out, ['[', ']'], style, items, |out, item| item.write(out, style)),
             Self::Object(object) => {
                 let member = |out: &mut String, (name, value): (&str, &Json<'_>)| {
-                    string(out, name);
-                    out.push_str(colon);
+                    style.string(out, name);
+                    style.separator(out, ':');
                     value.write(out, style);
                 };
                 if style == Style::Sorted {
                     let mut members: Vec<_> = object.iter().collect();
                     members.sort_unstable_by_key(|(name, _)| *name);
-                    enclose(out, ['{', '}'], comma, members, member);
+                    enclose(out, ['{', '}'], style, members, member);
                 } else {
-                    enclose(out, ['{', '}'], comma, object.iter(), member);
+                    enclose(out, ['{', '}'], style, object.iter(), member);
                 }
             }
         }
@@ -64,14 +77,14 @@ impl fmt::Display for Json<'_> {
 fn enclose<T>(
     out: &mut String,
     [open, close]: [char; 2],
-    comma: &str,
+    style: Style,
     items: impl IntoIterator<Item = T>,
     mut write: impl FnMut(&mut String, T),
 ) {
     out.push(open);
     for (index, item) in items.into_iter().enumerate() {
         if index > 0 {
-            out.push_str(comma);
+            style.separator(out, ',');
         }
         write(out, item);
     }
@@ -79,19 +92,42 @@ fn enclose<T>(
 }
 
 pub fn write_list<T>(out: &mut String, items: impl IntoIterator<Item = T>, write: impl FnMut(&mut String, T)) {
-    enclose(out, ['[', ']'], ",", items, write);
+    enclose(out, ['[', ']'], Style::Compact, items, write);
 }
 
+/// The offset of the first `quote`, backslash or control character. Tests eight bytes at a time.
+#[inline(always)]
+pub fn first_special(bytes: &[u8], quote: u8) -> Option<usize> {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word & (ONES << 7);
+    let (words, tail) = bytes.as_chunks();
+    for (index, word) in words.iter().map(|word| u64::from_le_bytes(*word)).enumerate() {
+        let equal = |byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
+        let found = below(word, b' ') | equal(quote) | equal(b'\\');
+        if found != 0 {
+            return Some(8 * index + found.trailing_zeros() as usize / 8);
+        }
+    }
+    tail.iter().position(|&byte| byte < b' ' || byte == quote || byte == b'\\').map(|at| 8 * words.len() + at)
+}
+
+#[inline]
 pub fn write_string(out: &mut String, text: &str) {
     out.push('"');
-    let mut rest = text;
-    while let Some(at) = rest.bytes().position(|byte| byte < b' ' || byte == b'"' || byte == b'\\') {
+    match first_special(text.as_bytes(), b'"') {
+        None => out.push_str(text),
+        Some(_) => write_escaped(out, text),
+    }
+    out.push('"');
+}
+
+fn write_escaped(out: &mut String, mut rest: &str) {
+    while let Some(at) = first_special(rest.as_bytes(), b'"') {
         out.push_str(&rest[..at]);
         write_escape(out, u16::from(rest.as_bytes()[at]));
         rest = &rest[at + 1..];
     }
     out.push_str(rest);
-    out.push('"');
 }
 
 fn write_ascii_string(out: &mut String, text: &str) {
@@ -131,6 +167,7 @@ impl<'w> ObjectWriter<'w> {
     }
 
     /// Starts a member. The caller appends its value to the returned text.
+    #[inline]
     pub fn member(&mut self, name: &'static str) -> &mut String {
         self.out.push_str(if std::mem::take(&mut self.empty) { "\"" } else { ",\"" });
         self.out.push_str(name);
@@ -138,13 +175,14 @@ impl<'w> ObjectWriter<'w> {
         self.out
     }
 
+    #[inline]
     pub fn string(&mut self, name: &'static str, text: &str) {
         write_string(self.member(name), text);
     }
 
-    /// For a number or a boolean.
-    pub fn literal(&mut self, name: &'static str, value: impl fmt::Display) {
-        _ = write!(self.member(name), "{value}");
+    #[inline]
+    pub fn number(&mut self, name: &'static str, value: impl itoa::Integer) {
+        self.member(name).push_str(itoa::Buffer::new().format(value));
     }
 
     pub fn value(&mut self, name: &'static str, value: &Json<'_>) {

@@ -8,6 +8,15 @@ use crate::json::{Json, Object};
 use crate::limits;
 use crate::repair::RepairKind;
 
+const USUAL_MEMBERS: usize = 16;
+
+/// Moves the end of a stack into a vector of exactly its size, in one copy.
+fn take_from<T>(stack: &mut Vec<T>, first: usize) -> Vec<T> {
+    let mut taken = stack.split_off(first);
+    taken.shrink_to_fit();
+    taken
+}
+
 impl<'t> Parser<'t> {
     pub(super) fn container(&mut self, bracket: Bracket, width: usize) -> Result<Json<'t>, Fault> {
         if self.open.len() == limits::NESTING {
@@ -21,6 +30,7 @@ impl<'t> Parser<'t> {
             self.at += 1;
         }
         self.punctuation(width)?;
+        self.members.reserve(USUAL_MEMBERS);
         let (first_item, first_member) = (self.items.len(), self.members.len());
         let mut count = 0;
         while self.has_next(Open { bracket, doubled }, count)? {
@@ -35,10 +45,10 @@ impl<'t> Parser<'t> {
         }
         self.open.pop();
         Ok(match bracket {
-            Bracket::Square => Json::Array(self.items.drain(first_item..).collect()),
+            Bracket::Square => Json::Array(take_from(&mut self.items, first_item)),
             Bracket::Curly => {
                 let repeated = &mut self.notes.repeated_keys;
-                Json::Object(Object::reporting_repeats(self.members.drain(first_member..).collect(), |name| {
+                Json::Object(Object::reporting_repeats(take_from(&mut self.members, first_member), |name| {
                     if repeated.len() < limits::PROBLEMS {
                         repeated.push((name.to_owned(), start));
                     }
@@ -47,6 +57,7 @@ impl<'t> Parser<'t> {
         })
     }
 
+    #[inline]
     fn item(&mut self) -> Result<(), Fault> {
         let item = self.value()?;
         // Prose has brackets around numbers too: [1], [0, 1), [2024-03-05].
@@ -55,15 +66,20 @@ impl<'t> Parser<'t> {
         Ok(())
     }
 
+    #[inline]
     fn member(&mut self) -> Result<(), Fault> {
         let quoted = tokens::quote(self.rest());
         let name = match quoted {
             Some(quote) => self.key(quote)?,
             None => self.bare_key()?,
         };
-        self.skip_space()?;
-        let width = tokens::colon(self.rest()).ok_or_else(|| self.unexpected("a colon after the key"))?;
-        self.punctuation(width)?;
+        if self.peek() == Some(b':') {
+            self.at += 1;
+        } else {
+            self.skip_space()?;
+            let width = tokens::colon(self.rest()).ok_or_else(|| self.unexpected("a colon after the key"))?;
+            self.punctuation(width)?;
+        }
         // Prose and code have `{word: ...` too, so a bare key counts only with its value.
         self.evidently_json |= quoted.is_some();
         match self.value() {
@@ -89,7 +105,27 @@ impl<'t> Parser<'t> {
     }
 
     /// Steps over what stands after `count` entries: to the next entry, or past the closing bracket.
+    #[inline]
     fn has_next(&mut self, open: Open, count: usize) -> Result<bool, Fault> {
+        let rest = &self.text.as_bytes()[self.at..];
+        let has_comma = count > 0 && rest.first() == Some(&b',');
+        let start = usize::from(has_comma);
+        let next = start + rest[start..].iter().take_while(|byte| matches!(byte, b' ' | b'\n')).count();
+        match (rest.get(next), open.bracket) {
+            (Some(b'"' | b'\'' | b'{' | b'0'..=b'9'), _) if has_comma || count == 0 => {
+                self.at += next;
+                Ok(true)
+            }
+            (Some(b'}'), Bracket::Curly) | (Some(b']'), Bracket::Square) if !has_comma && !open.doubled => {
+                self.at += next + 1;
+                Ok(false)
+            }
+            _ => self.has_next_with_care(open, count),
+        }
+    }
+
+    #[inline(never)]
+    fn has_next_with_care(&mut self, open: Open, count: usize) -> Result<bool, Fault> {
         let entry_end = self.at;
         let mut comma_at = None;
         loop {

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 
 use super::tokens::Quote;
 use super::{Fault, Parser};
+use crate::json::first_special;
 use crate::repair::RepairKind;
 
 /// LaTeX commands that start with `n`, `r` or `t`, and so read as an escape and some letters.
@@ -129,7 +130,7 @@ impl<'t> Parser<'t> {
     /// The text of the string between `start` and `end`.
     pub(super) fn decode(&mut self, start: usize, end: usize, quote: Quote) -> Result<Cow<'t, str>, Fault> {
         let written = &self.text[start..end];
-        if !written.bytes().fold(false, |special, byte| special | (byte < b' ') | (byte == b'\\')) {
+        if first_special(written.as_bytes(), b'\\').is_none() {
             return Ok(written.into());
         }
         if let Some(at) = written.bytes().position(|byte| byte < b' ') {

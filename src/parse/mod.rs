@@ -20,7 +20,7 @@ pub use lookahead::{runs_on, starts_member};
 use crate::json::{Json, Member, Object};
 use crate::repair::{RepairKind, Repairs};
 use crate::work;
-use tokens::Bracket;
+use tokens::{Bracket, Quote};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reading {
@@ -163,11 +163,22 @@ impl<'t> Parser<'t> {
         Err(Box::new(Failure { fault, at, evidently_json, partial, open_member, notes }))
     }
 
+    #[inline(always)]
     fn value(&mut self) -> Result<Json<'t>, Fault> {
         self.values += 1;
         if self.values > self.options.most_values {
             return Err(Fault::TooManyValues);
         }
+        self.skip_json_space();
+        match self.peek() {
+            Some(b'"') => self.string_value(Quote::Double).map(Json::String),
+            Some(b'\'') => self.string_value(Quote::Single).map(Json::String),
+            Some(b'0'..=b'9') => self.number(),
+            _ => self.any_value(),
+        }
+    }
+
+    fn any_value(&mut self) -> Result<Json<'t>, Fault> {
         self.skip_space()?;
         let rest = self.rest();
         if let Some(quote) = tokens::quote(rest).filter(|_| !self.at_boundary()) {
@@ -182,6 +193,11 @@ impl<'t> Parser<'t> {
     #[inline]
     fn rest(&self) -> &'t str {
         &self.text[self.at..]
+    }
+
+    #[inline]
+    fn peek(&self) -> Option<u8> {
+        self.text.as_bytes().get(self.at).copied()
     }
 
     fn is_exact(&self) -> bool {
@@ -214,7 +230,7 @@ impl<'t> Parser<'t> {
 
     #[inline]
     fn skip_json_space(&mut self) {
-        while let Some(b' ' | b'\n' | b'\r' | b'\t') = self.text.as_bytes().get(self.at) {
+        while let Some(b' ' | b'\n' | b'\r' | b'\t') = self.peek() {
             self.at += 1;
         }
     }
@@ -222,7 +238,7 @@ impl<'t> Parser<'t> {
     #[inline]
     fn skip_space(&mut self) -> Result<(), Fault> {
         self.skip_json_space();
-        match self.text.as_bytes().get(self.at) {
+        match self.peek() {
             Some(b'/' | b'#' | 0x80..) => self.skip_comments_and_wide_space(),
             _ => Ok(()),
         }

@@ -1,7 +1,7 @@
 //! Numbers and literals.
 
 use super::{Fault, Parser, tokens};
-use crate::json::{Json, is_number};
+use crate::json::{Json, is_number, number_length};
 use crate::repair::RepairKind;
 
 const LITERALS: [(&str, Option<bool>); 4] =
@@ -45,7 +45,20 @@ impl<'t> Parser<'t> {
         })
     }
 
-    fn number(&mut self) -> Result<Json<'t>, Fault> {
+    #[inline]
+    pub(super) fn number(&mut self) -> Result<Json<'t>, Fault> {
+        let rest = self.rest();
+        match number_length(rest).filter(|&length| matches!(rest.as_bytes().get(length), Some(b',' | b'}' | b']'))) {
+            Some(length) => {
+                self.at += length;
+                Ok(Json::Number(rest[..length].into()))
+            }
+            None => self.any_number(),
+        }
+    }
+
+    #[inline(never)]
+    fn any_number(&mut self) -> Result<Json<'t>, Fault> {
         let rest = self.rest();
         let bytes = rest.as_bytes();
         let belongs = |at: &usize| match bytes[*at] {

@@ -6,16 +6,46 @@
 use std::borrow::Cow;
 
 use super::lookahead::{fits_after_value, fits_value};
-use super::tokens::{self, Quote};
+use super::tokens::{self, Bracket, Quote};
 use super::{Fault, Parser};
 use crate::repair::RepairKind;
 use crate::work;
 
 impl<'t> Parser<'t> {
+    #[inline(always)]
     pub(super) fn key(&mut self, quote: Quote) -> Result<Cow<'t, str>, Fault> {
-        if let Some(text) = self.plain_string(quote) {
-            return Ok(text.into());
+        match tokens::plain_string(self.rest(), quote) {
+            Some(text) => self.take_plain(text, quote),
+            None => self.any_key(quote),
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn string_value(&mut self, quote: Quote) -> Result<Cow<'t, str>, Fault> {
+        let rest = self.rest();
+        let ends_here = |text: &&str| self.is_exact() || self.plainly_fits(&rest[text.len() + 2..], quote);
+        match tokens::plain_string(rest, quote).filter(ends_here) {
+            Some(text) => self.take_plain(text, quote),
+            None => self.any_string(quote),
+        }
+    }
+
+    /// A shortcut for [`fits_after_value`]: a comma and the next key follow.
+    #[inline]
+    fn plainly_fits(&self, after: &str, quote: Quote) -> bool {
+        let Some(next) = after.strip_prefix(',').map(str::trim_ascii_start) else { return false };
+        self.open.last().is_some_and(|open| open.bracket == Bracket::Curly)
+            && tokens::plain_string(next, quote).is_some_and(|key| next.as_bytes().get(key.len() + 2) == Some(&b':'))
+    }
+
+    #[inline]
+    fn take_plain(&mut self, text: &'t str, quote: Quote) -> Result<Cow<'t, str>, Fault> {
+        self.at = self.open_quote(quote)? + text.len() + 1;
+        Ok(text.into())
+    }
+
+    #[inline(never)]
+    fn any_key(&mut self, quote: Quote) -> Result<Cow<'t, str>, Fault> {
         let start = self.open_quote(quote)?;
         let end = quote.find(self.text, start);
         let written = &self.text[start..end.unwrap_or(self.text.len())];
@@ -27,12 +57,8 @@ impl<'t> Parser<'t> {
         self.finish_string(start, end, quote, 1)
     }
 
-    pub(super) fn string_value(&mut self, quote: Quote) -> Result<Cow<'t, str>, Fault> {
-        if self.is_exact()
-            && let Some(text) = self.plain_string(quote)
-        {
-            return Ok(text.into());
-        }
+    #[inline(never)]
+    fn any_string(&mut self, quote: Quote) -> Result<Cow<'t, str>, Fault> {
         let start = self.open_quote(quote)?;
         let triple = [quote.lead(); 3];
         if !self.is_exact() && self.rest().as_bytes().starts_with(&triple) {
@@ -50,18 +76,8 @@ impl<'t> Parser<'t> {
         }
     }
 
-    /// The common case: double quotes around text that needs no decoding.
-    #[inline]
-    fn plain_string(&mut self, quote: Quote) -> Option<&'t str> {
-        let inside = self.rest().get(1..).filter(|_| quote == Quote::Double)?;
-        let length = inside.bytes().position(|byte| byte == b'"' || byte == b'\\' || byte < b' ')?;
-        (inside.as_bytes()[length] == b'"').then(|| {
-            self.at += length + 2;
-            &inside[..length]
-        })
-    }
-
     /// Returns where the string's text starts.
+    #[inline]
     fn open_quote(&mut self, quote: Quote) -> Result<usize, Fault> {
         if quote != Quote::Double {
             self.repair(RepairKind::QuoteStyle)?;

@@ -1,6 +1,7 @@
 //! What a piece of text starts with, in every spelling that the tolerant reading accepts.
 //! A token comes with its width in bytes; only the full-width forms are wider than one.
 
+use crate::json::first_special;
 use crate::work;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,6 +61,14 @@ pub fn quote(text: &str) -> Option<Quote> {
         '‘' | '’' => Some(Quote::CurlySingle),
         _ => None,
     }
+}
+
+/// The text of a string in ASCII quotes that needs no decoding, as most do.
+#[inline(always)]
+pub fn plain_string(text: &str, quote: Quote) -> Option<&str> {
+    let inside = text.as_bytes().strip_prefix(&[quote.lead()]).filter(|_| quote.width() == 1)?;
+    let length = first_special(inside, quote.lead())?;
+    text.get(1..=length).filter(|_| inside[length] == quote.lead())
 }
 
 #[inline]

@@ -130,7 +130,7 @@ impl Position {
     }
 
     pub fn write(self, object: &mut ObjectWriter<'_>) {
-        object.literal("line", self.line);
-        object.literal("column", self.column);
+        object.number("line", self.line);
+        object.number("column", self.column);
     }
 }

@@ -57,13 +57,13 @@ pub fn with_standard_idioms<'a>(schema: &Json<'a>, draft: Draft) -> Json<'a> {
     })
 }
 
-/// Drops an unknown `$schema`, and translates the keys of `patternProperties`, which the crate
-/// matches itself.
+/// Drops each `$schema` that is unknown or does not begin a resource, and translates the keys of
+/// `patternProperties`, which the crate matches itself.
 pub fn for_validator(schema: Json<'_>) -> Json<'_> {
     rewrite(schema, &|members| {
-        members.retain(|(name, value)| {
-            name != "$schema" || value.as_str().map(Draft::from_schema_uri) != Some(Draft::Unknown)
-        });
+        let is_resource = position(members, "$id").is_some();
+        let is_known = |uri: &Json<'_>| uri.as_str().map(Draft::from_schema_uri) != Some(Draft::Unknown);
+        members.retain(|(name, value)| name != "$schema" || is_resource && is_known(value));
         for (keyword, value) in members {
             match (keyword.as_ref(), value) {
                 ("patternProperties", Json::Object(patterns)) => *patterns = translated_keys(std::mem::take(patterns)),

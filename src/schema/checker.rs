@@ -25,6 +25,8 @@ pub struct Checker {
 
 impl Checker {
     pub fn build(document: &Document<'_>, assert_formats: bool) -> Result<Self, Vec<Problem>> {
+        // The crate builds outside the budget.
+        work::needs_worker();
         document.check(Idioms::Accepted)?;
         let mut prices = Prices { look: expansion::check(document)?, ..Prices::default() };
         let mut patterns = Patterns::default();

@@ -157,7 +157,7 @@ pub struct Members<'a>(&'a Object<'a>);
 impl<'a> crate_json::Object<'a, Metered> for Members<'a> {
     type Node = Node<'a>;
     type MemberName = &'a str;
-    type MembersIter = std::iter::Map<std::slice::Iter<'a, Member<'a>>, fn(&'a Member<'a>) -> (&'a str, Node<'a>)>;
+    type MembersIter = Each<'a, Member<'a>>;
 
     fn len(&self) -> usize {
         self.0.len()
@@ -169,10 +169,31 @@ impl<'a> crate_json::Object<'a, Metered> for Members<'a> {
     }
 
     fn members(&self) -> Self::MembersIter {
-        self.0.members().iter().map(|(name, value)| {
-            work::spend(PRICES.get().look + name.len() as u64 / 16);
-            (name, Node(value))
-        })
+        Each(self.0.members().iter())
+    }
+}
+
+/// The members or items of a container, each paid for as it is reached.
+pub struct Each<'a, T>(std::slice::Iter<'a, T>);
+
+impl<'a> Iterator for Each<'a, Member<'a>> {
+    type Item = (&'a str, Node<'a>);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        let (name, value) = self.0.next()?;
+        work::spend(PRICES.get().look + name.len() as u64 / 16);
+        Some((name, Node(value)))
+    }
+}
+
+impl<'a> Iterator for Each<'a, Json<'a>> {
+    type Item = Node<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Node<'a>> {
+        look();
+        self.0.next().map(Node)
     }
 }
 
@@ -180,17 +201,14 @@ pub struct Items<'a>(&'a [Json<'a>]);
 
 impl<'a> crate_json::Array<'a, Metered> for Items<'a> {
     type Node = Node<'a>;
-    type ElementsIter = std::iter::Map<std::slice::Iter<'a, Json<'a>>, fn(&'a Json<'a>) -> Node<'a>>;
+    type ElementsIter = Each<'a, Json<'a>>;
 
     fn len(&self) -> usize {
         self.0.len()
     }
 
     fn elements(&self) -> Self::ElementsIter {
-        self.0.iter().map(|item| {
-            look();
-            Node(item)
-        })
+        Each(self.0.iter())
     }
 
     fn is_unique(&self) -> bool {

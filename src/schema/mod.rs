@@ -60,6 +60,7 @@ pub fn budgeted<T>(work: impl FnOnce() -> Result<T, Vec<Problem>>) -> Result<T, 
 
 /// Reads the text of a request's `schema` member.
 pub fn read(text: &str) -> Result<Json<'_>, Vec<Problem>> {
+    work::spend(text.len() as u64);
     let parsed = parse::document(text, limits::SCHEMA_VALUES).map_err(|failure| {
         let problem = failure.fault.problem("schema", text, failure.at);
         vec![if failure.fault.is_limit() { problem } else { Problem { code: Code::NotASchema, ..problem } }]

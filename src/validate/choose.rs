@@ -54,9 +54,12 @@ impl<'t> Chooser<'_, 't> {
         if found > 1 && repairs.0.iter().all(|repair| repair.kind != RepairKind::SurroundingText) {
             repairs.in_text(RepairKind::SurroundingText, first_start.filter(|first| *first < start).unwrap_or(end));
         }
+        let is_untouched = notes.repairs.0.is_empty() && notes.repeated_keys.is_empty();
+        let is_one_line = |text: &&str| memchr::memchr2(b'\n', b'\r', text.as_bytes()).is_none();
+        let verbatim = is_untouched.then(|| self.text[start..end].trim_ascii()).filter(is_one_line);
         repairs.0.append(&mut notes.repairs.0);
         warnings::add(&mut warnings, &value, &notes, self.text);
-        Ok(Answer { value, truncated, repairs, warnings })
+        Ok(Answer { value, verbatim, truncated, repairs, warnings })
     }
 
     /// Brings a complete candidate to satisfy the schema, if the options allow what that takes.

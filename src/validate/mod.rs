@@ -68,6 +68,8 @@ pub trait Schema {
 
 pub struct Answer<'t> {
     pub value: Json<'t>,
+    /// The value's own text, when that is compact enough to stand in a reply as it is.
+    pub verbatim: Option<&'t str>,
     pub truncated: bool,
     pub repairs: Repairs,
     pub warnings: Problems,

@@ -9,6 +9,9 @@ use crate::limits;
 use crate::problem::{Code, Problem, Trail};
 use crate::schema::{self, Draft};
 
+/// The formats that show an untyped schema to be about strings.
+const STRING_FORMATS: &str = "date date-time time duration email hostname ipv4 ipv6 uri uri-reference url uuid regex";
+
 /// A schema and its place.
 pub type Part<'a> = (&'a Json<'a>, Trail<'a>);
 
@@ -106,13 +109,7 @@ pub fn accepts_anything(schema: &Json<'_>) -> bool {
 
 fn implied_by(keyword: &str, value: &Json<'_>) -> Types {
     match (keyword, role(keyword)) {
-        ("format", _)
-            if value
-                .as_str()
-                .is_some_and(|format| ["int", "uint", "float", "double"].iter().any(|n| format.starts_with(n))) =>
-        {
-            Types::NUMBER
-        }
+        ("format", _) if !STRING_FORMATS.split(' ').any(|format| value.as_str() == Some(format)) => Types::NONE,
         ("patternProperties" | "propertyNames" | "minProperties" | "maxProperties", _) => Types::OBJECT,
         ("prefixItems" | "contains", _) => Types::ARRAY,
         // Generators put this on schemas of every type.

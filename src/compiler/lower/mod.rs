@@ -18,9 +18,9 @@ use super::extensions::{self, Generation};
 use super::shape::{Anchor, Kind, Scalar, Shape};
 use super::types::Types;
 use crate::json::Json;
-use crate::limits;
 use crate::problem::{Code, Loc, Problem, Problems, Trail};
 use crate::schema::{Document, Draft, Patterns, Resolver};
+use crate::{limits, work};
 use conjunction::{Conjunction, Part};
 use recursion::Frame;
 
@@ -242,6 +242,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn charge(&mut self, steps: usize, trail: &Trail<'_>) -> Outcome<()> {
+        work::spend(6 * steps as u64);
         self.steps += steps;
         if self.steps > limits::COMPILE_STEPS {
             Err(too_large(trail, limits::COMPILE_STEPS, "keywords merged"))

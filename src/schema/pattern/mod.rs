@@ -79,6 +79,7 @@ impl Patterns {
         if let Some(pattern) = self.compiled.get(source) {
             return Ok(pattern.clone());
         }
+        work::needs_worker();
         check_pattern(source)?;
         let compiled = Pattern::new(source, limits::PATTERN_MEMORY.saturating_sub(self.memory));
         self.memory += match &compiled {

@@ -1,0 +1,119 @@
+//! Splits a request into its members. This is half the work of a usual request, so a string is
+//! decoded while its end is sought, and a schema that was sent lately is recognized, not read.
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+use std::collections::VecDeque;
+
+use serde_json::value::RawValue;
+
+use crate::json::first_special;
+use crate::limits;
+
+const RECENT_SCHEMAS: usize = 16;
+const WORD: usize = 8;
+
+#[derive(Clone)]
+pub struct Member<'b> {
+    pub name: Cow<'b, str>,
+    /// The value as JSON text.
+    pub text: &'b str,
+    /// The value, if it is a string.
+    pub decoded: Option<Cow<'b, str>>,
+}
+
+/// None unless `text` is one JSON object.
+pub fn split(text: &str) -> Option<Vec<Member<'_>>> {
+    let mut members = Vec::with_capacity(4);
+    let mut rest = after(text, '{')?;
+    while !(members.is_empty() && rest.starts_with('}')) {
+        if members.len() > limits::SCHEMA_VALUES {
+            return None;
+        }
+        let (name, length) = string(rest)?;
+        rest = after(&rest[length..], ':')?;
+        let (decoded, length) = match string(rest) {
+            Some((decoded, length)) => (Some(decoded), length),
+            None if name == "schema" && rest.starts_with('{') => (None, schema_length(rest)?),
+            None => (None, value_length(rest)?),
+        };
+        members.push(Member { name, text: &rest[..length], decoded });
+        rest = &rest[length..];
+        let Some(next) = after(rest, ',') else { break };
+        rest = next;
+    }
+    after(rest, '}')?.is_empty().then_some(members)
+}
+
+fn after(text: &str, mark: char) -> Option<&str> {
+    const SPACE: [char; 4] = [' ', '\n', '\r', '\t'];
+    Some(text.trim_start_matches(SPACE).strip_prefix(mark)?.trim_start_matches(SPACE))
+}
+
+fn value_length(text: &str) -> Option<usize> {
+    let value = serde_json::Deserializer::from_str(text).into_iter::<&RawValue>().next()?.ok()?;
+    Some(value.get().len())
+}
+
+/// An object ends itself, so a text that starts with a known one holds exactly that.
+fn schema_length(text: &str) -> Option<usize> {
+    thread_local! {
+        static RECENT: RefCell<VecDeque<Box<str>>> = const { RefCell::new(VecDeque::new()) };
+    }
+    RECENT.with_borrow_mut(|recent| {
+        if let Some(known) = recent.iter().find(|known| text.starts_with(&***known)) {
+            return Some(known.len());
+        }
+        let length = value_length(text)?;
+        if length <= limits::INLINE_BODY_BYTES {
+            recent.truncate(RECENT_SCHEMAS - 1);
+            recent.push_front(text[..length].into());
+        }
+        Some(length)
+    })
+}
+
+/// The string that `text` starts with, and the length of its JSON form.
+fn string(text: &str) -> Option<(Cow<'_, str>, usize)> {
+    let inside = text.strip_prefix('"')?;
+    let plain = first_special(inside.as_bytes(), b'"')?;
+    if inside.as_bytes()[plain] == b'"' {
+        return Some((inside[..plain].into(), plain + 2));
+    }
+    let mut decoded = vec![0; (inside.len() + WORD).min(2 * limits::KIB)];
+    let (mut rest, mut filled) = (inside.as_bytes(), 0);
+    loop {
+        if filled + WORD >= decoded.len() {
+            decoded.resize(2 * decoded.len(), 0);
+        }
+        // A model's JSON has an escape every few bytes. To copy a whole word and keep a part of it
+        // is several times quicker than to copy each short run.
+        let mut run = 0;
+        if let Some(word) = rest.first_chunk::<WORD>() {
+            decoded[filled..filled + WORD].copy_from_slice(word);
+            run = first_special(word, b'"').unwrap_or(WORD);
+            (rest, filled) = (&rest[run..], filled + run);
+        }
+        if run == WORD {
+            continue;
+        }
+        (decoded[filled], rest) = match rest {
+            [b'\\', byte @ (b'"' | b'\\' | b'/'), rest @ ..] => (*byte, rest),
+            [b'\\', b'n', rest @ ..] => (b'\n', rest),
+            [b'"', rest @ ..] => {
+                decoded.truncate(filled);
+                decoded.shrink_to(2 * filled);
+                return Some((String::from_utf8(decoded).ok()?.into(), text.len() - rest.len()));
+            }
+            [] | [..0x20 | b'\\', ..] => return any_string(text),
+            [byte, rest @ ..] => (*byte, rest),
+        };
+        filled += 1;
+    }
+}
+
+/// For the rarer escapes.
+fn any_string(text: &str) -> Option<(Cow<'_, str>, usize)> {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<String>();
+    Some((values.next()?.ok()?.into(), values.byte_offset()))
+}
