@@ -159,7 +159,7 @@ components:
         - { type: object, required: [type], properties: { type: {} }, additionalProperties: true }
         - { type: object, required: [properties], properties: { properties: {} }, additionalProperties: true }
         - { type: object, required: [$schema], properties: { $schema: {} }, additionalProperties: true }
-        - { type: object, required: [$ref], additionalProperties: true }
+        - { type: object, required: [$ref], properties: { $ref: { type: string } }, additionalProperties: true }
     ValidateRequest:
       description: Send exactly one of `output` and `response`. Null counts as absent, except for `schema`.
       type: object

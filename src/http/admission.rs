@@ -157,3 +157,44 @@ impl Admission {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use clap::{Args, Command, FromArgMatches};
+
+    use super::*;
+    use crate::engine::CacheStats;
+
+    fn one_worker_and_no_queue() -> Admission {
+        let flags = Settings::augment_args(Command::new("serve")).get_matches_from(["", "--workers=1", "--queue=0"]);
+        Admission::new(&Settings::from_arg_matches(&flags).unwrap(), &Metrics::new(&CacheStats::default()))
+    }
+
+    fn done() -> Reply {
+        Reply::success("{}".into(), Vec::new())
+    }
+
+    #[tokio::test]
+    async fn a_full_queue_refuses_at_once() {
+        let admission = one_worker_and_no_queue();
+        let (release, held) = std::sync::mpsc::channel::<()>();
+        let first = admission.on_worker(move || {
+            _ = held.recv();
+            done()
+        });
+        let second = async {
+            let reply = admission.on_worker(done).await;
+            drop(release);
+            reply
+        };
+        let (first, second) = tokio::join!(biased; first, second);
+        assert_eq!((first.error, second.error), (None, Some(ErrorType::Overloaded)));
+    }
+
+    #[tokio::test]
+    async fn a_panic_fails_its_request_and_frees_the_worker() {
+        let admission = one_worker_and_no_queue();
+        assert_eq!(admission.on_worker(|| panic!("a bug")).await.error, Some(ErrorType::InternalError));
+        assert!(admission.on_worker(done).await.is_success());
+    }
+}

@@ -55,8 +55,8 @@ impl Log {
     }
 }
 
-/// Formats events straight into the batch. The subscriber's own formatter takes three times the
-/// instructions, which is more than it takes to answer with a cached plan.
+/// Formats events straight into the batch. With the subscriber's own formatter, the line for a
+/// request costs more than to answer it with a cached plan.
 struct Lines {
     format: LogFormat,
     pending: Arc<Mutex<String>>,

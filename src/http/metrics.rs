@@ -1,6 +1,7 @@
 //! Prometheus metrics. Every label comes from a fixed set, never from a request's text.
 
-use prometheus_client::encoding::text::encode;
+pub use prometheus_client::encoding::prometheus_text::CONTENT_TYPE;
+use prometheus_client::encoding::prometheus_text::encode;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
@@ -9,8 +10,6 @@ use prometheus_client::registry::Registry;
 
 use crate::engine::CacheStats;
 use crate::repair::RepairKind;
-
-pub const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 type Labels<const N: usize> = [(&'static str, &'static str); N];
 

@@ -13,7 +13,7 @@ use axum::http::{HeaderName, HeaderValue, StatusCode, header};
 use axum::response::Response;
 use axum::routing::{get, post};
 use hyper::body::Incoming;
-use tower_http::catch_panic::CatchPanic;
+use tower_http::catch_panic::{CatchPanic, ResponseForPanic};
 use tower_service::Service;
 
 use super::Settings;
@@ -90,7 +90,7 @@ impl App {
         let route = PATHS.into_iter().find(|path| *path == request.uri().path()).unwrap_or("other");
         let id = self.request_id(request.headers().get(REQUEST_ID));
         request.extensions_mut().insert(activity.clone());
-        let routed = CatchPanic::custom(self.router.clone(), after_panic).call(request);
+        let routed = guarded(self.router.clone()).call(request);
         let shared = self.shared.clone();
         async move {
             let mut response = routed.await?.map(Body::new);
@@ -116,8 +116,9 @@ impl App {
     }
 }
 
-fn after_panic(_: Box<dyn std::any::Any + Send>) -> Response {
-    respond(Reply::internal_error(), None)
+/// Turns a panic into the error body. Cheaper around the whole router than as a layer of each route.
+fn guarded(router: Router) -> CatchPanic<Router, impl ResponseForPanic<ResponseBody = Body>> {
+    CatchPanic::custom(router, |_| respond(Reply::internal_error(), None))
 }
 
 async fn operate(shared: Arc<Shared>, operation: Operation, request: Request) -> Response {
@@ -188,4 +189,21 @@ fn respond(reply: Reply, memory: Option<Held>) -> Response {
         }
     }
     response
+}
+
+#[cfg(test)]
+mod tests {
+    use http_body_util::BodyExt;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_panic_on_a_network_thread_is_a_json_500() {
+        async fn buggy() -> Response {
+            panic!("a bug")
+        }
+        let response = guarded(Router::new().fallback(buggy)).call(Request::new(Body::empty())).await.unwrap();
+        assert_eq!(response.status(), 500);
+        assert_eq!(response.into_body().collect().await.unwrap().to_bytes(), Reply::internal_error().json());
+    }
 }

@@ -150,6 +150,13 @@ impl<'t> Scan<'t> {
     }
 
     fn container(&mut self) -> Result<bool, Stop> {
+        // In `\boxed{ {"a": 1} }` the first brace is LaTeX.
+        let (before, written) = self.text.split_at(self.at);
+        if before.ends_with("\\boxed")
+            && written.strip_prefix('{').and_then(|rest| tokens::opener(rest.trim_start())).is_some()
+        {
+            return Ok(false);
+        }
         let attempt = match self.parse(Reading::Exact) {
             Ok(parsed) if parse::runs_on(&self.text[parsed.end..]) => self.parse(Reading::Tolerant),
             Err(failure) if failure.fault == Fault::Cut => return self.add_failure(*failure, Reading::Exact),
@@ -196,12 +203,14 @@ impl<'t> Scan<'t> {
         let (start, length) = (self.at, self.text.len());
         let written = &self.text[start..];
         let end = match failure.fault {
+            Fault::Cut if failure.evidently_json && self.tag_closes() => {
+                failure.fault = Fault::UnclosedString;
+                length
+            }
             fault if fault.is_limit() || reading == Reading::Exact => length,
             Fault::Cut if !failure.evidently_json && !self.fresh && !opens_like_json(written) => return Ok(false),
             Fault::Cut => {
-                if self.in_fence && self.ending == Ending::Unknown && markup::closes_fence(written)
-                    || self.tag_closes(written)
-                {
+                if self.in_fence && self.ending == Ending::Unknown && markup::closes_fence(written) {
                     failure.fault = Fault::UnclosedString;
                 }
                 length
@@ -227,10 +236,13 @@ impl<'t> Scan<'t> {
         self.add(Candidate::failed(failure, start, end, self.setting(end))?)
     }
 
-    fn tag_closes(&self, written: &str) -> bool {
-        let last_tag = written.rfind("</").and_then(|at| Some((markup::read(&written[at..])?, at)));
-        let is_last = |((_, length), at): ((Markup, usize), usize)| written[at + length..].trim().is_empty();
-        self.tag.is_some() && self.ending == Ending::Unknown && last_tag.is_some_and(is_last)
+    /// Whether the text ends by closing a tag that was opened before the current value.
+    fn tag_closes(&self) -> bool {
+        let (before, written) = self.text.split_at(self.at);
+        let name = written.trim_end().strip_suffix('>').and_then(|rest| rest.rsplit_once("</")).map(|(_, name)| name);
+        self.tag.is_some()
+            && self.ending == Ending::Unknown
+            && name.is_some_and(|name| before.contains(&format!("<{name}")))
     }
 
     /// The end of a bracket that failed before it proved to be JSON, if it is broken JSON all the

@@ -35,6 +35,7 @@ impl Stop {
             | "model_context_window_exceeded"
             | "content_filter"
             | "abort"
+            | "schema_enforcement_failed"
             | "pause_turn" => Self::Ended(Ending::Interrupted),
             "refusal" | "refused" => Self::Refused,
             _ => Self::default(),

@@ -122,7 +122,9 @@ impl<'a> Gate<'_, 'a> {
                 break;
             }
             let (code, msg) = match role(keyword) {
-                Role::Unknown => (Code::UnknownKeyword, format!("{} Remove it.", vocabulary::unknown(keyword))),
+                Role::Unknown => {
+                    (Code::UnknownKeyword, format!("{} Correct or remove it.", vocabulary::unknown(keyword)))
+                }
                 Role::Extended | Role::Unplanned => {
                     (Code::UnsupportedKeyword, format!("The strict profile has no \"{keyword}\". {}", remedy(keyword)))
                 }
