@@ -1,0 +1,118 @@
+//! The cases in `tests/cases`.
+
+use std::collections::HashSet;
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+/// Runs every case before it fails, so that one run shows all that a change broke.
+fn check_all(file: &str, check: impl Fn(&Value) -> Result<(), String>) {
+    let cases: Vec<_> = project_file(&format!("tests/cases/{file}")).lines().map(parse).collect();
+    assert!(!cases.is_empty());
+    let failure = |case: &Value| check(case).err().map(|cause| format!("{}: {cause:.600}", case["id"]));
+    let failures: Vec<_> = cases.iter().filter_map(failure).collect();
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+fn has_members(object: &Value, members: &Value) -> bool {
+    members.as_object().unwrap().iter().all(|(name, member)| same(member, &object[name]))
+}
+
+fn reports(reply: &Value, locs: &Value) -> bool {
+    let detail = items(&reply["error"]["detail"]);
+    items(locs).iter().all(|loc| detail.iter().any(|problem| items(&problem["loc"]).starts_with(items(loc))))
+}
+
+/// `holds` says whether the reply meets one member of the case's `expect`.
+fn meets(case: &Value, reply: &Value, holds: impl Fn(&str, &Value) -> bool) -> Result<(), String> {
+    match case["expect"].as_object().unwrap().iter().find(|(name, expected)| !holds(name, expected)) {
+        Some((name, expected)) => Err(format!("expected {name} {expected}, got {reply}")),
+        None => Ok(()),
+    }
+}
+
+fn check_answer(case: &Value) -> Result<(), String> {
+    let reply = validate(&case["request"]);
+    let error = &reply["error"];
+    let is_models_fault = error["status"] == 422 && error["type"] != "invalid_schema";
+    let can_retry = is_models_fault && error["type"] != "truncated_output" && error["type"] != "refused";
+    assert_eq!(error.get("raw_text").is_some(), is_models_fault, "{reply}");
+    assert_eq!(error.get("retry_prompt").is_some(), can_retry, "{reply}");
+    meets(case, &reply, |name, expected| match name {
+        "value" => {
+            reply.get("value").is_some_and(|value| same(expected, value))
+                && reply["truncated"] == (case["expect"]["truncated"] == true)
+        }
+        "digits" => reply["value"].to_string().contains(expected.as_str().unwrap()),
+        "warning" => each(&reply["warnings"], "code").contains(&expected.as_str().unwrap()),
+        "error" => error["type"] == *expected,
+        "code" => each(&error["detail"], "code").contains(&expected.as_str().unwrap()),
+        "partial" => same(expected, &error["partial"]),
+        "locs" => reports(&reply, expected),
+        "grounding" => {
+            let (expected, found) = (items(expected), items(&reply["grounding"]));
+            reply["grounding"].is_array()
+                && expected.len() == found.len()
+                && expected.iter().zip(found).all(|(expected, found)| has_members(found, expected))
+        }
+        _ => reply[name] == *expected,
+    })
+}
+
+#[test]
+fn outputs() {
+    check_all("outputs.jsonl", check_answer);
+}
+
+#[test]
+fn edges() {
+    check_all("edges.jsonl", check_answer);
+}
+
+#[test]
+fn grounding() {
+    check_all("grounding.jsonl", check_answer);
+}
+
+#[test]
+fn strict_plans() {
+    check_all("plans.jsonl", |case| {
+        let reply = compile(&case["schema"], "strict");
+        meets(case, &reply, |name, expected| match name {
+            "plan" => has_members(&reply, expected),
+            "field_fingerprints" => {
+                nodes(&reply["tree"]).into_iter().filter_map(|node| node.get("fingerprint")).eq(items(expected))
+            }
+            _ => reply["error"]["type"] == "invalid_schema" && reports(&reply, expected),
+        })
+    });
+}
+
+#[test]
+fn the_profiles_agree_and_strict_says_when_extended_would_compile() {
+    check_all("plans.jsonl", |case| {
+        let (strict, extended) = (compile(&case["schema"], "strict"), compile(&case["schema"], "extended"));
+        let agree = match strict.get("error") {
+            Some(error) => each(&error["detail"], "msg")
+                .iter()
+                .all(|msg| msg.contains("\"extended\"") == extended.get("error").is_none()),
+            None => {
+                strict["warnings"] != json!([])
+                    || ["fields", "arrays", "fingerprint", "tree"].iter().all(|name| strict[name] == extended[name])
+            }
+        };
+        if agree { Ok(()) } else { Err(format!("strict {strict}, extended {extended}")) }
+    });
+}
+
+#[test]
+fn library_schemas() {
+    check_all("library-schemas.jsonl", |case| {
+        let plan = compile(&case["schema"], "extended");
+        let mut pointers = HashSet::new();
+        assert!(nodes(&plan["tree"]).iter().all(|node| pointers.insert(&node["pointer"])), "{}", case["id"]);
+        let outline = outline(&plan);
+        if outline == case["outline"] { Ok(()) } else { Err(format!("expected {}, got {outline}", case["outline"])) }
+    });
+}

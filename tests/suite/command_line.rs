@@ -1,0 +1,169 @@
+//! The binary as a command.
+
+use std::fs::{self, File};
+use std::process::{Command, Stdio};
+
+use serde_json::json;
+use tempfile::TempDir;
+
+use crate::support::*;
+
+const SCHEMA: &str = r#"{
+  "type": "object",
+  "properties": {
+    "name": {"type": "string", "maxLength": 20},
+    "size": {"enum": ["s", "m"]}
+  },
+  "required": ["name"]
+}"#;
+
+struct Ran {
+    status: i32,
+    stdout: String,
+    stderr: String,
+}
+
+/// The command, in a folder with `schema.json` and with `input` both as a file and as standard input.
+fn prepared(arguments: &str, schema: &str, input: &str) -> (Command, TempDir) {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("schema.json"), schema).unwrap();
+    fs::write(folder.path().join("input"), input).unwrap();
+    let mut command = binary();
+    command.args(arguments.split(' ')).current_dir(&folder).stdin(File::open(folder.path().join("input")).unwrap());
+    (command, folder)
+}
+
+fn run(arguments: &str, schema: &str, input: &str) -> Ran {
+    let (mut command, _folder) = prepared(arguments, schema, input);
+    let output = command.output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Ran { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+}
+
+fn as_saved(text: &str) -> String {
+    format!("\u{feff}{}\r\n\r\n", text.replace('\n', "\r\n"))
+}
+
+#[test]
+fn compile_prints_the_routes_reply_or_a_table() {
+    let ran = run("compile -", "", &as_saved(SCHEMA));
+    assert_eq!((ran.status, parse(&ran.stdout)), (0, compile(&parse(SCHEMA), "strict")));
+    let table = run("compile schema.json --format table", SCHEMA, "").stdout;
+    let rows: Vec<_> = table.lines().map(|row| row.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
+    assert_eq!(
+        rows[1..3],
+        ["/name extract.span string forbid maxLength 20", r#"/size decide.choice string omit "s", "m""#]
+    );
+}
+
+#[test]
+fn a_refusal_shows_the_place_the_cause_and_the_remedy() {
+    let ran = run("compile schema.json --format table", &SCHEMA.replace("maxLength", "maxLenght"), "");
+    assert_eq!((ran.status, ran.stdout.as_str()), (1, ""));
+    for part in ["schema.json:4:", "unknown_keyword", "did you mean \"maxLength\"", "^^ at /properties/name"] {
+        assert!(ran.stderr.contains(part), "{}", ran.stderr);
+    }
+    assert!(run("validate input --format text", "", "Sure:\n{\"a\": NaN}").stderr.contains("input:2:7"));
+    assert!(run("compile schema.json --format table", "{\n\"type\" 1}", "").stderr.contains("schema.json:2:8"));
+}
+
+#[test]
+fn each_flag_of_validate_is_a_member_of_the_request() {
+    let schema = json!({"properties": {"a": {"type": "string", "format": "date"}}});
+    for (flags, member, value, output) in [
+        ("--repair false", "repair", json!(false), "{'b': 1}"),
+        ("--formats false", "formats", json!(false), r#"{"a": "x"}"#),
+        ("--pick last", "pick", json!("last"), r#"{"b": 1} {"b": 2}"#),
+        ("--finish-reason stop", "finish_reason", json!("stop"), r#"{"b": 1"#),
+        ("--salvage b,c", "salvage", json!(["b", "c"]), r#"{"c": "x"#),
+        ("--coerce LENIENT", "coerce", json!("lenient"), r#"{"a": null}"#),
+        ("--context schema.json", "context", json!(schema.to_string()), r#"{"a": "2031-03-05"}"#),
+    ] {
+        let ran = run(&format!("validate --schema schema.json {flags}"), &schema.to_string(), output);
+        let expected = validate(&json!({"schema": schema, "output": output, member: value}));
+        assert_ne!(expected, validate(&json!({"schema": schema, "output": output})), "{flags} changes nothing");
+        assert_eq!((ran.status, parse(&ran.stdout)), (i32::from(expected.get("error").is_some()), expected));
+    }
+    let response = json!({"choices": [{"message": {"content": "[1]"}}]}).to_string();
+    assert_eq!(parse(&run("validate --response input", "", &response).stdout)["value"], json!([1]));
+}
+
+#[test]
+fn a_saved_output_reads_as_a_clean_one() {
+    let output = "Here:\n{\"name\": \"two\nlines\"}";
+    let ran = run("validate input --schema schema.json", &as_saved(SCHEMA), &as_saved(output));
+    assert_eq!((ran.status, ran.stdout), (0, run("validate input --schema schema.json", SCHEMA, output).stdout));
+}
+
+#[test]
+fn lines_go_on_past_bad_ones_and_end_with_counts() {
+    let long = "x".repeat(9 << 20);
+    let log = [
+        r#"{"output": "{'name': 'a'}"}"#,
+        "",
+        "oops",
+        &long,
+        r#"{"output": "{}"}"#,
+        r#"{"output": "{}", "schema": {}}"#,
+    ];
+    let ran = run("validate --lines --schema schema.json", SCHEMA, &as_saved(&log.join("\n")));
+    let outcomes: Vec<_> = ran.stdout.lines().map(|reply| parse(reply)["error"]["type"].clone()).collect();
+    assert_eq!(json!(outcomes), json!([null, "invalid_request", "payload_too_large", "schema_violation", null]));
+    assert_eq!(ran.status, 1);
+    for part in ["line 3: invalid_request", "line 4: payload_too_large", "requests: 5", "  ok 2", "  quote_style 1"] {
+        assert!(ran.stderr.contains(part), "{}", ran.stderr);
+    }
+}
+
+#[test]
+fn a_closed_pipe_is_no_failure() {
+    let (mut command, _folder) = prepared("validate --lines", "", &"{\"output\": \"1\"}\n".repeat(20_000));
+    let mut process = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    drop(process.stdout.take());
+    let output = process.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
+}
+
+#[test]
+fn control_characters_never_reach_the_terminal() {
+    let text = "\u{1b}[2J\u{9b}31m\u{7}\u{202e}";
+    let schema = json!({"type": "object", "properties": {text: {"enum": [text, "b"]}}}).to_string();
+    for (arguments, input) in [
+        ("compile schema.json --format table", String::new()),
+        ("validate --format text", format!("[\"{text}\"]")),
+        ("validate --format json", format!("[\"{text}\"]")),
+        ("validate --format text", format!("{{\"a\": {text}}}")),
+        ("validate --format text --schema schema.json", json!({text: text.repeat(2)}).to_string()),
+        ("validate --lines --format text", json!({text: 1, "output": "1"}).to_string()),
+    ] {
+        let ran = run(arguments, &schema, &input);
+        let shown = ran.stdout + &ran.stderr;
+        assert!(shown.contains("[2J") && !shown.contains(['\u{1b}', '\u{9b}', '\u{7}', '\u{202e}']), "{shown:?}");
+    }
+}
+
+#[test]
+fn colour_can_be_forced_and_no_color_wins() {
+    let is_coloured = |variables: &[(&str, &str)]| {
+        let (mut command, _folder) = prepared("validate --format text", "", "{\"a\": NaN}");
+        command.envs(variables.iter().copied()).output().unwrap().stderr.contains(&0x1b)
+    };
+    assert!(is_coloured(&[("CLICOLOR_FORCE", "1")]));
+    assert!(!is_coloured(&[("CLICOLOR_FORCE", "1"), ("NO_COLOR", "1")]));
+}
+
+#[test]
+fn wrong_usage_and_an_unreadable_file_exit_with_2() {
+    for arguments in ["compile", "compile missing.json", "validate --pick best", "validate --schema -", "frobnicate"] {
+        let ran = run(arguments, "", "");
+        assert!(ran.status == 2 && ran.stdout.is_empty() && !ran.stderr.is_empty(), "{arguments}");
+    }
+}
+
+#[test]
+fn help_has_examples_and_version_the_version() {
+    for arguments in ["--help", "serve --help", "compile --help", "validate --help"] {
+        assert!(run(arguments, "", "").stdout.contains("Example"), "{arguments}");
+    }
+    assert_eq!(run("--version", "", "").stdout, concat!("fillplan ", env!("CARGO_PKG_VERSION"), "\n"));
+}

@@ -1,0 +1,96 @@
+//! Past a limit there is a refusal that names it, and just below it a result.
+
+use serde_json::{Map, Value, json};
+
+use crate::support::*;
+
+/// A schema whose definition `n` is `link` applied to a reference to definition `n + 1`.
+fn chain(length: usize, link: impl Fn(Value) -> Value, last: Value) -> Value {
+    let reference = |n: usize| json!({"$ref": format!("#/$defs/{n}")});
+    let mut definitions: Map<_, _> = (0..length).map(|n| (n.to_string(), link(reference(n + 1)))).collect();
+    definitions.insert(length.to_string(), last);
+    json!({"$ref": "#/$defs/0", "$defs": definitions})
+}
+
+fn nested(depth: usize, inner: &str) -> String {
+    format!("{}{inner}{}", "[".repeat(depth), "]".repeat(depth))
+}
+
+#[test]
+fn nesting() {
+    assert!(ENGINE.validate(json!({"output": nested(128, "1")}).to_string().as_bytes()).is_success());
+    assert_eq!(refusal(&validate(&json!({"output": nested(129, "1")}))), ("limit_exceeded", "too_deep"));
+    let schema = format!("{{\"schema\": {}true{}}}", "{\"items\":".repeat(50_000), "}".repeat(50_000));
+    assert_eq!(refusal(&parse(ENGINE.compile(schema.as_bytes()).json())), ("invalid_schema", "too_deep"));
+}
+
+#[test]
+fn sizes_of_an_output() {
+    let refused = |output: String| validate(&json!({"output": output}));
+    assert_eq!(refusal(&refused(" ".repeat(8 << 20))), ("payload_too_large", "body_too_large"));
+    assert_eq!(refusal(&refused(format!("[{}0]", "0,".repeat(1_000_000)))), ("limit_exceeded", "too_many_values"));
+    assert_eq!(refusal(&refused("{\"a\":1} ".repeat(10_001))), ("limit_exceeded", "too_many_candidates"));
+}
+
+#[test]
+fn references_that_double_at_each_level() {
+    let pair = |next: Value| json!({"type": "object", "properties": {"a": next, "b": next}});
+    for profile in ["strict", "extended"] {
+        assert_eq!(items(&compile(&chain(8, pair, json!({"type": "string"})), profile)["fields"]).len(), 256);
+        let reply = compile(&chain(40, pair, json!({"type": "string"})), profile);
+        assert_eq!(refusal(&reply), ("invalid_schema", "plan_too_large"));
+    }
+}
+
+#[test]
+fn a_product_of_many_unions() {
+    let member = |name: String| json!({"properties": {&name: {"type": "string"}}, "required": [name]});
+    let unions: Vec<_> =
+        (0..40).map(|n| json!({"anyOf": [member(format!("a{n}")), member(format!("b{n}"))]})).collect();
+    assert_eq!(refusal(&compile(&json!({"allOf": unions}), "extended")), ("invalid_schema", "plan_too_large"));
+}
+
+#[test]
+fn chains_and_fans_of_references() {
+    let checked = |schema: Value| validate(&json!({"schema": schema, "output": "1"}));
+    assert_eq!(checked(chain(150, |next| next, json!({"type": "integer"})))["value"], 1);
+    assert_eq!(checked(chain(4000, |next| json!({"items": next}), json!(true)))["value"], 1);
+    for schema in [
+        chain(300, |next| next, json!(true)),
+        chain(20_000, |next| json!({"items": next}), json!(true)),
+        chain(40, |next| json!({"allOf": [next, next]}), json!(true)),
+    ] {
+        assert_eq!(refusal(&checked(schema)), ("invalid_schema", "too_many_references"));
+    }
+}
+
+#[test]
+fn a_verdict_survives_an_explanation_that_is_too_costly() {
+    let branch = json!({"type": "array", "items": {"$ref": "#"}});
+    let reply = validate(&json!({"schema": {"anyOf": [branch, branch]}, "output": nested(60, "1")}));
+    assert_eq!(refusal(&reply).0, "schema_violation");
+}
+
+#[test]
+fn a_list_of_problems_ends_by_saying_that_there_are_more() {
+    let reply = validate(&json!({"schema": {"items": {"type": "string"}}, "output": json!(vec![0; 5000]).to_string()}));
+    let codes = each(&reply["error"]["detail"], "code");
+    assert_eq!((codes.len(), codes[0], codes[999]), (1000, "wrong_type", "too_many_problems"));
+}
+
+#[test]
+fn patterns_that_backtrack() {
+    let checked =
+        |pattern, text: String| validate(&json!({"schema": {"pattern": pattern}, "output": json!(text).to_string()}));
+    assert_eq!(refusal(&checked("^(a+)+$", "a".repeat(50_000) + "b")), ("schema_violation", "pattern_mismatch"));
+    assert_eq!(refusal(&checked("a(?=.*b)", "a".repeat(500_000))), ("limit_exceeded", "too_much_work"));
+    assert_eq!(refusal(&checked("((a{999}){999}){999}", String::new())), ("invalid_schema", "pattern_too_large"));
+}
+
+#[test]
+fn numbers_with_huge_exponents() {
+    let schema = parse(r#"{"type": "integer", "maximum": 1e999999999}"#);
+    assert_eq!(refusal(&compile(&schema, "extended")), ("invalid_schema", "number_too_large"));
+    let reply = validate(&json!({"schema": {"minimum": 0}, "output": "1e999999999"}));
+    assert_eq!(refusal(&reply), ("limit_exceeded", "too_much_work"));
+}

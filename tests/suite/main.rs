@@ -1,0 +1,15 @@
+//! The tests that use fillplan from outside: through the library, the socket and the binary.
+//! They are one program, so that they are linked once.
+#![allow(clippy::unwrap_used)]
+
+mod support;
+
+mod cases;
+mod command_line;
+mod limits;
+mod manual;
+mod plan_properties;
+mod recovery_properties;
+mod requests;
+mod server;
+mod stored_plans;

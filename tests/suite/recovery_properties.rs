@@ -1,0 +1,207 @@
+//! What holds of recovery for every document.
+
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+/// Pieces that mean something to the finder or the parser.
+const PIECES: &[&str] = &[
+    "{",
+    "}",
+    "[",
+    "]",
+    ",",
+    ":",
+    "\"",
+    "'",
+    "`",
+    "\\",
+    " ",
+    "\n",
+    "\t",
+    "a",
+    "key",
+    "1",
+    "-",
+    ".",
+    "e",
+    "true",
+    "None",
+    "\"a\":",
+    "{\"a\": ",
+    "\", \"",
+    "```",
+    "```json\n",
+    "<think>",
+    "</think>",
+    "<answer>",
+    "</answer>",
+    "<|end|>",
+    "//",
+    "/*",
+    "*/",
+    "#",
+    "...",
+    "\\u00e9",
+    "\\ud83d",
+    "\\frac",
+    "C:\\",
+    "é",
+    "😀",
+    "“",
+    "”",
+    "，",
+    "｛",
+    "\u{feff}",
+    "\u{0}",
+];
+
+fn tricky_text(most_pieces: usize) -> impl Strategy<Value = String> {
+    prop::collection::vec(select(PIECES), 0..most_pieces).prop_map(|pieces| pieces.concat())
+}
+
+/// An object with at least one member.
+fn document(text: BoxedStrategy<String>, key: BoxedStrategy<String>) -> impl Strategy<Value = Value> {
+    let scalar = prop_oneof![
+        select(vec![json!(null), json!(true), json!(false)]),
+        any::<i64>().prop_map(Value::from),
+        (-1e6..1e6f64).prop_map(Value::from),
+        text.prop_map(Value::from),
+    ];
+    let object = move |value: BoxedStrategy<Value>, least| {
+        prop::collection::vec((key.clone(), value), least..4).prop_map(Value::from_iter)
+    };
+    let inner = object.clone();
+    let value = scalar.prop_recursive(3, 16, 4, move |value| {
+        prop_oneof![prop::collection::vec(value.clone(), 0..4).prop_map(Value::from), inner(value, 0)]
+    });
+    object(value.boxed(), 1)
+}
+
+fn any_document() -> impl Strategy<Value = Value> {
+    document(tricky_text(6).boxed(), tricky_text(3).boxed())
+}
+
+/// Its strings need no escapes in any dialect.
+fn plain_document() -> impl Strategy<Value = Value> {
+    document("[a-zé][a-zé0-9 ,.:]{0,12}".boxed(), "k[a-z_]{0,6}".boxed())
+}
+
+fn wrapper() -> impl Strategy<Value = (&'static str, &'static str)> {
+    select(vec![
+        ("", ""),
+        ("Here it is: ", " Anything else?"),
+        ("Sure [1]:\n```json\n", "\n```\nSee {name}."),
+        ("~~~\r\n", "\r\n~~~"),
+        ("<tool_call>", "</tool_call>"),
+        ("<think>Perhaps {\"draft\": 1}</think>\n", ""),
+        ("Perhaps {\"draft\": 1}\n</think>\n", "<|im_end|>"),
+    ])
+}
+
+#[derive(Clone, Debug)]
+struct Dialect {
+    quotes: (&'static str, &'static str),
+    bare_keys: bool,
+    python_literals: bool,
+    colon: &'static str,
+    comma: &'static str,
+    ending: &'static str,
+    braces: (&'static str, &'static str),
+}
+
+prop_compose! {
+    fn dialect()(
+        quotes in select(vec![("\"", "\""), ("'", "'"), ("“", "”"), ("‘", "’"), ("`", "`")]),
+        bare_keys: bool,
+        python_literals: bool,
+        colon in select(vec![":", ": ", " : ", "："]),
+        comma in select(vec![",", ", ", ",, ", "，", "\n", ", // note\n", " /* note */, ", ", # note\n"]),
+        ending in select(vec!["", ",", ",\n", " // note\n"]),
+        braces in select(vec![("{", "}"), ("{{", "}}"), ("｛", "｝")]),
+    ) -> Dialect {
+        Dialect { quotes, bare_keys, python_literals, colon, comma, ending, braces }
+    }
+}
+
+impl Dialect {
+    fn write(&self, value: &Value) -> String {
+        let quoted = |text: &str| [self.quotes.0, text, self.quotes.1].concat();
+        let enclosed = |(open, close): (&str, &str), entries: Vec<String>| {
+            [open, &entries.join(self.comma), if entries.is_empty() { "" } else { self.ending }, close].concat()
+        };
+        let member = |(key, value): (&String, _)| {
+            (if self.bare_keys { key.clone() } else { quoted(key) }) + self.colon + &self.write(value)
+        };
+        match value {
+            Value::Null if self.python_literals => "None".into(),
+            Value::Bool(flag) if self.python_literals => if *flag { "True" } else { "False" }.into(),
+            Value::String(text) => quoted(text),
+            Value::Array(items) => enclosed(("[", "]"), items.iter().map(|item| self.write(item)).collect()),
+            Value::Object(members) => enclosed(self.braces, members.iter().map(member).collect()),
+            _ => value.to_string(),
+        }
+    }
+}
+
+fn cut(text: &str, at: Index) -> &str {
+    &text[..text.floor_char_boundary(at.index(text.len()))]
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn valid_json_comes_back_unchanged(value in any_document(), (before, after) in wrapper(), pretty: bool) {
+        let written = if pretty { format!("{value:#}") } else { value.to_string() };
+        let reply = validate(&json!({"output": format!("{before}{written}{after}")}));
+        prop_assert_eq!(reply["value"].to_string(), value.to_string(), "{}", reply);
+        prop_assert_eq!(reply["repairs"] == json!([]), before.is_empty());
+    }
+
+    #[test]
+    fn no_prefix_of_json_passes(value in any_document(), (before, _) in wrapper(), at: Index) {
+        let reply = validate(&json!({"output": format!("{before}{}", cut(&value.to_string(), at))}));
+        prop_assert!(reply.get("error").is_some(), "{}", reply);
+    }
+
+    #[test]
+    fn a_dialect_comes_back_equal(value in plain_document(), dialect in dialect(), (before, after) in wrapper()) {
+        let reply = validate(&json!({"output": format!("{before}{}{after}", dialect.write(&value))}));
+        prop_assert_eq!(&reply["value"], &value, "{}", reply);
+    }
+
+    #[test]
+    fn no_prefix_of_a_dialect_passes(value in plain_document(), dialect in dialect(), at: Index) {
+        let reply = validate(&json!({"output": cut(&dialect.write(&value), at)}));
+        prop_assert!(reply.get("error").is_some(), "{}", reply);
+    }
+
+    #[test]
+    fn any_text_gets_a_verdict(text in tricky_text(40), finish in select(vec!["stop", "length", "other"])) {
+        let schema = json!({"additionalProperties": {"type": ["string", "number", "array"], "items": {"type": "number"}}});
+        let request = json!({"output": text, "finish_reason": finish, "schema": schema, "coerce": "lenient", "salvage": ["a"]});
+        let reply = validate(&request);
+        prop_assert!(reply["valid"] == true || reply["error"]["raw_text"] == text, "{}", reply);
+    }
+
+    #[test]
+    fn any_body_is_json_to_us_exactly_when_it_is_json(text in tricky_text(12), name in select(vec!["output", "schema"])) {
+        let body = format!("{{\"{name}\": \"{text}\"}}");
+        let reply = parse(ENGINE.validate(body.as_bytes()).json());
+        let is_json = serde_json::from_str::<serde::de::IgnoredAny>(&body).is_ok();
+        prop_assert_eq!(reply["error"]["detail"][0]["code"] != "invalid_json", is_json, "{}", reply);
+    }
+
+    #[test]
+    fn an_exact_match_is_the_value_at_its_offsets(before in any::<String>(), word in "\\p{L}{1,8}", after in any::<String>()) {
+        let context = format!("{before} {word} {after}");
+        let request = json!({"output": json!(word).to_string(), "schema": {"type": "string"}, "context": context});
+        let found = &validate(&request)["grounding"][0];
+        prop_assert_eq!(&found["status"], "exact");
+        let [start, end] = ["start", "end"].map(|name| found[name].as_u64().unwrap() as usize);
+        prop_assert_eq!(context.chars().take(end).skip(start).collect::<String>(), word);
+    }
+}

@@ -1,0 +1,80 @@
+//! What the tests share.
+
+mod description;
+mod outline;
+mod process;
+
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use fillplan::{Engine, Reply};
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::{Value, json};
+
+pub use description::assert_described;
+pub use outline::{nodes, outline};
+pub use process::{Response, Server, binary, eventually};
+
+pub static ENGINE: LazyLock<Engine> = LazyLock::new(Engine::new);
+
+pub fn project_path(path: &str) -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+pub fn project_file(path: &str) -> String {
+    std::fs::read_to_string(project_path(path)).unwrap()
+}
+
+pub fn parse(text: &str) -> Value {
+    serde_json::from_str(text).unwrap_or_else(|error| panic!("{error}: {text}"))
+}
+
+/// The reply's body, once it is known to match `openapi.yaml`.
+pub fn described(reply: &Reply, success: &str) -> Value {
+    let body = parse(reply.json());
+    assert_described(if reply.is_success() { success } else { "Refusal" }, &body);
+    body
+}
+
+pub fn validate(request: &Value) -> Value {
+    described(&ENGINE.validate(request.to_string().as_bytes()), "Answer")
+}
+
+pub fn compile(schema: &Value, profile: &str) -> Value {
+    described(&ENGINE.compile(json!({"schema": schema, "profile": profile}).to_string().as_bytes()), "Plan")
+}
+
+pub fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// The text of one member in each item of a list.
+pub fn each<'v>(list: &'v Value, member: &str) -> Vec<&'v str> {
+    items(list).iter().map(|item| item[member].as_str().unwrap()).collect()
+}
+
+/// A refusal's type and first code.
+#[track_caller]
+pub fn refusal(reply: &Value) -> (&str, &str) {
+    let error = &reply["error"];
+    let kind = error["type"].as_str().unwrap_or_else(|| panic!("not refused: {:.300}", reply.to_string()));
+    (kind, error["detail"][0]["code"].as_str().unwrap())
+}
+
+/// Equality with numbers read as floats, which is how the cases write them.
+pub fn same(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Number(a), Value::Number(b)) => a.as_f64() == b.as_f64(),
+        (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b)),
+        (Value::Object(a), Value::Object(b)) => {
+            a.len() == b.len() && a.iter().all(|(name, a)| b.get(name).is_some_and(|b| same(a, b)))
+        }
+        _ => a == b,
+    }
+}
+
+/// The same cases in every run. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` make a fuzzer of a property test.
+pub fn seeded() -> Config {
+    let config = Config { failure_persistence: None, ..Config::default() };
+    if config.rng_seed == RngSeed::Random { Config { rng_seed: RngSeed::Fixed(7411), ..config } } else { config }
+}
