@@ -1,0 +1,72 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: model-server
+  labels: { app.kubernetes.io/name: model-server }
+spec:
+  replicas: 1
+  selector:
+    matchLabels: { app.kubernetes.io/name: model-server }
+  template:
+    metadata:
+      labels: { app.kubernetes.io/name: model-server }
+    spec:
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      terminationGracePeriodSeconds: 60
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        fsGroup: 65532
+        seccompProfile: { type: RuntimeDefault }
+      # A native sidecar: it starts before the model server, and stops after it.
+      initContainers:
+        - name: fillplan
+          image: fillplan
+          restartPolicy: Always
+          ports:
+            - { name: fillplan, containerPort: 7411 }
+          livenessProbe:
+            httpGet: { path: /healthz, port: fillplan }
+            periodSeconds: 10
+            timeoutSeconds: 3
+          readinessProbe:
+            httpGet: { path: /readyz, port: fillplan }
+            periodSeconds: 2
+            timeoutSeconds: 3
+          resources:
+            requests: { cpu: 250m, memory: 128Mi }
+            limits: { cpu: "2", memory: 512Mi }
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: { drop: [ALL] }
+      containers:
+        - name: vllm
+          image: vllm/vllm-openai
+          command: [vllm, serve, Qwen/Qwen2.5-1.5B-Instruct]
+          env:
+            # The image has no account for this user, so it needs a name and a home for its caches.
+            - { name: USER, value: vllm }
+            - { name: HOME, value: /cache }
+          ports:
+            - { name: vllm, containerPort: 8000 }
+          startupProbe:
+            httpGet: { path: /health, port: vllm }
+            periodSeconds: 10
+            failureThreshold: 90
+          readinessProbe:
+            httpGet: { path: /health, port: vllm }
+          resources:
+            requests: { cpu: "2", memory: 8Gi }
+            limits: { memory: 16Gi, nvidia.com/gpu: 1 }
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities: { drop: [ALL] }
+          volumeMounts:
+            - { name: cache, mountPath: /cache }
+            - { name: shared-memory, mountPath: /dev/shm }
+      volumes:
+        - { name: cache, emptyDir: {} }
+        - { name: shared-memory, emptyDir: { medium: Memory, sizeLimit: 2Gi } }

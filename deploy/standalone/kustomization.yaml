@@ -1,0 +1,11 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - deployment.yaml
+  - service.yaml
+  - scaling.yaml
+  - network-policy.yaml
+# Add newName: the image that you built from the Dockerfile and pushed.
+images:
+  - name: fillplan
+    newTag: 0.1.0
