@@ -1,0 +1,87 @@
+//! The engine without the network: each operation at the usual size, and at ten times that.
+#![allow(clippy::unwrap_used, missing_docs)]
+
+use criterion::{BatchSize, Criterion, criterion_group, criterion_main};
+use fillplan::{Engine, Reply};
+use serde_json::{Value, json};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// An object of `count` invoices, and its schema.
+fn invoices(count: usize) -> (Value, Value) {
+    let invoice: Value = serde_json::from_str(include_str!("../tests/cases/invoice.json")).unwrap();
+    let copies = |member: &str| Value::from_iter((0..count).map(|n| (format!("invoice{n}"), invoice[member].clone())));
+    (
+        json!({"type": "object", "properties": copies("schema"), "$defs": invoice["schema"].get("$defs").unwrap_or(&json!({}))}),
+        copies("value"),
+    )
+}
+
+/// Rows of a string, a number and a date, and about 3 KB of context for each.
+fn grounding(row_count: usize, present: bool) -> Value {
+    let filler = "The parties met on 3 May 1999 and agreed, after 12 hours, on a price of 1,250.75. ".repeat(36);
+    let (mut context, mut rows) = (String::new(), Vec::new());
+    for n in 0..row_count {
+        let (year, shift) = (2000 + n, if present { 0 } else { 5000 });
+        context += &format!("{filler}Mill no. {n} paid {n}.25 on 5 March {year}. ");
+        let (n, year) = (n + shift, year + if present { 0 } else { 4000 });
+        rows.push(json!({"name": format!("mill no. {n}"), "paid": n as f64 + 0.25, "on": format!("{year}-03-05")}));
+    }
+    let row =
+        json!({"name": {"type": "string"}, "paid": {"type": "number"}, "on": {"type": "string", "format": "date"}});
+    json!({"schema": {"items": {"properties": row}}, "output": json!(rows).to_string(), "context": context})
+}
+
+fn succeeded(reply: Reply) -> Reply {
+    assert!(reply.is_success(), "{:.300}", reply.json());
+    reply
+}
+
+fn operations(criterion: &mut Criterion) {
+    let engine = Engine::new();
+    for size in [1, 10] {
+        let (mut schema, value) = invoices(size);
+        let broken = value.to_string().replace('"', "'");
+        for (name, request) in [
+            ("validate", json!({"schema": schema, "output": format!("Here it is:\n```json\n{value}\n```")})),
+            ("recover", json!({"output": broken})),
+        ] {
+            let request = request.to_string();
+            criterion.bench_function(&format!("{name}/{size}x"), |bencher| {
+                bencher.iter(|| succeeded(engine.validate(request.as_bytes())));
+            });
+        }
+        let mut revision = 0u64;
+        let mut unseen = || {
+            revision += 1;
+            schema["title"] = revision.to_string().into();
+            json!({"schema": schema}).to_string()
+        };
+        criterion.bench_function(&format!("compile/{size}x"), |bencher| {
+            bencher.iter_batched_ref(
+                &mut unseen,
+                |request| succeeded(engine.compile(request.as_bytes())),
+                BatchSize::PerIteration,
+            );
+        });
+    }
+}
+
+fn ground(criterion: &mut Criterion) {
+    let engine = Engine::new();
+    let mut group = criterion.benchmark_group("ground");
+    group.sample_size(10);
+    for (name, present) in [("found", true), ("missing", false)] {
+        for (size, row_count) in [("100KB", 34), ("1MB", 334), ("7MB", 2338)] {
+            let request = grounding(row_count, present).to_string();
+            assert_eq!(engine.validate(request.as_bytes()).json().contains("\"start\""), present);
+            group.bench_function(format!("{name}/{size}"), |bencher| {
+                bencher.iter(|| succeeded(engine.validate(request.as_bytes())));
+            });
+        }
+    }
+}
+
+criterion_group!(benches, operations, ground);
+criterion_main!(benches);
