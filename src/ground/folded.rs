@@ -20,6 +20,10 @@ fn is_invisible(c: char) -> bool {
     matches!(c, '\u{AD}' | '\u{200B}' | '\u{200E}' | '\u{200F}' | '\u{2060}' | '\u{FEFF}')
 }
 
+pub fn is_blank(c: char) -> bool {
+    c.is_whitespace() || is_invisible(c)
+}
+
 /// Chinese, Japanese, Thai and their neighbours put no spaces between words.
 pub fn is_unspaced(c: char) -> bool {
     matches!(c, '\u{E00}'..='\u{EFF}' | '\u{1000}'..='\u{109F}' | '\u{1780}'..='\u{17FF}' | '\u{3005}'..='\u{30FF}'
@@ -44,9 +48,7 @@ impl<'s> Folded<'s> {
         while let Some((start, c)) = characters.next() {
             let mut end = start + c.len_utf8();
             if c.is_whitespace() {
-                while let Some((at, space)) =
-                    characters.next_if(|(_, next)| next.is_whitespace() || is_invisible(*next))
-                {
+                while let Some((at, space)) = characters.next_if(|(_, next)| is_blank(*next)) {
                     end = at + space.len_utf8();
                 }
                 // Where words have no spaces, a line may break anywhere.
@@ -80,15 +82,10 @@ impl<'s> Folded<'s> {
     /// Where a range of the folded text stands in the source, unless it splits a character.
     pub fn source_span(&self, range: Range<usize>) -> Option<Range<usize>> {
         let splits = |at: usize| at > 0 && self.origins[at] == self.origins[at - 1];
-        if splits(range.start) || splits(range.end) || self.text[range.end..].starts_with(is_combining_mark) {
-            return None;
-        }
-        let (start, end) = (self.origins[range.start] as usize, self.origins[range.end] as usize);
-        Some(
-            start
-                ..start
-                    + self.source[start..end].trim_end_matches(|c: char| c.is_whitespace() || is_invisible(c)).len(),
-        )
+        let (start, next) = (self.origins[range.start] as usize, self.origins[range.end] as usize);
+        let end = start + self.source[start..next].trim_end_matches(is_blank).len();
+        let leaves_mark = end == next && self.text[range.end..].starts_with(is_combining_mark);
+        (!splits(range.start) && !splits(range.end) && !leaves_mark).then_some(start..end)
     }
 
     /// Whether a match could not start or end at this offset of the folded text.

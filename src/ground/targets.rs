@@ -1,7 +1,7 @@
 //! Walks a value along its plan to the fields that are extracted.
 
 use super::dates::Date;
-use super::folded::Folded;
+use super::folded::{Folded, is_blank};
 use crate::compiler::guide::{Extraction, Form, Guide, NodeId};
 use crate::json::{Decimal, Json, is_number};
 use crate::problem::{Loc, Trail};
@@ -36,7 +36,7 @@ impl<'v> Sought<'v> {
             Self::Number(_) => false,
             Self::Date(written) => written.len() > "2000-01-01".len() || self.as_date().is_none(),
         };
-        is_text.then(|| Folded::new(self.written()).text.trim().to_owned()).filter(|text| !text.is_empty())
+        is_text.then(|| Folded::new(self.written().trim_matches(is_blank)).text).filter(|text| !text.is_empty())
     }
 
     pub fn as_number(self) -> Option<Decimal> {

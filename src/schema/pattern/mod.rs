@@ -113,7 +113,7 @@ enum Engine {
     Linear(Vec<(Regex, bool)>),
     Backtracking {
         first_try: fancy_regex::Regex,
-        thorough: OnceLock<Option<fancy_regex::Regex>>,
+        thorough: Box<OnceLock<Option<fancy_regex::Regex>>>,
     },
 }
 
@@ -145,7 +145,7 @@ impl Pattern {
                         return Err(PatternFault::TooLarge);
                     }
                     let first_try = backtracking(source, FIRST_TRY_BACKTRACKS)?;
-                    (Engine::Backtracking { first_try, thorough: OnceLock::new() }, memory)
+                    (Engine::Backtracking { first_try, thorough: Box::default() }, memory)
                 }
             };
         if memory > most_memory {
