@@ -1,6 +1,7 @@
 //! Bounds on numbers and counts, in exact decimal arithmetic.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 
 use bigdecimal::num_bigint::BigInt;
 use bigdecimal::{BigDecimal, RoundingMode, Zero};
@@ -60,14 +61,8 @@ impl<'a> Range<'a> {
     pub fn narrow(&mut self, keyword: impl Fn(&str) -> Option<&'a Json<'a>>) -> bool {
         let number = |name| keyword(name).and_then(Json::as_number);
         let sides = [
-            (
-                "minimum",
-                "exclusiveMinimum",
-                &mut self.minimum,
-                &mut self.exclusive_minimum,
-                std::cmp::Ordering::Greater,
-            ),
-            ("maximum", "exclusiveMaximum", &mut self.maximum, &mut self.exclusive_maximum, std::cmp::Ordering::Less),
+            ("minimum", "exclusiveMinimum", &mut self.minimum, &mut self.exclusive_minimum, Ordering::Greater),
+            ("maximum", "exclusiveMaximum", &mut self.maximum, &mut self.exclusive_maximum, Ordering::Less),
         ];
         for (inclusive_name, exclusive_name, inclusive, exclusive, tighter) in sides {
             let is_flagged = keyword(exclusive_name).and_then(Json::as_bool) == Some(true);
@@ -175,6 +170,10 @@ pub struct Counts {
     pub most: Option<String>,
 }
 
+fn by_size(a: &str, b: &str) -> Ordering {
+    (a.len(), a).cmp(&(b.len(), b))
+}
+
 impl Counts {
     pub fn narrow(&mut self, least: Option<&Json<'_>>, most: Option<&Json<'_>>) {
         let count = |keyword: Option<&Json<'_>>| {
@@ -185,16 +184,12 @@ impl Counts {
                 rounded(digits, RoundingMode::Floor).to_string()
             })
         };
-        let size = |count: &String| (count.len(), count.clone());
-        self.least = self.least.take().into_iter().chain(count(least)).max_by_key(size);
-        self.most = self.most.take().into_iter().chain(count(most)).min_by_key(size);
+        self.least = self.least.take().into_iter().chain(count(least)).max_by(|a, b| by_size(a, b));
+        self.most = self.most.take().into_iter().chain(count(most)).min_by(|a, b| by_size(a, b));
     }
 
     pub fn is_empty(&self) -> bool {
-        self.least
-            .as_ref()
-            .zip(self.most.as_ref())
-            .is_some_and(|(least, most)| (least.len(), least) > (most.len(), most))
+        self.least.as_ref().zip(self.most.as_ref()).is_some_and(|(least, most)| by_size(least, most).is_gt())
     }
 
     pub fn range(&self) -> std::ops::RangeInclusive<usize> {

@@ -1,9 +1,11 @@
 //! The routes, and what every request gets around them: an id, a log line and its metrics.
 
 use std::convert::Infallible;
+use std::future::poll_fn;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::task::Poll;
 use std::time::Instant;
 
 use axum::Router;
@@ -135,6 +137,7 @@ async fn operate(shared: Arc<Shared>, operation: Operation, request: Request) ->
     let reply = match shared.engine.inline(operation, received.bytes()) {
         Some(reply) => {
             drop(received);
+            let_others_work().await;
             reply
         }
         None => {
@@ -151,6 +154,21 @@ async fn operate(shared: Arc<Shared>, operation: Operation, request: Request) ->
         Ok(memory) => respond(reply, memory),
         Err(refusal) => respond(refusal, None),
     }
+}
+
+/// Goes to the back of the thread's queue once. Under load, the requests that are ready are then
+/// all worked out before their replies are all sent, which keeps each stage's code in the processor's
+/// caches and wakes a client less often. tokio's `yield_now` would add a system call.
+async fn let_others_work() {
+    let mut has_waited = false;
+    poll_fn(|context| {
+        if std::mem::replace(&mut has_waited, true) {
+            return Poll::Ready(());
+        }
+        context.waker().wake_by_ref();
+        Poll::Pending
+    })
+    .await;
 }
 
 async fn readiness(State(shared): State<Arc<Shared>>) -> Response {

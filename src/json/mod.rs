@@ -10,6 +10,8 @@ pub use number::{Decimal, is_number, is_written_as_integer, number_length, pytho
 pub use write::{ObjectWriter, Style, first_special, write_list, write_string};
 
 /// Equality is JSON Schema's: `1` equals `1.0`, and key order does not count.
+// With a one-byte tag, a value is moved in pieces that straddle words, which stalls the parser.
+#[repr(u64)]
 #[derive(Clone, Debug, Default)]
 pub enum Json<'a> {
     #[default]
