@@ -32,6 +32,7 @@ pub struct Prepared {
     pub tool: Option<String>,
     /// The schema is `{}`, which asks only to find and parse.
     pub is_empty: bool,
+    pub warning: Option<Problem>,
 }
 
 pub type Made<T> = Arc<Result<T, Vec<Problem>>>;
@@ -137,6 +138,7 @@ fn prepare(document: &Document<'_>, formats: bool) -> Result<Prepared, Vec<Probl
     Ok(Prepared {
         checker: Checker::build(document, formats)?,
         tool: document.tool.map(str::to_owned),
+        warning: document.checks_nothing(),
         is_empty: document.root.as_object().is_some_and(|keywords| keywords.is_empty()),
     })
 }

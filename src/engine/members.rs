@@ -36,7 +36,8 @@ fn syntax_error(text: &str) -> Refusal {
     } else {
         cause.rsplit_once(" at line").map_or(cause.as_str(), |(cause, _)| cause)
     };
-    not_json(format!("the request must be a JSON object: {cause}."), Position::of(text, offset))
+    let cause = cause.replace("expected ident", "unexpected text");
+    not_json(format!("this must be a JSON object, and is not: {cause}."), Position::of(text, offset))
 }
 
 impl<'b> Members<'b> {

@@ -134,6 +134,7 @@ pub fn reply(cache: &Cache, members: Members<'_>) -> Result<Reply, Refusal> {
         };
         said.refusal.clone().map_or(Ok(()), Err)?;
         let mut answer = validate::answer(text, ending, schema.as_ref().map(|schema| schema as _), &request.options)?;
+        answer.warnings.extend(prepared.and_then(|prepared| prepared.warning.clone()));
         let grounded = source.map(|(context, guide)| {
             validate::grounded(&answer.value, guide, context, request.grounding, &mut answer.warnings)
         });

@@ -111,12 +111,24 @@ pub fn first_special(bytes: &[u8], quote: u8) -> Option<usize> {
     tail.iter().position(|&byte| byte < b' ' || byte == quote || byte == b'\\').map(|at| 8 * words.len() + at)
 }
 
+/// Most strings are short, so the bytes past the last whole word are tested as one overlapping word.
+#[inline]
+fn needs_escapes(bytes: &[u8]) -> bool {
+    let has_special = |bytes: &[u8]| first_special(bytes, b'"').is_some();
+    match (bytes.last_chunk::<8>(), bytes.first_chunk::<4>().zip(bytes.last_chunk::<4>())) {
+        (Some(last), _) => has_special(&bytes[..bytes.len() / 8 * 8]) || has_special(last),
+        (None, Some((first, last))) => has_special([*first, *last].as_flattened()),
+        (None, None) => has_special(bytes),
+    }
+}
+
 #[inline]
 pub fn write_string(out: &mut String, text: &str) {
     out.push('"');
-    match first_special(text.as_bytes(), b'"') {
-        None => out.push_str(text),
-        Some(_) => write_escaped(out, text),
+    if needs_escapes(text.as_bytes()) {
+        write_escaped(out, text)
+    } else {
+        out.push_str(text)
     }
     out.push('"');
 }
@@ -193,5 +205,20 @@ impl<'w> ObjectWriter<'w> {
 impl Drop for ObjectWriter<'_> {
     fn drop(&mut self) {
         self.out.push('}');
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_character_is_escaped_wherever_it_stands() {
+        for special in ['"', '\\', '\n', '\u{1f}', 'é'] {
+            for (before, after) in (0..20).flat_map(|before| (0..20).map(move |after| (before, after))) {
+                let text = format!("{}{special}{}", "a".repeat(before), "a".repeat(after));
+                assert_eq!(Json::from(text.as_str()).to_string(), serde_json::to_string(&text).unwrap());
+            }
+        }
     }
 }

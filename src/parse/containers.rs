@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::tokens::{self, Bracket};
-use super::{Fault, Open, Parser};
+use super::{Ending, Fault, Open, Parser};
 use crate::json::{Json, Object};
 use crate::limits;
 use crate::repair::RepairKind;
@@ -99,6 +99,13 @@ impl<'t> Parser<'t> {
         if word.is_empty() || word.starts_with(['.', '-']) {
             return Err(self.unexpected("a key in quotes"));
         }
+        // In `{"total": 1,284.50}` what looks like a key is the rest of a number.
+        let is_digit = |c: char| c.is_ascii_digit();
+        let follows_digits = self.text[..self.at].strip_suffix(',').is_some_and(|before| before.ends_with(is_digit));
+        let after = self.rest()[word.len()..].trim_start();
+        if follows_digits && word.starts_with(is_digit) && !after.is_empty() && tokens::colon(after).is_none() {
+            return Err(Fault::NotANumber);
+        }
         self.repair(RepairKind::BareKey)?;
         self.at += word.len();
         Ok(word.into())
@@ -144,6 +151,10 @@ impl<'t> Parser<'t> {
             } else {
                 break;
             }
+        }
+        // After a comma more was to come, so a closing fence does not outweigh the provider's word.
+        if comma_at.is_some() && self.options.ending == Ending::Interrupted && self.at_boundary() {
+            return Err(Fault::Cut);
         }
         if self.close(open, count)? {
             if let Some(offset) = comma_at {

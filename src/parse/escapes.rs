@@ -17,13 +17,15 @@ const COMMANDS: &str = "nabla natural ncong nearrow neg neq newcommand newline n
 const COMMAND_STEMS: [&str; 4] = ["right", "theta", "times", "triangle"];
 
 /// Whether `letter` and the letters that `rest` starts with spell a LaTeX command.
-fn spells_command(letter: u8, rest: &str) -> bool {
+fn spells_command(before: &str, letter: u8, rest: &str) -> bool {
     let (tail, after) = rest.split_at(rest.bytes().take(20).take_while(u8::is_ascii_alphabetic).count());
     let tail_of = |command: &'static str| command.strip_prefix(char::from(letter));
     match (letter, tail) {
         (b'b' | b'f', tail) => !tail.is_empty(),
         (_, "") => false,
-        // A line of code or of a list may start with `e` or `u`, so these need the look of a formula.
+        // A line of code or of a list may start with `e`, `i` or `u`, so these need the look of a formula.
+        (b'n', "e" | "i" | "u") if before.ends_with(['(', '$', '=', '+', '/', '^', '_']) => true,
+        (b'n', "i" | "u") if after.trim_start_matches([' ', '=']).starts_with('\\') && !is_line_end(after) => true,
         (b'n', "e") => after.starts_with([' ', '\\']) && !after.trim_start().starts_with('='),
         (b'n', "u") => after.starts_with(['_', '^', '$', '\\', '}']),
         _ => {
@@ -31,6 +33,10 @@ fn spells_command(letter: u8, rest: &str) -> bool {
                 || COMMANDS.split(' ').filter_map(tail_of).any(|known| known == tail)
         }
     }
+}
+
+fn is_line_end(text: &str) -> bool {
+    text.trim_start_matches([' ', '=']).starts_with("\\n")
 }
 
 /// Whether a decoded string has a control character where a LaTeX command would start.
@@ -44,7 +50,7 @@ pub fn looks_like_broken_latex(text: &str) -> bool {
             b'\t' => b't',
             _ => return false,
         };
-        spells_command(letter, &text[at + 1..])
+        spells_command(&text[..at], letter, &text[at + 1..])
     })
 }
 
@@ -152,7 +158,7 @@ impl<'t> Parser<'t> {
                 && match escape.as_bytes().get(1) {
                     _ if at < path_end => true,
                     Some(b'b' | b'f') => true,
-                    Some(&letter @ (b'n' | b'r' | b't')) => spells_command(letter, &escape[2..]),
+                    Some(&letter @ (b'n' | b'r' | b't')) => spells_command(&written[..at], letter, &escape[2..]),
                     _ => false,
                 };
             let (decoded, length) = self.escape(escape, start + at, quote, literal)?;

@@ -46,8 +46,10 @@ impl Fault {
             Self::Expected(what) => return (Code::UnexpectedText, format!("expected {what}.")),
             Self::MissingValue => (Code::MissingValue, "a value is missing. Write one, or leave the member out."),
             Self::Placeholder => (Code::Placeholder, "\"...\" stands for missing data. Write all of it out."),
-            Self::NotANumber => (Code::NotANumber, "this is not a JSON number. Write a plain decimal, or a string."),
-            Self::Expression => (Code::Expression, "this is an expression. Write its result as a single value."),
+            Self::NotANumber => (Code::NotANumber, "this is not a JSON number. Write one like 1284.5, or a string."),
+            Self::Expression => {
+                (Code::Expression, "this is an expression, or text without quotes. Write a single JSON value.")
+            }
             Self::UnclosedString => (Code::UnclosedString, "this string is never closed. End it with a quote."),
             Self::AmbiguousQuotes => (
                 Code::AmbiguousQuotes,

@@ -62,6 +62,8 @@ pub struct Notes {
     pub repeated_keys: Vec<(String, usize)>,
     /// Some string holds a control character, which may be a LaTeX command decoded by mistake.
     pub has_controls: bool,
+    /// The offset of a comment such as `// ... 48 more`.
+    pub elision: Option<usize>,
 }
 
 impl Notes {
@@ -70,6 +72,7 @@ impl Notes {
         inner.repairs.0.iter().for_each(|repair| self.repairs.in_text(repair.kind, offset));
         self.repeated_keys.extend(inner.repeated_keys.into_iter().map(|(name, _)| (name, offset)));
         self.has_controls |= inner.has_controls;
+        self.elision = self.elision.or(inner.elision.map(|_| offset));
     }
 }
 
@@ -249,6 +252,9 @@ impl<'t> Parser<'t> {
             let rest = self.rest();
             if let Some(length) = tokens::comment(rest) {
                 self.repair(RepairKind::Comment)?;
+                if tokens::is_ellipsis(rest[..length].trim_start_matches(['/', '*', '#', ' '])) {
+                    self.notes.elision.get_or_insert(self.at);
+                }
                 self.at += length;
             } else if let Some(space) = rest.chars().next().filter(|c| c.is_whitespace()) {
                 self.repair(RepairKind::FullWidthPunctuation)?;

@@ -122,7 +122,14 @@ impl<'t> Parser<'t> {
                 inside.read_brackets(&self.text[from..at])?;
             }
             if fits && !inside.keeps_quote(after) {
-                return if inside.member_depth.is_some() { Err(Fault::AmbiguousQuotes) } else { Ok(Some(at)) };
+                // In `["red", green"]` the lone quote before the comma ended an item.
+                let in_array = self.open.last().is_some_and(|open| open.bracket == Bracket::Square);
+                let joins_items = in_array && inside.passed_a_comma && inside.quotes % 2 == 1;
+                return if inside.member_depth.is_some() || joins_items {
+                    Err(Fault::AmbiguousQuotes)
+                } else {
+                    Ok(Some(at))
+                };
             }
             inside.take_quote(before, &self.text[at..], after, fits)?;
             self.repair_at(RepairKind::InnerQuote, at)?;
@@ -167,6 +174,8 @@ struct Inside {
     member_depth: Option<usize>,
     /// Some inner quote was followed by what could have followed the string.
     passed_an_end: bool,
+    /// Some inner quote that closed no quotation was followed by a comma.
+    passed_a_comma: bool,
 }
 
 impl Inside {
@@ -214,11 +223,24 @@ impl Inside {
         if !self.quoting && is_operation(next, after.len() > next.len()) {
             return Err(Fault::Expression);
         }
+        if !self.quoting && self.brackets.is_empty() && starts_another_string(from_quote, after) {
+            return Err(Fault::AmbiguousQuotes);
+        }
+        self.passed_a_comma |= !self.quoting && tokens::comma(next).is_some();
         self.quoting = !self.quoting && opens_quotation(before, from_quote, after);
         self.passed_an_end |= fits;
         self.quotes += 1;
         Ok(())
     }
+}
+
+/// Whether a quote and the text after it read as in `"one " "two"`, which Python would join.
+fn starts_another_string(from_quote: &str, after: &str) -> bool {
+    let (gap, next) = after.split_at(after.len() - after.trim_start().len());
+    let quote = tokens::quote(next).filter(|quote| tokens::quote(from_quote) == Some(*quote));
+    quote.is_some_and(|quote| {
+        gap.contains('\n') || !gap.is_empty() && next[quote.width()..].starts_with(char::is_alphanumeric)
+    })
 }
 
 /// `+ "more"` or `* 3` after a quote.

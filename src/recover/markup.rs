@@ -2,7 +2,14 @@
 
 use crate::work;
 
-const REASONING_TAGS: [&str; 3] = ["think", "thinking", "reasoning"];
+const REASONING_TAGS: [&str; 6] = ["think", "thinking", "reasoning", "thought", "scratchpad", "seed:think"];
+/// The marks around reasoning in chat templates that do not use a tag.
+const REASONING_MARKS: [(&str, &str); 4] = [
+    ("[THINK]", "[/THINK]"),
+    ("◁think▷", "◁/think▷"),
+    ("<|begin_of_thought|>", "<|end_of_thought|>"),
+    ("<|START_THINKING|>", "<|END_THINKING|>"),
+];
 /// Tags that format prose. A number in one of them is not an answer.
 const INLINE_TAGS: [&str; 14] =
     ["a", "b", "br", "em", "h1", "h2", "i", "li", "p", "span", "strong", "sub", "sup", "td"];
@@ -27,6 +34,11 @@ pub enum Markup {
 
 /// The markup that `text` starts with, and its length.
 pub fn read(text: &str) -> Option<(Markup, usize)> {
+    if let Some((_, closing)) = REASONING_MARKS.iter().find(|(opening, _)| text.starts_with(opening)) {
+        let end = text.find(closing).map(|at| at + closing.len());
+        work::scan(end.unwrap_or(text.len()));
+        return Some(end.map_or((Markup::UnclosedReasoning, text.len()), |end| (Markup::Reasoning, end)));
+    }
     match text.as_bytes() {
         [b'`', b'`', b'`', ..] | [b'~', b'~', b'~', ..] => Some(fence(text)),
         [b'<', b'|', ..] => template_token(text),

@@ -3,6 +3,7 @@
 use super::extent::{self, Extent};
 use super::markup::{self, Markup};
 use super::{Candidate, Findings, Setting, State, Stop, may_be_cut_number};
+use crate::json::{Json, Object};
 use crate::parse::{self, Ending, Failure, Fault, Options, Parsed, Reading, tokens};
 use crate::repair::RepairKind;
 use crate::{limits, work};
@@ -171,9 +172,10 @@ impl<'t> Scan<'t> {
 
     fn add_container(&mut self, mut parsed: Parsed<'t>) -> Result<bool, Stop> {
         let before = &self.text[..self.at];
-        let is_small = parsed.value.children().all(|child| child.as_number().is_some());
-        let is_subscript = is_small && parsed.value.as_object().is_none_or(crate::json::Object::is_empty);
-        // `row[0]`, `string[]` and `\boxed{}` are code.
+        let is_name = matches!(parsed.value.as_array(), Some([Json::String(_)]));
+        let is_small = is_name || parsed.value.children().all(|child| child.as_number().is_some());
+        let is_subscript = is_small && parsed.value.as_object().is_none_or(Object::is_empty);
+        // `row[0]`, `row["name"]`, `string[]` and `\boxed{}` are code.
         if is_subscript && !self.fresh && before.ends_with(|c: char| c.is_ascii_alphanumeric() || "_)]}".contains(c)) {
             return Ok(false);
         }

@@ -44,6 +44,15 @@ impl<'a> Document<'a> {
         Self { root, trail, draft, tool }
     }
 
+    /// A warning for a sketch such as `{"name": "string"}`, which any value satisfies.
+    pub fn checks_nothing(&self) -> Option<Problem> {
+        let keywords = self.root.as_object().filter(|keywords| !keywords.is_empty())?;
+        let msg =
+            "This schema has no keyword that checks anything, so any value passes. Use \"type\" and \"properties\".";
+        let is_known = keywords.names().any(|name| self.draft.is_known_keyword(name));
+        (!is_known).then(|| Problem::new(&self.trail, Code::UnknownKeyword, msg))
+    }
+
     /// In drafts 4 to 7, `$ref` hides the keywords beside it.
     pub fn ref_hides_siblings(&self) -> bool {
         matches!(self.draft, Draft::Draft4 | Draft::Draft6 | Draft::Draft7)

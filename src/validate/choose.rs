@@ -161,7 +161,7 @@ impl<'t> Chooser<'_, 't> {
                 ErrorType::NoJson,
                 "output",
                 Code::NoJsonFound,
-                "The reply holds no JSON value outside its reasoning.",
+                "The reply holds no JSON answer. Reasoning, if there is any, does not count as one.",
             ),
         }
     }

@@ -11,6 +11,10 @@ pub fn add(warnings: &mut Problems, value: &Json<'_>, notes: &Notes, text: &str)
         let msg = format!("this object repeats the key {}, and the last one counts.", quoted(name));
         warnings.push(Problem::new("output", Code::DuplicateKey, msg).at(Position::of(text, *offset)));
     }
+    if let Some(offset) = notes.elision {
+        let msg = "this comment suggests that the model left data out.";
+        warnings.push(Problem::new("output", Code::Placeholder, msg).at(Position::of(text, offset)));
+    }
     if notes.has_controls {
         suspicious_escapes(warnings, value, &Trail::new("output"));
     }
