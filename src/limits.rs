@@ -20,6 +20,10 @@ pub const CANDIDATES: usize = 10_000;
 
 /// Values in a schema.
 pub const SCHEMA_VALUES: usize = 250_000;
+/// Bytes of the full paths of a schema's members, `$id`s included. The validator keeps a copy of each.
+pub const SCHEMA_PATH_BYTES: usize = 32 * MIB;
+/// Bytes of a resolved `$id` or `$ref`. A longer one leads nowhere.
+pub const URI_BYTES: usize = 2 * KIB;
 /// Digits of a number in a schema, written out without an exponent.
 pub const SCHEMA_NUMBER_DIGITS: u64 = 1_000;
 /// Subschemas that lead to one another (`$ref`, `allOf`, `anyOf`...) for one and the same value.

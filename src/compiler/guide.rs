@@ -11,7 +11,7 @@ use super::range::Range;
 use super::shape::{self, Anchor, Kind, Scalar, Shape, Text};
 use super::types::Types;
 use crate::json::{Json, is_number};
-use crate::schema::{Pattern, PatternFault, Patterns};
+use crate::schema::{Format, Pattern, PatternFault, Patterns};
 use crate::{limits, work};
 
 pub struct Guide {
@@ -51,6 +51,7 @@ pub struct Leaf {
     range: Range<'static>,
     length: RangeInclusive<usize>,
     pattern: Option<Arc<Pattern>>,
+    format: Option<Format>,
 }
 
 pub struct Object {
@@ -101,14 +102,8 @@ impl Leaf {
                 }
                 Json::String(text) => {
                     work::scan(text.len());
-                    let fits_mode = match self.extraction {
-                        Some(Extraction::Number) => is_number(text),
-                        Some(Extraction::Date) => {
-                            text.starts_with(|c: char| c.is_ascii_digit()) && text.as_bytes().get(4) == Some(&b'-')
-                        }
-                        _ => true,
-                    };
-                    fits_mode
+                    (self.extraction != Some(Extraction::Number) || is_number(text))
+                        && self.format.is_none_or(|format| format.accepts(value))
                         && self.length.contains(&text.chars().count())
                         && self.pattern.as_ref().is_none_or(|pattern| pattern.is_match(text))
                 }
@@ -173,22 +168,25 @@ impl Guide {
 
     /// Whether the whole answer may be an array.
     pub fn wants_array(&self) -> bool {
-        let is_array = |node: &NodeId| matches!(self.form(*node), Form::Array(_));
-        if let Form::Union(variants) = self.form(Self::ROOT) {
-            variants.iter().any(is_array)
-        } else {
-            is_array(&Self::ROOT)
-        }
+        self.variants(&Self::ROOT).iter().any(|variant| matches!(self.form(*variant), Form::Array(_)))
     }
 
     /// Whether this top-level property is required, and can only be a string.
     pub fn requires_string(&self, name: &str) -> bool {
-        let Form::Object(object) = self.form(Self::ROOT) else { return false };
-        object.properties.get(name).is_some_and(|&Property { node, required }| {
-            required
-                && !self.nodes[node.0].nullable
+        let is_string = |node: NodeId| {
+            !self.nodes[node.0].nullable
                 && matches!(self.form(node), Form::Leaf(leaf) if leaf.types == Types::STRING && leaf.options.is_none())
+        };
+        self.variants(&Self::ROOT).iter().all(|variant| {
+            work::spend(1);
+            let Form::Object(object) = self.form(*variant) else { return false };
+            object.properties.get(name).is_some_and(|property| property.required && is_string(property.node))
         })
+    }
+
+    /// A union's variants, or else the node itself.
+    pub fn variants<'g>(&'g self, node: &'g NodeId) -> &'g [NodeId] {
+        if let Form::Union(variants) = self.form(*node) { variants } else { std::slice::from_ref(node) }
     }
 }
 
@@ -260,6 +258,7 @@ impl Builder<'_> {
             range: Range::default(),
             length: 0..=usize::MAX,
             pattern: None,
+            format: None,
         };
         let mut text: Option<&Text<'_>> = None;
         match &shape.kind {
@@ -292,6 +291,7 @@ impl Builder<'_> {
         }
         if let Some(text) = text {
             (leaf.length, leaf.pattern) = (text.length.range(), self.pattern(text.pattern)?);
+            leaf.format = text.format.and_then(Format::named);
         }
         Ok(leaf)
     }

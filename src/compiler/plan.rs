@@ -286,7 +286,9 @@ fn write_field(
 ) -> Fingerprint {
     fn texts<'t>(texts: &[Option<&'t str>]) -> Json<'t> {
         // One description can stand for many options, so its copies are paid for before they are made.
-        work::spend(texts.iter().flatten().map(|text| text.len() as u64).sum());
+        for text in texts.iter().flatten() {
+            work::spend((text.len() + 8 * text.matches(char::is_control).count()) as u64);
+        }
         Json::Array(texts.iter().map(|text| text.map_or(Json::Null, Json::from)).collect())
     }
     let on_null = if nullable {

@@ -16,7 +16,7 @@ pub struct Range<'a> {
     maximum: Option<Cow<'a, str>>,
     exclusive_minimum: Option<Cow<'a, str>>,
     exclusive_maximum: Option<Cow<'a, str>>,
-    pub multiple_of: Option<Cow<'a, str>>,
+    multiple_of: Option<Cow<'a, str>>,
 }
 
 /// The integers in a range.
@@ -31,7 +31,7 @@ fn exact(number: &str) -> BigDecimal {
     number.parse().unwrap_or_default()
 }
 
-pub fn is_multiple(number: &str, step: &str) -> bool {
+fn is_multiple(number: &str, step: &str) -> bool {
     Decimal::new(number).width() <= limits::SCHEMA_NUMBER_DIGITS && (exact(number) % exact(step)).is_zero()
 }
 

@@ -10,6 +10,8 @@ pub struct Shape<'a> {
     pub notes: Notes<'a>,
     /// The recursions that lead back to this shape.
     pub anchors: Vec<Anchor>,
+    /// Its type was guessed from its keywords, so its schema also takes values of every other type.
+    pub type_is_implied: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -127,7 +129,7 @@ impl<'a> From<Kind<'a>> for Shape<'a> {
             Kind::Free(types) => types.overlaps(Types::NULL),
             _ => false,
         };
-        Self { kind, nullable, notes: Notes::default(), anchors: Vec::new() }
+        Self { kind, nullable, notes: Notes::default(), anchors: Vec::new(), type_is_implied: false }
     }
 }
 

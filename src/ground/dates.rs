@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
+use regex_automata::Input;
 use regex_automata::meta::Regex;
 
 use super::Wanted;
@@ -59,6 +60,7 @@ static DATE: LazyLock<Regex> = LazyLock::new(|| {
     ];
     for mark in ["-", "/", r"\. ?"] {
         spellings.push(format!("{year}{mark}(?:{small}|{month}){mark}{small}"));
+        spellings.push(format!("{month}{mark}{small}{mark}{year}"));
         spellings.push(format!("{small}{mark}(?:{small}|{month}){mark}(?:{year}|[0-9]{{2}})"));
     }
     spellings.push("[12][0-9]{7}".to_owned());
@@ -71,19 +73,28 @@ pub fn search(context: &Folded<'_>, wanted: &Wanted<Date>, record: &mut impl FnM
     }
     // Built on a budget of its own, since a lazy value does not survive unwinding.
     _ = work::within(work::Budget::Full, || LazyLock::force(&DATE));
-    for found in DATE.find_iter(&context.text) {
+    let mut from = 0;
+    while let Some(found) = DATE.find(Input::new(&context.text).range(from..)) {
         work::spend(60);
         let (before, after) = (&context.text.as_bytes()[..found.start()], &context.text.as_bytes()[found.end()..]);
-        let is_part = matches!(after, [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..])
-            && !context.text[found.range()].ends_with('日')
-            || matches!(before, [.., b'0'..=b'9', b'.']);
+        let written = &context.text[found.range()];
+        let is_part = matches!(after, [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..]) && !written.ends_with('日')
+            || matches!(before, [.., b'0'..=b'9', b'.'])
+            || has_later_year(written, after);
+        // A number before a date can make a false start, so the true one is looked for inside.
+        from = if is_part || matches!(after, [b'-' | b'/', b'0'..=b'9', ..]) { found.start() + 1 } else { found.end() };
         if let Some(span) = context.source_span(found.range()).filter(|_| !is_part) {
-            readings(&context.text[found.range()])
-                .iter()
-                .filter_map(|date| wanted.get(date))
-                .for_each(|ids| record(ids, span.clone()));
+            readings(written).iter().filter_map(|date| wanted.get(date)).for_each(|ids| record(ids, span.clone()));
         }
     }
+}
+
+/// In "order 4711 March 5, 2026", the first number is no year.
+fn has_later_year(written: &str, after: &[u8]) -> bool {
+    let starts_with_year = |text: &[u8]| text.iter().take(5).take_while(|byte| byte.is_ascii_digit()).count() == 4;
+    starts_with_year(written.as_bytes())
+        && written.contains(|c: char| c.is_ascii_alphabetic())
+        && starts_with_year(after.strip_prefix(b",").unwrap_or(after).trim_ascii_start())
 }
 
 /// What a spelling may mean: figures alone do not say whether the day or the month comes first.

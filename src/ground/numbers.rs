@@ -43,9 +43,13 @@ pub fn search(context: &Folded<'_>, wanted: &Wanted<Decimal>, record: &mut impl 
 fn in_words(context: &Folded<'_>, offer: &mut impl FnMut(usize, Range<usize>)) {
     static PHRASE: LazyLock<Regex> = LazyLock::new(|| {
         let (word, units) = (format!("(?:{WORDS}|{LARGER_WORDS})"), "(?:one|two|three|four|five|six|seven|eight|nine)");
-        let compound = format!(
-            "(?:twenty|{LARGER_WORDS})(?:[ -]| and ){units}|{word}(?:[ -](?:{LARGER_WORDS}))+(?:(?:[ -]| and ){word})*|minus {word}"
-        );
+        let compound = [
+            format!("{word}(?:[ -](?:{LARGER_WORDS}))+(?:(?:[ -]| and ){word})*"),
+            format!("(?:hundred|thousand)(?:(?:[ -]| and ){word})+"),
+            format!("(?:twenty|{LARGER_WORDS})(?:(?:[ -]| and ){units}|-(?:first|second|third|[a-z]+th))"),
+            format!("(?:minus|negative) {word}"),
+        ]
+        .join("|");
         Regex::new(&format!(r"(?-u:\b)(?:{compound}|{word})(?-u:\b)")).expect("a valid pattern")
     });
     for phrase in PHRASE.find_iter(&context.text) {
@@ -141,7 +145,9 @@ fn read(groups: &[Group], separators: &[char], offer: &mut impl FnMut(String, &[
     {
         readings.push(format!("{}.{}", joined(whole), fraction.digits));
     }
-    let is_list = readings.is_empty() || groups[1..].iter().any(|group| group.mark == ' ');
+    // Those who group by spaces write a decimal comma, so "2 150.00" may well be two columns of a table.
+    let has_mark = |mark| groups[1..].iter().any(|group| group.mark == mark);
+    let is_list = readings.is_empty() || has_mark(' ') && has_mark('.');
     readings.into_iter().for_each(|reading| offer(reading, groups));
     match separators.split_first().filter(|_| is_list) {
         // "in 2026 1 284,50": only a space before three digits can be a grouping mark.
@@ -184,7 +190,11 @@ fn in_setting(source: &str, value: &str, mut span: Range<usize>, offer: &mut imp
     let unit = &after[..after.len() - after.trim_start_matches(is_letter).len()];
     let is_code =
         !unit.is_empty() && unit != "x" && unit != "m" && after[unit.len()..].starts_with(|c: char| c.is_ascii_digit());
-    if is_code || !prefix.is_empty() && !PREFIXES.split(' ').any(|known| known.eq_ignore_ascii_case(prefix)) {
+    let has_fraction = after.starts_with(|c| matches!(c, '¼'..='¾' | '⅐'..='⅞'));
+    if is_code
+        || has_fraction
+        || !prefix.is_empty() && !PREFIXES.split(' ').any(|known| known.eq_ignore_ascii_case(prefix))
+    {
         return;
     }
     let mut value = value.to_owned();
@@ -195,7 +205,8 @@ fn in_setting(source: &str, value: &str, mut span: Range<usize>, offer: &mut imp
         (before, span.start) = (rest, rest.len());
         value.insert_str(0, "0.");
     }
-    let before_currency = before.strip_suffix(CURRENCY_SIGNS).unwrap_or(before);
+    let currency = before.strip_suffix([' ', '\u{A0}']).unwrap_or(before).strip_suffix(CURRENCY_SIGNS);
+    let before_currency = currency.map_or(before, |rest| rest.trim_end_matches(|c: char| c.is_ascii_uppercase()));
     // After a word or another amount, a dash joins the two: "10-15", "5%-8%", "INV-7".
     let joins = |rest: &str| rest.trim_end_matches(CURRENCY_SIGNS).ends_with(|c| is_word(c) || "%)°-".contains(c));
     if let Some(rest) = before_currency.strip_suffix(['-', '−', '–', '－']).filter(|rest| !joins(rest)) {

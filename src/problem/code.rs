@@ -66,6 +66,7 @@ pub enum Code {
     TooMuchWork,
     TooManyProblems,
     TooManyReferences,
+    PathsTooLong,
     NumberTooLarge,
     PatternTooLarge,
     PlanTooLarge,

@@ -6,7 +6,7 @@ use jsonschema::{Keyword, PatternOptions, PatternSyntax, Registry, RegistryBuild
 
 use super::keywords::{self, Standing};
 use super::metered::{self, Metered, Node, Prices};
-use super::resolver::DEFAULT_BASE;
+use super::resolver::{self, DEFAULT_BASE};
 use super::{Document, Idioms, Pattern, Patterns, adapt, expansion, pattern, violations};
 use crate::json::Json;
 use crate::problem::{Code, Loc, Problem, Problems, shorten};
@@ -107,13 +107,7 @@ fn build_problem(document: &Document<'_>, error: &ValidationError<'_>) -> Proble
     use jsonschema::ReferencingError::Unretrievable;
     use jsonschema::error::ValidationErrorKind::Referencing;
     let (code, msg) = match error.kind() {
-        Referencing(Unretrievable { uri, .. }) => {
-            let uri = crate::problem::quoted(uri);
-            (
-                Code::ExternalRef,
-                format!("{uri} is outside this schema, and fillplan never fetches one. Copy it into \"$defs\"."),
-            )
-        }
+        Referencing(Unretrievable { uri, .. }) => return resolver::external(uri, &document.trail),
         Referencing(cause) => (Code::UnresolvableRef, format!("A $ref or $id cannot be resolved: {cause}")),
         _ => (
             Code::InvalidKeyword,

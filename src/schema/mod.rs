@@ -5,6 +5,7 @@ mod adapt;
 mod checker;
 mod envelope;
 mod expansion;
+mod format;
 pub mod keywords;
 mod meta;
 mod metered;
@@ -14,6 +15,7 @@ mod violations;
 
 pub use checker::Checker;
 pub use expansion::{chain_too_long, circular};
+pub use format::Format;
 pub use jsonschema::Draft;
 pub use meta::Idioms;
 pub use pattern::{Pattern, PatternFault, Patterns, check_pattern};
@@ -79,7 +81,21 @@ pub fn read(text: &str) -> Result<Json<'_>, Vec<Problem>> {
             format!("A number in a schema is limited to {} digits, written out in full.", limits::SCHEMA_NUMBER_DIGITS);
         return Err(vec![Problem::new("schema", Code::NumberTooLarge, msg)]);
     }
+    if path_bytes(&parsed.value, 0) > limits::SCHEMA_PATH_BYTES {
+        let most = limits::SCHEMA_PATH_BYTES / limits::MIB;
+        let msg = format!(
+            "Written out, the paths of a schema's members are limited to {most} MiB. Shorten its names and $id."
+        );
+        return Err(vec![Problem::new("schema", Code::PathsTooLong, msg)]);
+    }
     Ok(parsed.value)
+}
+
+fn path_bytes(value: &Json<'_>, above: usize) -> usize {
+    let Some(object) = value.as_object() else { return value.children().map(|item| path_bytes(item, above)).sum() };
+    let above =
+        above + ["$id", "id"].into_iter().filter_map(|keyword| value.text(keyword)).map(str::len).sum::<usize>();
+    object.iter().map(|(name, member)| above + name.len() + path_bytes(member, above + name.len())).sum()
 }
 
 fn has_oversized_number(value: &Json<'_>) -> bool {

@@ -13,8 +13,6 @@ use crate::problem::{Code, Problem, Trail, quoted, unescape_pointer_step};
 use crate::{limits, work};
 
 pub const DEFAULT_BASE: &str = "json-schema:///";
-/// Longer than any real `$id`, and short enough that nested ones cannot multiply in memory.
-const LONGEST_URI: usize = 2048;
 
 static META_SCHEMAS: LazyLock<Index<'static>> = LazyLock::new(|| {
     static DOCUMENTS: LazyLock<Vec<Json<'static>>> = LazyLock::new(|| {
@@ -65,7 +63,15 @@ struct Index<'a> {
 
 fn join(base: &str, reference: &str) -> Option<String> {
     let joined = uri::resolve_against(&uri::from_str(base).ok()?.borrow(), reference).ok()?;
-    Some(joined.as_str().to_owned()).filter(|uri| uri.len() <= LONGEST_URI)
+    Some(joined.as_str().to_owned()).filter(|uri| uri.len() <= limits::URI_BYTES)
+}
+
+pub(super) fn external(reference: &str, trail: &Trail<'_>) -> Problem {
+    let msg = format!(
+        "{} is outside this schema, and fillplan never fetches one. Copy it into \"$defs\".",
+        quoted(reference)
+    );
+    Problem::new(trail, Code::ExternalRef, msg)
 }
 
 impl<'a> Index<'a> {
@@ -127,13 +133,7 @@ impl<'a> Resolver<'a> {
         } else {
             let uri = join(&home.uri, location).unwrap_or_default();
             let built_in = || META_SCHEMAS.resource(&uri).filter(|_| uri != DEFAULT_BASE);
-            self.0.resource(&uri).or_else(built_in).ok_or_else(|| {
-                let msg = format!(
-                    "{} is outside this schema, and fillplan never fetches one. Copy it into \"$defs\".",
-                    quoted(reference)
-                );
-                Problem::new(trail, Code::ExternalRef, msg)
-            })?
+            self.0.resource(&uri).or_else(built_in).ok_or_else(|| external(reference, trail))?
         };
         let fragment = percent_decode_str(fragment).decode_utf8_lossy();
         let target = if fragment.is_empty() || fragment.starts_with('/') {

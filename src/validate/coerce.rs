@@ -10,6 +10,9 @@ use crate::problem::escape_pointer_step;
 use crate::repair::{RepairKind, Repairs};
 use crate::{limits, recover, work};
 
+/// Keys that say nothing about the value under them.
+const NEUTRAL_KEYS: [&str; 8] = ["answer", "content", "data", "output", "response", "result", "text", "value"];
+
 /// Returns whether anything changed.
 pub fn apply(guide: &Guide, level: Coerce, value: &mut Json<'_>, repairs: &mut Repairs) -> bool {
     let mut coercion = Coercion { guide, pointer: String::new(), changes: Vec::new() };
@@ -51,6 +54,12 @@ fn spelling(name: &str) -> String {
         matches!(c, ' ' | '_' | '-') && !before.is_empty() && !after.is_empty() && !between_digits
     };
     name.char_indices().filter(|&(at, c)| !is_separator(at, c)).flat_map(|(_, c)| c.to_lowercase()).collect()
+}
+
+/// Priced by its memory, since unions inside one another each hold a copy.
+fn paid_copy<'v>(value: &Json<'v>) -> Json<'v> {
+    work::spend(3 * value.size() as u64);
+    value.clone()
 }
 
 fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
@@ -109,7 +118,8 @@ impl Coercion<'_> {
                 Form::Array(array) if !value.is_container() && !value.is_null() && !holds_json => {
                     // An item that is an array again would be wrapped without end.
                     let item = array.item(0).filter(|item| {
-                        matches!(self.guide.form(*item), Form::Leaf(_)) || self.guide.admits(*item, value)
+                        let is_leaf = |variant: &NodeId| matches!(self.guide.form(*variant), Form::Leaf(_));
+                        self.guide.variants(item).iter().all(is_leaf) || self.guide.admits(*item, value)
                     });
                     item.and_then(|_| {
                         self.attempt(node, Json::Array(vec![value.clone()]), RepairKind::WrappedInArray, wrapper)
@@ -155,34 +165,41 @@ impl Coercion<'_> {
 
     fn unwrapped<'v>(&mut self, node: NodeId, value: &Json<'v>) -> Option<Json<'v>> {
         let (name, inner) = only(value.as_object()?.iter())?;
-        if let Form::Object(plan) = self.guide.form(node) {
-            let spelled = spelling(name);
-            if plan.member(name).is_some() || plan.properties.keys().any(|declared| spelling(declared) == spelled) {
-                return None;
+        let spelled = spelling(name);
+        let is_neutral = NEUTRAL_KEYS.contains(&spelled.as_str());
+        let is_wrapper = match self.guide.form(node) {
+            Form::Object(plan) => {
+                plan.properties.keys().all(|declared| spelling(declared) != spelled)
+                    && (is_neutral || plan.member(name).is_none())
+                    && inner.as_object().is_none_or(|members| !members.is_empty())
             }
+            // The key of a scalar is part of its meaning, as in `{"total": {"cents": 1250}}`.
+            _ => inner.is_container() || is_neutral || self.pointer.is_empty(),
+        };
+        if !is_wrapper || matches!(spelled.as_str(), "error" | "errors") {
+            return None;
         }
-        work::scan(inner.size());
-        self.attempt(node, inner.clone(), RepairKind::Unwrapped, Wrapper::Used)
+        self.attempt(node, paid_copy(inner), RepairKind::Unwrapped, Wrapper::Used)
     }
 
-    /// The variant that needs the fewest changes, unless another needs as few and gives another value.
+    /// The variant that drops the fewest properties, and then needs the fewest changes, unless
+    /// another does as well and gives another value.
     fn fit_union(&mut self, variants: &[NodeId], value: &mut Json<'_>, wrapper: Wrapper) -> bool {
         let noted = self.changes.len();
-        let mut fitting = Vec::new();
+        let (mut best, mut is_tied) = (None, false);
         for &variant in variants {
-            work::scan(value.size());
-            let mut attempt = value.clone();
+            let mut attempt = paid_copy(value);
             let fits = self.fit(variant, &mut attempt, wrapper);
             let changes = self.changes.split_off(noted);
-            fitting.extend(fits.then_some((attempt, changes)));
+            let cost = (changes.iter().filter(|(kind, _)| *kind == RepairKind::PropertyDropped).count(), changes.len());
+            match &best {
+                _ if !fits => {}
+                Some((least, _, _)) if *least < cost => {}
+                Some((least, fitted, _)) if *least == cost => is_tied |= *fitted != attempt,
+                _ => (best, is_tied) = (Some((cost, attempt, changes)), false),
+            }
         }
-        let fewest = fitting.iter().map(|(_, changes)| changes.len()).min();
-        fitting.retain(|(_, changes)| Some(changes.len()) == fewest);
-        let Some((fitted, changes)) =
-            fitting.pop().filter(|(fitted, _)| fitting.iter().all(|(other, _)| other == fitted))
-        else {
-            return false;
-        };
+        let Some((_, fitted, changes)) = best.filter(|_| !is_tied) else { return false };
         *value = fitted;
         self.changes.extend(changes);
         true
@@ -196,7 +213,9 @@ impl Coercion<'_> {
             *object = self.respelled(plan, std::mem::take(object));
         }
         // To drop every member would be to pass off an unrelated object as an empty answer.
-        if !object.is_empty() && object.names().all(is_forbidden) {
+        if object.names().any(is_forbidden)
+            && object.iter().all(|(name, value)| is_forbidden(name) || self.drops_null(plan, name, value))
+        {
             return false;
         }
         if self.pointer.is_empty() {
@@ -205,12 +224,9 @@ impl Coercion<'_> {
         let mut fits = true;
         let mut members = std::mem::take(object).into_members();
         members.retain_mut(|(name, value)| {
-            let is_optional = plan.properties.get(name.as_ref()).is_some_and(|property| !property.required);
             let dropped = match plan.member(name) {
                 None => plan.closed.then_some(RepairKind::PropertyDropped),
-                Some(node) if is_optional && value.is_null() && !self.guide.admits(node, value) => {
-                    Some(RepairKind::NullDropped)
-                }
+                Some(_) if self.drops_null(plan, name, value) => Some(RepairKind::NullDropped),
                 Some(node) => {
                     fits &= self.at(name, |this| this.fit(node, value, Wrapper::Allowed));
                     None
@@ -220,6 +236,14 @@ impl Coercion<'_> {
         });
         *object = Object::new(members);
         fits && !lacks_required(object)
+    }
+
+    fn drops_null(&self, plan: &guide::Object, name: &str, value: &Json<'_>) -> bool {
+        value.is_null()
+            && plan
+                .properties
+                .get(name)
+                .is_some_and(|property| !property.required && !self.guide.admits(property.node, value))
     }
 
     /// Renames each member that alone is spelled like one absent property.

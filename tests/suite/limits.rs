@@ -94,3 +94,40 @@ fn numbers_with_huge_exponents() {
     let reply = validate(&json!({"schema": {"minimum": 0}, "output": "1e999999999"}));
     assert_eq!(refusal(&reply), ("limit_exceeded", "too_much_work"));
 }
+
+#[test]
+fn long_names_above_many_subschemas() {
+    let many = Value::from_iter((0..20_000).map(|n| (n.to_string(), json!({"$id": format!("s{n}")}))));
+    let long = "n".repeat(200_000);
+    for schema in
+        [json!({"properties": {&long: {"properties": many}}}), json!({"$id": format!("urn:{long}"), "$defs": many})]
+    {
+        assert_eq!(
+            refusal(&validate(&json!({"schema": schema, "output": "{}"}))),
+            ("invalid_schema", "paths_too_long")
+        );
+    }
+}
+
+#[test]
+fn patterns_that_are_slow_to_compile_or_scan_many_times() {
+    let checked = |pattern: String| {
+        validate(&json!({"schema": {"pattern": pattern}, "output": json!("a".repeat(8000)).to_string()}))
+    };
+    assert_eq!(checked(format!("(?is)^{}", ".".repeat(200)))["valid"], true);
+    for class in [r"\p{L}", r"[\s\S]", r"[\u0000-\uffff]"] {
+        assert_eq!(refusal(&checked(format!("(?i){}", class.repeat(2000)))), ("invalid_schema", "too_much_work"));
+    }
+    assert_eq!(refusal(&checked(format!("a{}(?<=b)", "(?=[^x]*$)".repeat(500)))), ("limit_exceeded", "too_much_work"));
+}
+
+#[test]
+fn copies_of_a_large_value() {
+    let schema = json!({"anyOf": vec![json!({"properties": {"n": {"type": "integer"}}}); 200]});
+    let output = json!({"n": "1", "x": vec![0; 100_000]}).to_string();
+    let reply = validate(&json!({"schema": schema, "output": output, "coerce": "lenient"}));
+    assert_eq!(refusal(&reply), ("limit_exceeded", "too_much_work"));
+    let uses = Value::from_iter((0..700).map(|n| (n.to_string(), json!({"$ref": "#/$defs/c"}))));
+    let schema = json!({"$defs": {"c": {"enum": [vec![0; 100_000], 1]}}, "properties": uses});
+    assert_eq!(refusal(&compile(&schema, "extended")), ("invalid_schema", "plan_too_large"));
+}

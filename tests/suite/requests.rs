@@ -90,6 +90,17 @@ fn a_plan_warns_of_what_it_leaves_out() {
 }
 
 #[test]
+fn a_plan_that_can_express_an_invalid_document_says_so() {
+    for schema in [
+        json!({"oneOf": [{"properties": {"a": {"type": "integer"}}}, {"type": "string"}]}),
+        json!({"patternProperties": {"^a": {"type": "string"}, "b$": {"type": "integer"}}}),
+        json!({"enum": [[1], [1, 2]], "minItems": 2}),
+    ] {
+        assert_eq!(each(&compile(&schema, "extended")["warnings"], "code"), ["not_enforced"], "{schema}");
+    }
+}
+
+#[test]
 fn every_violation_is_listed_and_the_retry_prompt_stays_short() {
     let schema = json!({"type": "array", "items": {"required": ["id"], "properties": {"n": {"type": "integer"}}}});
     let reply =

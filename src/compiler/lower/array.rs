@@ -27,7 +27,7 @@ impl<'a> Lowering<'a> {
         let mut shapes = Vec::new();
         for index in 0..slots + usize::from(has_item) {
             let mut parts: Vec<_> = conjunction.atoms.iter().filter_map(|atom| self.item_part(atom, index)).collect();
-            if parts.is_empty() {
+            if parts.is_empty() && self.draft.is_known_keyword("unevaluatedItems") {
                 parts.extend(conjunction.atoms.iter().filter_map(|atom| atom.part("unevaluatedItems")));
             }
             self.charge(conjunction.atoms.len(), &conjunction.trail)?;

@@ -158,7 +158,10 @@ impl<'a> Lowering<'a> {
             let types = if types == Types::ANY { conjunction.implied_types() } else { types };
             match types {
                 Types::ANY => self.free(conjunction, types),
-                _ => self.of_types(conjunction, types, generation.as_ref())?,
+                _ => Shape {
+                    type_is_implied: conjunction.types == Types::ANY,
+                    ..self.of_types(conjunction, types, generation.as_ref())?
+                },
             }
         };
         let scalar = if let Kind::Scalar(scalar) = &shape.kind { Some(&**scalar) } else { None };

@@ -128,18 +128,17 @@ impl<'a> Lowering<'a> {
             .flat_map(|atom| members(atom, "patternProperties"))
             .map(|(pattern, _)| pattern)
             .collect();
+        if let Some((written, trail)) = conjunction.first("patternProperties").filter(|_| patterns.len() > 1) {
+            let reason = "The plan does not merge the schemas for a name that matches several patterns.";
+            self.not_enforced(written, &trail.name("patternProperties"), reason);
+        }
         for pattern in patterns {
             self.charge(conjunction.atoms.len(), &conjunction.trail)?;
             let mut parts = Vec::new();
             for atom in &conjunction.atoms {
                 let trail = atom.trail.name("patternProperties");
-                match atom.get("patternProperties").map(|patterns| (patterns, patterns.get(pattern))) {
-                    Some((_, Some(schema))) => parts.push((schema, trail.name(pattern))),
-                    Some((others, None)) => self.not_enforced(
-                        others,
-                        &trail,
-                        "The plan does not merge different patterns of different schemas.",
-                    ),
+                match atom.get("patternProperties") {
+                    Some(own) => parts.extend(own.get(pattern).map(|schema| (schema, trail.name(pattern)))),
                     None => parts.extend(atom.part("additionalProperties")),
                 }
             }
@@ -159,7 +158,7 @@ impl<'a> Lowering<'a> {
     fn other_entry(&mut self, conjunction: &Conjunction<'a>, object: &mut Object<'a>) -> Outcome<()> {
         let parts_of = |keyword| conjunction.atoms.iter().filter_map(move |atom| atom.part(keyword));
         let mut parts: Vec<_> = parts_of("additionalProperties").collect();
-        if parts.is_empty() {
+        if parts.is_empty() && self.draft.is_known_keyword("unevaluatedProperties") {
             parts.extend(parts_of("unevaluatedProperties"));
         }
         object.closed = parts.iter().any(|(schema, _)| schema.as_bool() == Some(false));

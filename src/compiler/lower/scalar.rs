@@ -11,6 +11,9 @@ use crate::compiler::types::Types;
 use crate::json::Json;
 use crate::schema::check_pattern;
 
+const CONTAINER_RULES: &str = "properties required additionalProperties patternProperties propertyNames items \
+    prefixItems minItems maxItems uniqueItems";
+
 fn length(conjunction: &Conjunction<'_>) -> Counts {
     let mut length = Counts::default();
     conjunction.atoms.iter().for_each(|atom| length.narrow(atom.get("minLength"), atom.get("maxLength")));
@@ -23,7 +26,9 @@ impl<'a> Lowering<'a> {
         let constants = conjunction.all("const").map(|(value, _)| std::slice::from_ref(value));
         let lists: Vec<_> = constants.chain(conjunction.all("enum").filter_map(|(list, _)| list.as_array())).collect();
         let Some((first, others)) = lists.split_first() else { return Ok(None) };
-        self.charge(lists.iter().copied().flatten().map(|value| 1 + value.size() / 16).sum(), &conjunction.trail)?;
+        // A listed container is copied, where a string is only borrowed.
+        let price = |value: &Json<'_>| 1 + value.size() / if value.is_container() { 2 } else { 16 };
+        self.charge(lists.iter().copied().flatten().map(price).sum(), &conjunction.trail)?;
         let others: Vec<HashSet<_>> = others.iter().map(|list| list.iter().collect()).collect();
         let (length, range) = (length(conjunction).range(), self.range(conjunction));
         let mut seen = HashSet::default();
@@ -45,8 +50,10 @@ impl<'a> Lowering<'a> {
         if options.is_empty() {
             return Err(unsatisfiable(&conjunction.trail, "its other keywords rule out every listed value"));
         }
-        let unchecked = ["format", "properties", "required", "items"]
+        let has_containers = options.iter().any(|option| option.value.is_container());
+        let unchecked = ["format"]
             .into_iter()
+            .chain(CONTAINER_RULES.split(' ').filter(|_| has_containers))
             .find_map(|keyword| Some((keyword, conjunction.first(keyword)?)));
         if let Some((keyword, (value, trail))) = unchecked {
             self.not_enforced(
@@ -65,8 +72,8 @@ impl<'a> Lowering<'a> {
     ) -> Outcome<Shape<'a>> {
         let text = Text {
             length: length(conjunction),
-            pattern: self.one_of(conjunction, "pattern"),
-            format: self.one_of(conjunction, "format"),
+            pattern: self.kept_one(conjunction, "pattern"),
+            format: self.kept_one(conjunction, "format"),
         };
         if text.length.is_empty() {
             return Err(unsatisfiable(&conjunction.trail.name("maxLength"), "maxLength is below minLength"));
@@ -89,7 +96,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// A field has room for one pattern and one format.
-    fn one_of(&mut self, conjunction: &Conjunction<'a>, keyword: &'static str) -> Option<&'a str> {
+    fn kept_one(&mut self, conjunction: &Conjunction<'a>, keyword: &'static str) -> Option<&'a str> {
         let (first, _) = conjunction.first(keyword)?;
         for (other, trail) in conjunction.all(keyword).filter(|(other, _)| *other != first) {
             self.not_enforced(

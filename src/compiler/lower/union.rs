@@ -46,6 +46,11 @@ impl<'a> Lowering<'a> {
 
 /// Whether type, value or tag shows that no value fits two of the shapes.
 fn are_exclusive(shapes: &[&Shape<'_>]) -> bool {
+    let differs_from =
+        |implied: &Shape<'_>| shapes.iter().any(|other| other.nullable || other.types() != implied.types());
+    if shapes.iter().find(|shape| shape.type_is_implied).is_some_and(|implied| differs_from(implied)) {
+        return false;
+    }
     let (mut taken, mut listed_types) = (Types::NONE, Types::NONE);
     let mut values = HashSet::default();
     let mut objects = Vec::new();
@@ -84,6 +89,7 @@ pub fn combine<'a>(branches: Vec<Branch<'a>>, conjunction: &Conjunction<'a>) -> 
     }
     let nullable = shapes.iter().any(|shape| shape.nullable);
     let is_null = |shape: &Shape<'_>| matches!(shape.kind, Kind::Null);
+    let type_is_implied = shapes.iter().any(|shape| shape.type_is_implied);
     let others = shapes.iter().filter(|shape| !is_null(shape)).count();
     // `[X, null]` is X, notes and all. In a list of constants, each branch's notes describe its options.
     let is_optional = others == 1 && written > 1;
@@ -106,7 +112,7 @@ pub fn combine<'a>(branches: Vec<Branch<'a>>, conjunction: &Conjunction<'a>) -> 
             Kind::Union(variants).into()
         }
     };
-    shape.nullable = nullable;
+    (shape.nullable, shape.type_is_implied) = (nullable, type_is_implied);
     Ok(shape)
 }
 

@@ -13,8 +13,8 @@ use crate::json::Json;
 use crate::problem::{Code, Problem, Trail};
 use crate::{limits, work};
 
-/// Backtracking steps of a first try, which is enough for nearly all real strings.
-const FIRST_TRY_BACKTRACKS: usize = 1_000;
+/// Backtracking steps of each try. The first is enough for nearly all real strings.
+const TRIES: [usize; 3] = [1_000, 20_000, limits::PATTERN_BACKTRACKS];
 /// What a pattern takes beyond its automaton, mostly scratch space for matching.
 const BASE_MEMORY: usize = 4 * limits::KIB;
 
@@ -112,8 +112,10 @@ enum Engine {
     /// Each part must match, or must not: `^(?!a)(?=b)c` is three parts.
     Linear(Vec<(Regex, bool)>),
     Backtracking {
-        first_try: fancy_regex::Regex,
-        thorough: Box<OnceLock<Option<fancy_regex::Regex>>>,
+        /// One for each of [`TRIES`], built when it is first needed.
+        tries: Box<[OnceLock<Option<fancy_regex::Regex>>; 3]>,
+        /// About how often a step may scan the rest of the text.
+        scans: u64,
     },
 }
 
@@ -125,29 +127,34 @@ fn backtracking(source: &str, backtracks: usize) -> Result<fancy_regex::Regex, P
 
 impl Pattern {
     fn new(source: &str, most_memory: usize) -> Result<Self, PatternFault> {
+        work::spend(translate::class_steps(source));
         let config = Regex::config().nfa_size_limit(Some(most_memory / 2)).hybrid_cache_capacity(256 * limits::KIB);
         let build = |(part, wanted): (String, bool)| match Regex::builder().configure(config.clone()).build(&part) {
             Ok(regex) => Ok((regex, wanted)),
             Err(error) => Err(error.size_limit()),
         };
-        let (engine, memory) =
-            match translate::linear_parts(source).into_iter().map(build).collect::<Result<Vec<_>, _>>() {
-                Ok(parts) => {
-                    let memory = parts.iter().map(|(regex, _)| BASE_MEMORY + regex.memory_usage()).sum();
-                    (Engine::Linear(parts), memory)
+        let (engine, memory) = match translate::linear_parts(source)
+            .into_iter()
+            .map(build)
+            .collect::<Result<Vec<_>, _>>()
+        {
+            Ok(parts) => {
+                let memory = parts.iter().map(|(regex, _)| BASE_MEMORY + regex.memory_usage()).sum();
+                (Engine::Linear(parts), memory)
+            }
+            Err(Some(_size_limit)) => return Err(PatternFault::TooLarge),
+            Err(None) => {
+                // This engine does not tell its memory. Unicode classes are what make it large.
+                let memory = 8 * BASE_MEMORY + 512 * source.len() + source.matches("\\p{").count() * limits::MIB / 2;
+                if memory > most_memory {
+                    return Err(PatternFault::TooLarge);
                 }
-                Err(Some(_size_limit)) => return Err(PatternFault::TooLarge),
-                Err(None) => {
-                    // This engine does not tell its memory. Unicode classes are what make it large.
-                    let memory =
-                        8 * BASE_MEMORY + 512 * source.len() + source.matches("\\p{").count() * limits::MIB / 2;
-                    if memory > most_memory {
-                        return Err(PatternFault::TooLarge);
-                    }
-                    let first_try = backtracking(source, FIRST_TRY_BACKTRACKS)?;
-                    (Engine::Backtracking { first_try, thorough: Box::default() }, memory)
-                }
-            };
+                let tries = [Some(backtracking(source, TRIES[0])?).into(), OnceLock::new(), OnceLock::new()].into();
+                let lookarounds: usize =
+                    ["(?=", "(?!", "(?<"].map(|opening| source.matches(opening).count()).iter().sum();
+                (Engine::Backtracking { tries, scans: (lookarounds / 2 + source.len() / 256).max(1) as u64 }, memory)
+            }
+        };
         if memory > most_memory {
             Err(PatternFault::TooLarge)
         } else {
@@ -166,15 +173,14 @@ impl Pattern {
                 self.pay_for(text);
                 parts.iter().all(|(regex, wanted)| regex.is_match(text) == *wanted)
             }
-            Engine::Backtracking { first_try, thorough } => {
-                // Each position, and each backtrack, may scan the rest of the text.
-                let worst_case = |backtracks: usize| (backtracks as u64 + length) * (16 + length) / 16;
-                work::spend(worst_case(FIRST_TRY_BACKTRACKS));
-                first_try.is_match(text).unwrap_or_else(|_| {
-                    work::spend(4 * limits::PATTERN_BACKTRACKS as u64);
-                    let thorough = thorough.get_or_init(|| backtracking(&self.source, limits::PATTERN_BACKTRACKS).ok());
-                    thorough.as_ref().and_then(|regex| regex.is_match(text).ok()).unwrap_or_else(|| work::give_up())
-                })
+            Engine::Backtracking { tries, scans } => {
+                let attempt = |(regex, backtracks): (&OnceLock<_>, usize)| {
+                    // Each position, and each backtrack, may scan the rest of the text.
+                    work::spend((backtracks as u64 + length) * (16 + length) / 16 * scans);
+                    let regex: &Option<_> = regex.get_or_init(|| backtracking(&self.source, backtracks).ok());
+                    regex.as_ref()?.is_match(text).ok()
+                };
+                tries.iter().zip(TRIES).find_map(attempt).unwrap_or_else(|| work::give_up())
             }
         }
     }

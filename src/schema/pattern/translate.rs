@@ -70,22 +70,40 @@ fn top_level(translated: &str, wanted: char) -> Option<usize> {
     })
 }
 
+/// Steps of work to compile the pattern's classes, which can take far longer than their length suggests.
+pub fn class_steps(source: &str) -> u64 {
+    const PROPERTY_STEPS: u64 = 40_000;
+    const CASE_FOLDING_STEPS: u64 = 1_000_000;
+    let (_, reader) = read(source);
+    reader.properties * PROPERTY_STEPS
+        + u64::from(reader.ignores_case) * (reader.properties + reader.wide_classes) * CASE_FOLDING_STEPS
+}
+
 fn translate(source: &str) -> String {
-    let mut reader = Reader { rest: source, group_names: Vec::new(), dot_matches_all: false };
+    read(source).0
+}
+
+fn read(source: &str) -> (String, Reader<'_>) {
+    let mut reader = Reader { rest: source, ..Reader::default() };
     let mut out = String::new();
     while let Some(c) = reader.next() {
         match c {
             '\\' => out += &reader.escape_outside_class(),
             '[' => out += &reader.class(),
             '(' => out += &reader.group(),
-            '.' if reader.dot_matches_all => out += &format!("[{ANYTHING}]"),
+            '.' if reader.dot_matches_all => out += "(?s:.)",
             '.' => out += r"[^\n\r\x{2028}\x{2029}]",
             '{' => out += &reader.repeat().map_or_else(|| literal(c.into()), |counts| format!("{{{counts}}}")),
             '^' | '$' | '*' | '+' | '?' | '|' | ')' => out.push(c),
             _ => out += &literal(c.into()),
         }
     }
-    out
+    (out, reader)
+}
+
+/// In ECMA-262, a reference to a group that took no part matches the empty string.
+fn backreference(group: usize) -> String {
+    format!(r"(?({group})\{group}|)")
 }
 
 fn literal(code: u32) -> String {
@@ -93,7 +111,7 @@ fn literal(code: u32) -> String {
         Some(c) if c.is_alphanumeric() => c.to_string(),
         Some(_) => format!(r"\x{{{code:X}}}"),
         // Half of a surrogate pair is in no string.
-        None => format!("[^{ANYTHING}]"),
+        None => "[a&&b]".to_owned(),
     }
 }
 
@@ -111,11 +129,16 @@ impl Atom {
     }
 }
 
+#[derive(Default)]
 struct Reader<'p> {
     rest: &'p str,
     /// One entry for each capturing group so far, empty if it has no name.
     group_names: Vec<&'p str>,
     dot_matches_all: bool,
+    ignores_case: bool,
+    /// How many `\p{..}` have been read, and how many classes that span much of Unicode.
+    properties: u64,
+    wide_classes: u64,
 }
 
 impl<'p> Reader<'p> {
@@ -157,6 +180,7 @@ impl<'p> Reader<'p> {
         for close in [")", ":"] {
             if let Some(flags) = self.between("?", |c| "ims-".contains(c), close) {
                 self.dot_matches_all |= flags.split('-').next().is_some_and(|set| set.contains('s'));
+                self.ignores_case |= flags.contains('i');
                 return format!("(?{flags}{close}");
             }
         }
@@ -167,7 +191,7 @@ impl<'p> Reader<'p> {
 
     fn named_reference(&self, name: &str) -> String {
         let number = self.group_names.iter().position(|known| *known == name);
-        number.map_or_else(|| "(?:)".to_owned(), |number| format!(r"(?:\{})", number + 1))
+        number.map_or_else(|| "(?:)".to_owned(), |number| backreference(number + 1))
     }
 
     fn escape_outside_class(&mut self) -> String {
@@ -181,7 +205,7 @@ impl<'p> Reader<'p> {
         match self.rest[..self.rest.len() - after.len()].parse() {
             Ok(number) if !self.rest.starts_with('0') && (1..=self.group_names.len()).contains(&number) => {
                 self.rest = after;
-                format!(r"(?:\{number})")
+                backreference(number)
             }
             _ => self.escape().written(),
         }
@@ -216,7 +240,10 @@ impl<'p> Reader<'p> {
             'w' | 'W' => return class(WORD),
             's' | 'S' => return class(SPACE),
             'p' | 'P' => match self.between("{", |c| c.is_ascii_alphanumeric() || matches!(c, '_' | '='), "}") {
-                Some(property) => return Atom::Class(format!(r"\{c}{{{property}}}")),
+                Some(property) => {
+                    self.properties += 1;
+                    return Atom::Class(format!(r"\{c}{{{property}}}"));
+                }
                 None => None,
             },
             'b' => Some(0x08),
@@ -259,6 +286,7 @@ impl<'p> Reader<'p> {
                 (Atom::Character(low), Some(Atom::Character(high))) => {
                     let skip_surrogates = |code: u32, to: u32| if (0xD800..0xE000).contains(&code) { to } else { code };
                     let (low, high) = (skip_surrogates(low, 0xE000), skip_surrogates(high, 0xD7FF));
+                    self.wide_classes += u64::from(high.saturating_sub(low) > 0x1000);
                     if low <= high {
                         members += &format!("{}-{}", literal(low), literal(high));
                     }
@@ -268,6 +296,7 @@ impl<'p> Reader<'p> {
                 (first, None) => members += &first.written(),
             }
         }
+        self.wide_classes += u64::from(members.is_empty() || members.contains("[^"));
         let caret = if negated == members.is_empty() { "" } else { "^" };
         format!("[{caret}{}]", if members.is_empty() { ANYTHING } else { &members })
     }
