@@ -13,7 +13,7 @@ services:
     deploy:
       resources:
         reservations: { memory: 128M }
-        limits: { cpus: "2", memory: 512M }
+        limits: { cpus: "2", memory: 768M }
   vllm:
     image: vllm/vllm-openai:v0.11.0
     entrypoint: [vllm, serve, Qwen/Qwen2.5-1.5B-Instruct]

@@ -37,7 +37,7 @@ spec:
             timeoutSeconds: 3
           resources:
             requests: { cpu: 250m, memory: 128Mi }
-            limits: { cpu: "2", memory: 512Mi }
+            limits: { cpu: "2", memory: 768Mi }
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
