@@ -113,7 +113,7 @@ enum Engine {
     Linear(Vec<(Regex, bool)>),
     Backtracking {
         /// One for each of [`TRIES`], built when it is first needed.
-        tries: Box<[OnceLock<Option<fancy_regex::Regex>>; 3]>,
+        tries: Box<[OnceLock<Option<fancy_regex::Regex>>; TRIES.len()]>,
         /// About how often a step may scan the rest of the text.
         scans: u64,
     },
