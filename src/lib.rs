@@ -1,13 +1,27 @@
-//! Compiles JSON Schemas into fill plans, and recovers and validates the JSON in a model's text.
+//! Turns a JSON Schema into the request for a language model, and recovers and validates the reply.
 //!
-//! fillplan is first a service and a command line; the README starts there. [`Engine`] offers the
-//! same three operations in process. Without the default feature `cli`, it builds with no server
-//! and no command line. It needs `panic = "unwind"`, Rust's default.
+//! ```
+//! #[derive(serde::Deserialize)]
+//! struct Order {
+//!     boxes: u32,
+//! }
+//!
+//! let schema = fillplan::Schema::new(r#"{"properties": {"boxes": {"type": "integer"}}, "required": ["boxes"]}"#)?;
+//! let order: Order = schema.parse("Sure! {boxes: 3,}")?;
+//! assert_eq!(order.boxes, 3);
+//!
+//! let error = schema.parse::<Order>(r#"{"boxes": "some"}"#).err().unwrap();
+//! assert_eq!(error.kind(), fillplan::ErrorKind::SchemaViolation);
+//! assert!(error.retry_prompt().unwrap().contains("/boxes"));
+//! # Ok::<(), fillplan::Error>(())
+//! ```
+//!
+//! [`Schema`] has the operations, and [`Conversation`] the loop that asks a model again. [`Engine`] takes and gives
+//! the service's own JSON bodies. Without the default feature `cli`, the crate builds with no server and no command
+//! line. It needs `panic = "unwind"`, Rust's default.
 
 // Parts of the core serve only the server and the command line.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
-// `bindings` reaches types that are no part of the public API.
-#![cfg_attr(feature = "bindings", allow(missing_docs))]
 
 // Each module imports only from those above it. `docs/architecture.md` has the map.
 mod limits;
@@ -38,11 +52,9 @@ mod prepare;
 
 mod validate;
 
-mod engine;
+mod api;
 
-#[cfg(feature = "bindings")]
-#[doc(hidden)]
-pub mod bindings;
+mod wire;
 
 #[cfg(feature = "cli")]
 mod http;
@@ -50,7 +62,12 @@ mod http;
 #[cfg(feature = "cli")]
 mod cli;
 
+pub use api::{Conversation, Error, Field, Items, Members, Output, Plan, Request, Schema, Value, around_long_work};
 #[cfg(feature = "cli")]
 pub use cli::run;
-pub use engine::Engine;
-pub use engine::wire::Reply;
+pub use ground::{Grounded, Grounding};
+pub use plan::Profile;
+pub use prepare::{Preparation, Prepared, Target};
+pub use problem::{ErrorKind, Problem, Step};
+pub use validate::{Answer, Call, Coerce, Confidence, Decimals, Pick, Validation, Warnings};
+pub use wire::{Engine, Reply};

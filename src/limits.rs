@@ -73,6 +73,8 @@ pub const NARROWED_PIECES: usize = 16;
 pub const NARROWING_STEPS: u64 = 20_000_000;
 /// Nodes of a plan for which two examples are made up. They about double the prompt.
 pub const SAMPLE_NODES: usize = 64;
+/// How often a conversation asks again, by default.
+pub const RETRIES: usize = 2;
 /// Anthropic requires `max_tokens`. All its models allow this many.
 pub const ANTHROPIC_MAX_TOKENS: u32 = 8_192;
 
@@ -96,7 +98,7 @@ pub const BREAKS: u8 = 2;
 pub const INLINE_STEPS: u64 = 50_000;
 /// Bytes of a body that may be handled on a network thread.
 pub const INLINE_BODY_BYTES: usize = 32 * KIB;
-/// Stack that inline work may use. Small, because library callers lend their own thread.
+/// Stack that inline work may use. Small, so that a caller's own thread has room for it.
 pub const INLINE_STACK_BYTES: usize = 256 * KIB;
 /// Stack that a worker may use for one validation.
 pub const WORK_STACK_BYTES: usize = 16 * MIB;

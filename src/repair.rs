@@ -57,11 +57,11 @@ pub enum RepairKind {
 #[derive(Clone, Debug)]
 pub struct Repair {
     pub kind: RepairKind,
-    pub place: Place,
+    pub place: RepairPlace,
 }
 
 #[derive(Clone, Debug)]
-pub enum Place {
+pub enum RepairPlace {
     /// The byte offset of the first of `count` such changes to the text.
     Text { offset: usize, count: usize },
     /// The same, once the answer is chosen.
@@ -79,14 +79,14 @@ impl Repairs {
     #[inline]
     pub fn in_text(&mut self, kind: RepairKind, offset: usize) {
         match self.0.iter_mut().find(|repair| repair.kind == kind) {
-            Some(Repair { place: Place::Text { count, .. }, .. }) => *count += 1,
-            _ => self.0.push(Repair { kind, place: Place::Text { offset, count: 1 } }),
+            Some(Repair { place: RepairPlace::Text { count, .. }, .. }) => *count += 1,
+            _ => self.0.push(Repair { kind, place: RepairPlace::Text { offset, count: 1 } }),
         }
     }
 
     pub fn offsets_mut(&mut self) -> impl Iterator<Item = &mut usize> {
         self.0.iter_mut().filter_map(|repair| match &mut repair.place {
-            Place::Text { offset, .. } => Some(offset),
+            RepairPlace::Text { offset, .. } => Some(offset),
             _ => None,
         })
     }
@@ -98,14 +98,14 @@ impl Repairs {
     /// Turns offsets into lines and columns of `text`.
     pub fn locate(&mut self, text: &str) {
         for Repair { place, .. } in &mut self.0 {
-            if let Place::Text { offset, count } = *place {
-                *place = Place::Located { position: Position::of(text, offset), count };
+            if let RepairPlace::Text { offset, count } = *place {
+                *place = RepairPlace::Located { position: Position::of(text, offset), count };
             }
         }
     }
 
     pub fn in_value(&mut self, kind: RepairKind, pointer: String) {
-        self.0.push(Repair { kind, place: Place::Value(pointer) });
+        self.0.push(Repair { kind, place: RepairPlace::Value(pointer) });
     }
 }
 

@@ -1,20 +1,23 @@
 //! A budget of steps and stack for the work on the current thread. It counts steps rather than time,
 //! so that the same request always gets the same reply.
 //!
-//! The primitives that all work passes through pay for themselves: parsing, comparing, hashing and
-//! copying a value, comparing numbers, matching a pattern, and making a problem or its place. Once the
-//! budget is gone they return at once, with any result, and [`within`] discards whatever was made of
-//! those. A loop that repeats other work calls [`spend`], and stops when that fails.
+//! Work only has to [`charge`] for what it does. The charge that passes the budget unwinds to [`within`], so no
+//! loop has to check, and nothing half made is ever seen. Parsing, comparing, hashing and copying a value,
+//! matching a pattern and making a problem all charge for themselves.
+
+#[cfg(panic = "abort")]
+compile_error!("fillplan stops work that passes its limits by unwinding, so it needs panic = \"unwind\"");
 
 use std::any::Any;
 use std::cell::{Cell, RefCell};
+use std::panic::{self, AssertUnwindSafe};
 
 use crate::limits;
 
 /// What a piece of work may spend.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Budget {
-    /// Little enough for a network thread, or for a thread that a caller lends.
+    /// Little enough for a thread that must not be held up: a network thread, or one that has Python's lock.
     Inline,
     /// For a request, or for something that is cached. An enclosing budget pays nothing for it, so
     /// that a reply does not depend on what is in the cache.
@@ -41,6 +44,10 @@ impl Budget {
             Self::Full => limits::WORK_STEPS,
             Self::Explanation => limits::EXPLANATION_STEPS,
         }) as i64
+    }
+
+    fn stack_bytes(self) -> usize {
+        if self == Self::Inline { limits::INLINE_STACK_BYTES } else { limits::WORK_STACK_BYTES }
     }
 }
 
@@ -72,20 +79,41 @@ impl Drop for Enclosing {
     }
 }
 
+/// The first try at a request of `bytes` bytes. None if it is too much work, and must be done [`in_full`] by a worker.
+pub fn inline<T>(bytes: usize, work: impl FnOnce() -> T) -> Option<T> {
+    if bytes > limits::INLINE_BODY_BYTES {
+        return None;
+    }
+    let room = 2 * limits::INLINE_STACK_BYTES;
+    stacker::maybe_grow(room, 2 * room, || within(Budget::Inline, work).ok())
+}
+
+/// Runs one request on the full budget.
+pub fn in_full<T>(work: impl FnOnce() -> T) -> Result<T, Exhausted> {
+    on_large_stack(|| within(Budget::Full, work))
+}
+
+/// Moves to a new stack, unless this thread's has room for a full budget.
+pub fn on_large_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(limits::THREAD_STACK_BYTES - limits::MIB, limits::THREAD_STACK_BYTES, work)
+}
+
 /// Runs `work` on a budget of its own. Inline work has only the one budget for all its parts.
 pub fn within<T>(budget: Budget, work: impl FnOnce() -> T) -> Result<T, Exhausted> {
-    spend(0)?;
     if BUDGET.get() == Some(Budget::Inline) {
-        let result = work();
-        return spend(0).map(|()| result);
+        return Ok(work());
     }
-    let stack = if budget == Budget::Inline { limits::INLINE_STACK_BYTES } else { limits::WORK_STACK_BYTES };
-    let mut enclosing = Enclosing::replace(Some(budget), budget.steps(), stack_position().saturating_sub(stack));
-    let result = work();
+    let stack_floor = stack_position().saturating_sub(budget.stack_bytes());
+    let enclosing = Enclosing::replace(Some(budget), budget.steps(), stack_floor);
+    // All that the work changes is its own, and is dropped with it.
+    let outcome = panic::catch_unwind(AssertUnwindSafe(work));
+    let steps = spent();
+    drop(enclosing);
+    let outcome = outcome.map_err(|cause| cause.downcast().map_or_else(|bug| panic::resume_unwind(bug), |stop| *stop));
     if budget == Budget::Explanation {
-        enclosing.steps_left -= spent() as i64;
+        charge(steps);
     }
-    spend(0).map(|()| result)
+    outcome
 }
 
 /// For a table that is built once in a process: no request pays for it, or can leave it half built.
@@ -94,10 +122,14 @@ pub fn unmetered<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
 
-/// Pays for work that is done in any case.
+/// Pays for work, if possible before it is done. Does not return if the budget cannot pay.
 #[inline]
 pub fn charge(steps: u64) {
-    STEPS_LEFT.set(STEPS_LEFT.get().saturating_sub_unsigned(steps));
+    let left = STEPS_LEFT.get().saturating_sub_unsigned(steps);
+    STEPS_LEFT.set(left);
+    if left < 0 || stack_position() < STACK_FLOOR.get() {
+        give_up();
+    }
 }
 
 /// Pays for one pass over `bytes` bytes of text.
@@ -106,35 +138,30 @@ pub fn scan(bytes: usize) {
     charge(1 + bytes as u64 / 4);
 }
 
-/// Pays for work ahead, and fails if it must not be done.
-#[inline]
-pub fn spend(steps: u64) -> Result<(), Exhausted> {
-    charge(steps);
-    if is_spent() || stack_position() < STACK_FLOOR.get() { Err(give_up()) } else { Ok(()) }
-}
-
-#[inline]
-pub fn is_spent() -> bool {
-    STEPS_LEFT.get() < 0
-}
-
 /// The steps taken from the current budget.
 pub fn spent() -> u64 {
     BUDGET.get().map_or(0, |budget| budget.steps().abs_diff(STEPS_LEFT.get().max(0)))
 }
 
-/// Fails inline, for work that cannot be paid step by step.
-pub fn needs_worker() -> Result<(), Exhausted> {
-    if BUDGET.get() == Some(Budget::Inline) { Err(give_up()) } else { Ok(()) }
+/// Ends inline work at once if about `steps` more would end it later, so that little is done twice.
+pub fn foresee(steps: u64) {
+    if BUDGET.get() == Some(Budget::Inline) && spent().saturating_add(steps) > limits::INLINE_STEPS {
+        give_up();
+    }
+}
+
+/// Ends inline work, before work that cannot be paid step by step.
+pub fn needs_worker() {
+    foresee(u64::MAX);
 }
 
 /// Uses up the budget.
 #[cold]
-pub fn give_up() -> Exhausted {
-    if BUDGET.get().is_some() {
-        STEPS_LEFT.set(-1);
-    }
-    Exhausted
+#[inline(never)]
+pub fn give_up() -> ! {
+    STEPS_LEFT.set(-1);
+    // Without the panic hook: this is an outcome, not a bug.
+    panic::resume_unwind(Box::new(Exhausted))
 }
 
 /// Lends state that starts empty with each budget, so that filling it costs every request the same.
@@ -151,33 +178,37 @@ fn stack_position() -> usize {
     std::ptr::from_ref(&marker).addr()
 }
 
-/// Runs `work` on a thread whose stack has room for a full budget. None if it panics.
-pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Option<T> {
-    std::thread::scope(|scope| {
-        std::thread::Builder::new().stack_size(limits::THREAD_STACK_BYTES).spawn_scoped(scope, work).ok()?.join().ok()
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn a_result_is_discarded_even_if_the_work_never_looked_at_the_budget() {
-        assert!(within(Budget::Inline, || charge(limits::INLINE_STEPS)).is_ok());
-        assert!(within(Budget::Inline, || charge(limits::INLINE_STEPS + 1)).is_err());
-        assert!(!is_spent());
+    fn a_loop_that_only_charges_is_stopped() {
+        let mut rounds = 0;
+        let endless = || {
+            loop {
+                charge(1);
+                rounds += 1;
+            }
+        };
+        assert!(inline::<()>(0, endless).is_none());
+        assert_eq!(rounds, limits::INLINE_STEPS);
     }
 
     #[test]
     fn inline_work_cannot_open_a_larger_budget() {
-        assert!(within(Budget::Inline, || _ = within(Budget::Full, || charge(limits::INLINE_STEPS + 1))).is_err());
+        assert!(inline(0, || _ = within(Budget::Full, || charge(limits::INLINE_STEPS + 1))).is_none());
     }
 
     #[test]
     fn a_request_pays_for_its_explanations_and_not_for_what_is_cached() {
-        let paid = |inner| within(Budget::Full, || (within(inner, give_up).is_err(), spent())).unwrap();
+        let paid = |inner| in_full(|| (within::<()>(inner, || give_up()).is_err(), spent())).unwrap();
         assert_eq!(paid(Budget::Full), (true, 0));
         assert_eq!(paid(Budget::Explanation), (true, limits::EXPLANATION_STEPS));
+    }
+
+    #[test]
+    fn a_bug_is_not_taken_for_the_end_of_the_budget() {
+        assert!(panic::catch_unwind(|| in_full::<()>(|| panic!("a bug"))).is_err());
     }
 }

@@ -51,8 +51,10 @@ class Error(ValueError):
         return "\n".join([f"{self.type}: " + "\n  ".join(problems), *earlier])
 
 
-def error_of(reply: str) -> Error:
-    return Error(decode(reply)["error"])
+def error_of(reply: str, attempts: list[str]) -> Error:
+    error = Error(decode(reply)["error"])
+    error.attempts = [error_of(attempt, []) for attempt in attempts]
+    return error
 
 
 def _described(problem: dict[str, Any]) -> str:

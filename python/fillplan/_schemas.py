@@ -6,9 +6,11 @@ import datetime
 import functools
 import json
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from decimal import Decimal
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
+
+from . import _native
 
 CACHED_TYPES = 512
 
@@ -35,10 +37,24 @@ encode = json.JSONEncoder(default=_plain, separators=(",", ":")).encode
 
 class Schema(NamedTuple):
     text: str
-    # For a type: what makes an instance from JSON text.
-    build: Callable[[str], Any] | None = None
-    # Which numbers of `Decimal` fields `build` is to get in quotes, so that they keep their digits.
-    quoted: Literal["all", "long"] | None = None
+    # For a type: what makes its instances.
+    wanted: _native.Type | None = None
+
+
+def given(reply: Any) -> tuple[str, bool]:
+    """A reply's text, and whether that is a provider's JSON."""
+    if isinstance(reply, bytes | bytearray):
+        reply = reply.decode()
+    return (reply, False) if isinstance(reply, str) else (encode(reply), True)
+
+
+def faults_in(error: BaseException) -> list[tuple[list[int | str], str]] | None:
+    """The places and messages of a type's refusal. None for any other exception."""
+    from pydantic import ValidationError
+
+    if not isinstance(error, ValidationError):
+        return None
+    return [(list(fault["loc"]), fault["msg"]) for fault in error.errors()]
 
 
 def schema_of(schema: Any) -> Schema:
@@ -71,4 +87,4 @@ def _of_type(annotation: Any, _spelling: str = "") -> Schema:
     adapter: TypeAdapter[Any] = TypeAdapter(annotation)
     schema = adapter.json_schema(schema_generator=Generator)
     quoted = schema.pop(QUOTED, None)
-    return Schema(encode(schema), adapter.validator.validate_json, quoted)
+    return Schema(encode(schema), _native.Type(adapter.validator.validate_json, quoted))

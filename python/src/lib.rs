@@ -1,110 +1,75 @@
-//! `fillplan._native`: the engine, for the package's Python half.
+//! `fillplan._native`: the crate's public API, for the package's Python half.
 
+mod conversation;
 mod objects;
+mod values;
 
 use std::sync::LazyLock;
 
-use fillplan::bindings::{self, Found, Quoted, Request, Step, Wanted};
-use fillplan::{Engine, Reply};
+use fillplan::{Engine, Reply, Schema, Validation};
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
+use values::{Given, OrRaise, raised};
+
 static ENGINE: LazyLock<Engine> = LazyLock::new(Engine::new);
 
-fn error(py: Python<'_>, refusal: &Reply) -> PyErr {
-    let made = py.import("fillplan._replies").and_then(|module| module.call_method1("error_of", (refusal.json(),)));
-    made.map_or_else(|failure| failure, PyErr::from_value)
+fn schema_of(text: Option<&str>) -> Schema {
+    text.map_or_else(Schema::any, Schema::deferred)
 }
 
-fn request<'r>(
-    output: Option<&'r Bound<'_, PyString>>,
-    schema: Option<&'r str>,
-    members: &'r str,
-) -> PyResult<Request<'r>> {
-    let output = output.map(|text| text.to_str().map_err(|_| error(text.py(), &bindings::lone_surrogate())));
-    Ok(Request { output: output.transpose()?, schema, members })
-}
-
-/// Work that is too long to do at once releases the GIL.
-fn find<T>(
-    py: Python<'_>,
-    request: Request<'_>,
-    wanted: Wanted,
-    take: impl Fn(Found<'_>) -> PyResult<T>,
-) -> PyResult<T> {
-    let in_full = || py.detach(|| bindings::in_full(&ENGINE, request, wanted)).map(&take);
-    bindings::inline(&ENGINE, request, wanted, &take).unwrap_or_else(in_full).map_err(|refusal| error(py, &refusal))?
+/// `members` is empty in the usual call, which then has nothing to read.
+fn options<'m>(py: Python<'_>, defaults: Validation<'m>, members: &'m str) -> PyResult<Validation<'m>> {
+    if members.is_empty() { Ok(defaults) } else { defaults.with_members(members).or_raise(py) }
 }
 
 fn route<'py>(py: Python<'py>, body: &str, operation: fn(&Engine, &[u8]) -> Reply) -> PyResult<Bound<'py, PyString>> {
-    let reply = py.detach(|| operation(&ENGINE, body.as_bytes()));
-    if reply.is_success() { Ok(PyString::new(py, reply.json())) } else { Err(error(py, &reply)) }
-}
-
-#[derive(FromPyObject)]
-enum PathStep {
-    Index(usize),
-    Name(String),
+    let reply = operation(&ENGINE, body.as_bytes());
+    if reply.is_success() { Ok(PyString::new(py, reply.json())) } else { Err(raised(py, reply.json(), Vec::new())) }
 }
 
 #[pymodule]
 mod _native {
     #[pymodule_export]
+    use super::conversation::Conversation;
+    #[pymodule_export]
     use super::objects::integer;
+    #[pymodule_export]
+    use super::values::Type;
     use super::*;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
+    #[pymodule_init]
+    fn init(_module: &Bound<'_, PyModule>) -> PyResult<()> {
+        fillplan::around_long_work(|work| Python::attach(|py| py.detach(work)));
+        Ok(())
+    }
+
     #[pyfunction]
-    fn value<'py>(
+    fn parse<'py>(
         py: Python<'py>,
-        output: Option<&Bound<'py, PyString>>,
+        reply: Given<'py>,
         schema: Option<&str>,
         members: &str,
+        wanted: Option<&Type>,
     ) -> PyResult<Bound<'py, PyAny>> {
-        find(py, request(output, schema, members)?, Wanted::Value, |found| objects::of(py, &found.value))
+        let options = options(py, Type::judging(wanted, Validation::for_bare_value()), members)?;
+        let answer = schema_of(schema).validate(reply.output()?, &options).or_raise(py)?;
+        Type::instance(wanted, py, &answer)?.map_err(|refused| refused.raise(py))
     }
 
     #[pyfunction]
-    fn reply<'py>(
+    fn validate<'py>(
         py: Python<'py>,
-        output: Option<&Bound<'py, PyString>>,
+        reply: Given<'py>,
         schema: Option<&str>,
         members: &str,
-    ) -> PyResult<(Bound<'py, PyAny>, Bound<'py, PyString>)> {
-        let take = |found: Found<'_>| Ok((objects::of(py, &found.value)?, PyString::new(py, &found.text)));
-        find(py, request(output, schema, members)?, Wanted::Reply, take)
-    }
-
-    #[pyfunction]
-    fn text<'py>(
-        py: Python<'py>,
-        output: Option<&Bound<'py, PyString>>,
-        schema: Option<&str>,
-        members: &str,
-        quoted: Option<&str>,
-    ) -> PyResult<Bound<'py, PyString>> {
-        let wanted = match quoted {
-            None => Wanted::Text,
-            Some("all") => Wanted::TextForDecimals(Quoted::All),
-            Some(_) => Wanted::TextForDecimals(Quoted::Long),
-        };
-        find(py, request(output, schema, members)?, wanted, |found| Ok(PyString::new(py, &found.text)))
-    }
-
-    #[pyfunction]
-    fn violation(
-        output: Option<&Bound<'_, PyString>>,
-        members: &str,
-        faults: Vec<(Vec<PathStep>, String)>,
-    ) -> PyResult<String> {
-        let step = |step| match step {
-            PathStep::Index(index) => Step::Index(index),
-            PathStep::Name(name) => Step::Name(name),
-        };
-        let faults = faults.into_iter().map(|(path, msg)| (path.into_iter().map(step).collect(), msg)).collect();
-        Ok(bindings::violation(request(output, None, members)?, faults).json().to_owned())
+    ) -> PyResult<(Bound<'py, PyAny>, String)> {
+        let options = options(py, Validation::new(), members)?;
+        let answer = schema_of(schema).validate(reply.output()?, &options).or_raise(py)?;
+        Ok((objects::of(py, answer.value())?, answer.details_json()))
     }
 
     #[pyfunction]

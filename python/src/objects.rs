@@ -3,9 +3,10 @@
 use std::hash::BuildHasher;
 use std::sync::{LazyLock, Mutex};
 
-use fillplan::bindings::{Json, is_written_as_integer};
+use fillplan::Value;
 use foldhash::fast::FixedState;
 use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyString};
 
@@ -17,7 +18,7 @@ type Keys = [Option<(Box<str>, Py<PyString>)>];
 
 static KEYS: LazyLock<Mutex<Box<Keys>>> = LazyLock::new(|| Mutex::new((0..CACHED_KEYS).map(|_| None).collect()));
 
-pub fn of<'py>(py: Python<'py>, value: &Json<'_>) -> PyResult<Bound<'py, PyAny>> {
+pub fn of<'py>(py: Python<'py>, value: Value<'_>) -> PyResult<Bound<'py, PyAny>> {
     // The garbage collector can run any Python code in between, so to wait for the lock could be a deadlock.
     match KEYS.try_lock() {
         Ok(mut keys) => build(py, value, &mut keys),
@@ -25,25 +26,24 @@ pub fn of<'py>(py: Python<'py>, value: &Json<'_>) -> PyResult<Bound<'py, PyAny>>
     }
 }
 
-fn build<'py>(py: Python<'py>, value: &Json<'_>, keys: &mut Keys) -> PyResult<Bound<'py, PyAny>> {
+fn build<'py>(py: Python<'py>, value: Value<'_>, keys: &mut Keys) -> PyResult<Bound<'py, PyAny>> {
     match value {
-        Json::Null => Ok(py.None().into_bound(py)),
-        Json::Bool(flag) => flag.into_bound_py_any(py),
-        Json::Number(digits) if is_written_as_integer(digits) => integer(py, digits),
-        Json::Number(digits) => digits.parse::<f64>()?.into_bound_py_any(py),
-        Json::String(text) => Ok(PyString::new(py, text).into_any()),
-        Json::Array(items) => {
+        Value::Null => Ok(py.None().into_bound(py)),
+        Value::Bool(flag) => flag.into_bound_py_any(py),
+        Value::Number(digits) if !digits.bytes().any(|byte| matches!(byte, b'.' | b'e' | b'E')) => integer(py, digits),
+        Value::Number(digits) => digits.parse::<f64>()?.into_bound_py_any(py),
+        Value::String(text) => Ok(PyString::new(py, text).into_any()),
+        Value::Array(mut items) => {
             let list = PyList::empty(py);
-            items.iter().try_for_each(|item| list.append(build(py, item, keys)?))?;
+            items.try_for_each(|item| list.append(build(py, item, keys)?))?;
             Ok(list.into_any())
         }
-        Json::Object(members) => {
+        Value::Object(mut members) => {
             let dict = PyDict::new(py);
-            members
-                .iter()
-                .try_for_each(|(name, member)| dict.set_item(key(py, name, keys), build(py, member, keys)?))?;
+            members.try_for_each(|(name, member)| dict.set_item(key(py, name, keys), build(py, member, keys)?))?;
             Ok(dict.into_any())
         }
+        _ => Err(PyTypeError::new_err("this kind of value is not known")),
     }
 }
 

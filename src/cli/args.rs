@@ -9,11 +9,13 @@ use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{ArgAction, Args, Parser, ValueEnum};
 use strum::VariantNames;
 
+use crate::ground::Grounding;
 use crate::http::{Listen, Settings};
 use crate::plan::Profile;
 use crate::prepare::Target;
-use crate::providers::Stop;
-use crate::validate::{Coerce, Grounding, Options, Pick, Warnings};
+use crate::providers::FinishReason;
+use crate::schema::Formats;
+use crate::validate::{Coerce, Pick, Validation, Warnings};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -179,18 +181,23 @@ pub struct Validate {
 }
 
 impl Validate {
-    pub fn options(&self) -> Options {
+    pub fn options<'r>(&self, context: Option<&'r str>) -> Validation<'r> {
+        let usual = Validation::new();
         let names = |names: &Vec<String>| {
             names.iter().map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).collect()
         };
-        Options {
-            repair: self.repair.unwrap_or(Options::USUAL.repair),
+        Validation {
+            formats: self.formats.map_or(usual.formats, Formats::from),
+            target: self.target,
+            context: context.map(Into::into),
+            repair: self.repair.unwrap_or(usual.repair),
             coerce: self.coerce.unwrap_or_default(),
             salvage: self.salvage.as_ref().map(names),
             pick: self.pick.unwrap_or_default(),
-            grounding: self.grounding.unwrap_or_default(),
+            grounding: self.grounding.unwrap_or(usual.grounding),
             warnings: self.warnings.unwrap_or_default(),
-            stop: self.finish_reason.as_deref().map(Stop::named),
+            finish_reason: self.finish_reason.as_deref().map(FinishReason::named),
+            ..usual
         }
     }
 }

@@ -8,11 +8,12 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use super::input::Source;
 use super::locate;
 use super::terminal::{safe_json, visible};
+use crate::json::Style;
 use crate::parse::Ending;
 use crate::problem::{Position, Problem, Refusal, Step};
 use crate::recover;
-use crate::repair::Place;
-use crate::validate::{Answer, Verdict};
+use crate::repair::RepairPlace;
+use crate::validate::Answer;
 
 /// More would scroll the first, and most useful, off the screen.
 const PROBLEMS_SHOWN: usize = 20;
@@ -96,11 +97,8 @@ fn snippet<'p>(
     snippet.path(visible(&source.name)).annotation(annotation)
 }
 
-pub fn print_verdict(verdict: &Verdict<'_>, sources: &Sources<'_>) -> io::Result<()> {
-    let (calls, warnings) = match verdict {
-        Verdict::One(answer) => return print_answer(answer, sources),
-        Verdict::Calls { calls, warnings } => (calls, warnings),
-    };
+pub fn print_verdict(answer: &Answer<'_>, sources: &Sources<'_>) -> io::Result<()> {
+    let Some(calls) = &answer.calls else { return print_answer(answer, sources) };
     for call in calls {
         writeln!(io::stdout(), "call: {}", visible(&call.callee.name))?;
         call.outcome
@@ -108,26 +106,26 @@ pub fn print_verdict(verdict: &Verdict<'_>, sources: &Sources<'_>) -> io::Result
             .map_or_else(|refusal| print_refusal(refusal, sources), |answer| print_answer(answer, sources))?;
     }
     writeln!(io::stderr(), "calls: {}", calls.len())?;
-    print_warnings(warnings.as_slice(), sources)
+    print_warnings(answer.warnings(), sources)
 }
 
 /// The value on standard output, and what was done to get it on standard error.
 fn print_answer(answer: &Answer<'_>, sources: &Sources<'_>) -> io::Result<()> {
-    writeln!(io::stdout(), "{}", safe_json(&format!("{:#}", answer.value.to_serde())))?;
+    writeln!(io::stdout(), "{}", safe_json(&answer.value.to_text(Style::Indented(0))))?;
     let mut stderr = io::stderr();
     if answer.truncated {
         writeln!(stderr, "truncated: the output was cut off, and this is what could be salvaged")?;
     }
     for repair in &answer.repairs.0 {
         let place = match &repair.place {
-            Place::Value(pointer) => format!("at \"{}\"", visible(pointer)),
-            Place::Located { position: Position { line, column }, count: 1 } => {
+            RepairPlace::Value(pointer) => format!("at \"{}\"", visible(pointer)),
+            RepairPlace::Located { position: Position { line, column }, count: 1 } => {
                 format!("at line {line}, column {column}")
             }
-            Place::Located { position: Position { line, column }, count } => {
+            RepairPlace::Located { position: Position { line, column }, count } => {
                 format!("{count} times from line {line}, column {column}")
             }
-            Place::Text { .. } => String::new(),
+            RepairPlace::Text { .. } => String::new(),
         };
         writeln!(stderr, "repaired: {} {place}", <&str>::from(repair.kind))?;
     }

@@ -5,10 +5,10 @@ use std::ops::Range;
 use percent_encoding::percent_decode_str;
 use serde_json::value::RawValue;
 
-use crate::engine::wire::Members;
 use crate::json::unescape_pointer_step;
 use crate::limits;
 use crate::problem::Step;
+use crate::wire::Members;
 
 /// The span in `text` of the deepest value of `document`, a part of `text`, that the path reaches.
 /// Where a step is missing and there is a `$ref`, the path runs on through it.

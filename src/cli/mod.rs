@@ -10,18 +10,19 @@ mod terminal;
 
 use std::io::{self, Write};
 use std::net::{Ipv4Addr, Ipv6Addr};
+use std::panic::catch_unwind;
 use std::path::Path;
 use std::process::ExitCode;
 
-use clap::error::ErrorKind;
+use clap::error::ErrorKind as UsageError;
 
-use crate::engine::wire::{self, Members, Reply};
-use crate::engine::{self, Engine, Output, Validation};
+use crate::api::{self, Output, Schema};
 use crate::http::{self, Listen};
+use crate::json::Style;
 use crate::prepare::Preparation;
-use crate::problem::Refusal;
-use crate::schema::Formats;
-use crate::{limits, work};
+use crate::problem::{ErrorKind, Refusal};
+use crate::wire::{Members, Reply};
+use crate::{compiler, limits, parse, work};
 use args::{Command, Format};
 use diagnostics::Sources;
 use input::Source;
@@ -29,10 +30,9 @@ use input::Source;
 /// Runs the `fillplan` command with the arguments of this process.
 pub fn run() -> ExitCode {
     let outcome = match Command::from_arguments(std::env::args_os().collect()) {
-        Ok(command) => {
-            work::on_large_stack(|| execute(command)).unwrap_or_else(|| Err(Failure::Failed("internal error".into())))
-        }
-        Err(error) if error.kind() == ErrorKind::ValueValidation || error.kind() == ErrorKind::InvalidValue => {
+        Ok(command) => catch_unwind(|| work::on_large_stack(|| execute(command)))
+            .unwrap_or_else(|_| Err(Failure::Failed("internal error".into()))),
+        Err(error) if error.kind() == UsageError::ValueValidation || error.kind() == UsageError::InvalidValue => {
             let rendered = error.to_string();
             let cause = rendered.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
             Err(Failure::Usage(cause.split_whitespace().collect::<Vec<_>>().join(" ")))
@@ -45,7 +45,9 @@ pub fn run() -> ExitCode {
         Err(Failure::Failed(message)) => (1, Some(message)),
         Err(Failure::Usage(message)) => (2, Some(message)),
     };
-    message.inspect(|message| _ = writeln!(io::stderr(), "fillplan: {}", terminal::visible(message)));
+    if let Some(message) = message {
+        _ = writeln!(io::stderr(), "fillplan: {}", terminal::visible(&message));
+    }
     ExitCode::from(status)
 }
 
@@ -83,12 +85,13 @@ fn compile(arguments: &args::Compile) -> Result<(), Failure> {
     let schema = read_json(&arguments.schema, format)?;
     let sources = Sources { schema: Some(&schema), ..Sources::default() };
     let mut table = table::Fields::new();
-    let written = engine::compile(&schema.text, arguments.profile, &mut |row| {
+    let written = compiler::compile(&schema.text, arguments.profile, &mut |row| {
         if format == Format::Text {
             table.add(row);
         }
     });
-    let written = written.map_err(|refusal| refuse(&refusal, format, &sources))?;
+    let written =
+        written.map_err(|problems| refuse(&Refusal::new(ErrorKind::InvalidSchema, problems), format, &sources))?;
     if format == Format::Json {
         return Ok(print_json(&written.json)?);
     }
@@ -103,24 +106,23 @@ fn prepare(arguments: &args::Prepare) -> Result<(), Failure> {
     let context = arguments.context.as_deref().map(Source::read).transpose()?;
     let examples = arguments.examples.as_deref().map(|path| read_json(path, format)).transpose()?;
     let sources = Sources { schema: Some(&schema), ..Sources::default() };
-    let request = engine::in_full(|| {
-        let asked = Preparation {
-            context: context.as_ref().map(|context| context.text.as_str().into()),
-            instructions: arguments.instructions.as_deref().map(Into::into),
-            examples: examples.as_ref().map(|examples| wire::prepare::examples(&examples.text)).transpose()?,
-            logprobs: arguments.logprobs.unwrap_or(true),
-        };
-        Engine::new().request(&schema.text, arguments.target, &asked)
-    });
-    let request = request.map_err(|refusal| refuse(&refusal, format, &sources))?;
+    let asked = Preparation {
+        target: arguments.target,
+        context: context.as_ref().map(|context| context.text.as_str().into()),
+        instructions: arguments.instructions.as_deref().map(Into::into),
+        examples: examples.as_ref().map(|examples| examples.text.as_str().into()),
+        logprobs: arguments.logprobs,
+    };
+    let prepared = api::in_full(|| Schema::deferred(&schema.text).request(&asked, &[]));
+    let prepared = prepared.map_err(|refusal| refuse(&refusal, format, &sources))?;
     if format == Format::Json {
-        return Ok(print_json(wire::prepare::reply(&request).json())?);
+        return Ok(print_json(&prepared.to_json())?);
     }
-    print_json(&format!(
-        "{:#}",
-        request.body.parse::<serde_json::Value>().unwrap_or_else(|_| request.body.as_str().into())
-    ))?;
-    Ok(diagnostics::print_warnings(request.warnings.as_slice(), &sources)?)
+    let body = prepared.request();
+    print_json(
+        &parse::document(body, usize::MAX).map_or(body.into(), |parsed| parsed.value.to_text(Style::Indented(0))),
+    )?;
+    Ok(diagnostics::print_warnings(prepared.warnings(), &sources)?)
 }
 
 fn validate(arguments: &args::Validate) -> Result<(), Failure> {
@@ -130,31 +132,22 @@ fn validate(arguments: &args::Validate) -> Result<(), Failure> {
     input::check_distinct([Some(input), arguments.schema.as_deref(), arguments.context.as_deref()])?;
     let schema = arguments.schema.as_deref().map(|path| read_json(path, format)).transpose()?;
     let context = arguments.context.as_deref().map(Source::read).transpose()?;
-    let request = Validation {
-        schema: schema.as_ref().map(|schema| schema.text.as_str()),
-        formats: arguments.formats.map_or_else(Formats::default, Formats::from),
-        target: arguments.target,
-        context: context.as_ref().map(|context| context.text.as_str().into()),
-        options: arguments.options(),
-    };
+    let schema_text = schema.as_ref().map(|schema| schema.text.as_str());
+    let options = arguments.options(context.as_ref().map(|context| context.text.as_str()));
     if arguments.lines {
-        return lines::validate(input, &request, format);
+        return lines::validate(input, &lines::Defaults { schema: schema_text, options }, format);
     }
     let is_response = arguments.response.is_some();
     let source = if is_response { read_json(input, format) } else { Source::read(input) }?;
     let sources = Sources { schema: schema.as_ref(), output: Some(&source).filter(|_| !is_response), request: None };
-    let printed = engine::in_full(|| {
-        let output =
-            if is_response { Output::response(&source.text)? } else { Output::Text(source.text.as_str().into()) };
-        Engine::new().check(&output, &request, |verdict| {
-            match format {
-                Format::Json => print_json(wire::validate::reply(&verdict).json()),
-                Format::Text => work::unmetered(|| diagnostics::print_verdict(&verdict, &sources)),
-            }?;
-            if verdict.is_valid() { Ok(()) } else { Err(Failure::Refused) }
-        })
-    });
-    printed.map_err(|refusal| refuse(&refusal, format, &sources))?
+    let output = if is_response { Output::Response(&source.text) } else { Output::Text(&source.text) };
+    let answer = api::in_full(|| schema_text.map_or_else(Schema::any, Schema::deferred).answer(output, &options));
+    let answer = answer.map_err(|refusal| refuse(&refusal, format, &sources))?;
+    match format {
+        Format::Json => print_json(&answer.to_json()),
+        Format::Text => diagnostics::print_verdict(&answer, &sources),
+    }?;
+    if answer.is_valid() { Ok(()) } else { Err(Failure::Refused) }
 }
 
 /// Reads a file that must hold JSON. If it does not, it is refused as the route would refuse it.

@@ -6,7 +6,7 @@ use comfy_table::{Table, presets};
 
 use super::terminal::visible;
 use crate::json::Json;
-use crate::plan::{Field, Mode, Row};
+use crate::plan::{Field, FieldEntry, Mode};
 use crate::problem::{listed, shorten};
 
 const DETAIL_CHARS: usize = 60;
@@ -21,7 +21,7 @@ impl Fields {
         Self(table)
     }
 
-    pub fn add(&mut self, Row { pointer, field, on_null }: &Row<'_>) {
+    pub fn add(&mut self, FieldEntry { pointer, field, on_null }: &FieldEntry<'_>) {
         let pointer = if pointer.is_empty() { "(root)" } else { pointer };
         let detail = shorten(detail(field), DETAIL_CHARS);
         self.0.add_row([pointer, field.mode.name(), field.json_type, on_null, &detail].map(visible));

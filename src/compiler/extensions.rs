@@ -7,7 +7,7 @@ use crate::problem::{Code, Problem, Trail, listed, quoted};
 use crate::schema::keywords::{GENERATE, LEVELS, MAX_TOKENS};
 
 /// An extension's value and the place of the schema that has it.
-pub type Written<'w, 'a> = Option<(&'a Json<'a>, &'w Trail<'a>)>;
+pub type PlanText<'w, 'a> = Option<(&'a Json<'a>, &'w Trail<'a>)>;
 
 /// A request to generate, which an array hands down to its items.
 #[derive(Clone)]
@@ -22,7 +22,7 @@ fn misuse(trail: &Trail<'_>, keyword: &str, msg: impl Into<String>) -> Problem {
 }
 
 impl<'a> Generation<'a> {
-    pub fn read(inherited: Option<&Self>, flag: Written<'_, 'a>) -> Result<Option<Self>, Problem> {
+    pub fn read(inherited: Option<&Self>, flag: PlanText<'_, 'a>) -> Result<Option<Self>, Problem> {
         match flag {
             Some((Json::Bool(true), trail)) if inherited.is_none() => {
                 Ok(Some(Self { trail: trail.clone(), max_tokens: None }))
@@ -32,7 +32,7 @@ impl<'a> Generation<'a> {
         }
     }
 
-    pub fn read_budget(generation: Option<&mut Self>, budget: Written<'_, 'a>) -> Result<(), Problem> {
+    pub fn read_budget(generation: Option<&mut Self>, budget: PlanText<'_, 'a>) -> Result<(), Problem> {
         let Some((budget, trail)) = budget.filter(|(budget, _)| !budget.is_null()) else { return Ok(()) };
         let generation =
             generation.ok_or_else(|| misuse(trail, MAX_TOKENS, "x-max-tokens needs \"x-generate\": true."))?;

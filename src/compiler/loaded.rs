@@ -7,10 +7,10 @@ use super::lower::lower;
 use crate::json::Json;
 use crate::plan::{Plan, Profile, Walker};
 use crate::problem::Problem;
-use crate::schema::{self, Checker, Document, Formats, Part, Resolver, Sent};
+use crate::schema::{self, Checker, Document, Formats, Part, Resolver, Unwrapped};
 
 /// One schema.
-pub struct Ready<'a> {
+pub struct Compiled<'a> {
     pub root: &'a Json<'a>,
     /// The name of the tool whose arguments it describes.
     pub tool: Option<&'a str>,
@@ -29,11 +29,11 @@ pub enum Tools {
     AsOne,
 }
 
-type Parts<'a> = Vec<Ready<'a>>;
+type Parts<'a> = Vec<Compiled<'a>>;
 
 self_cell!(
     pub struct Loaded {
-        owner: Sent<'static>,
+        owner: Unwrapped<'static>,
         #[covariant]
         dependent: Parts,
     }
@@ -42,25 +42,28 @@ self_cell!(
 impl Loaded {
     pub fn load(text: &str, formats: Formats, tools: Tools) -> Result<Self, Vec<Problem>> {
         schema::budgeted(|| {
-            let mut sent = Sent::read(text)?;
-            let (envelope, warning, lists_tools) = (sent.envelope.take(), sent.warning.take(), sent.lists_tools);
+            let mut unwrapped = Unwrapped::read(text)?;
+            let (envelope, warning, lists_tools) =
+                (unwrapped.envelope.take(), unwrapped.warning.take(), unwrapped.lists_tools);
             let parts = match tools {
-                Tools::Apart => sent.parts,
-                Tools::AsOne => vec![Part { tool: None, ..sent.into_one() }],
+                Tools::Apart => unwrapped.parts,
+                Tools::AsOne => vec![Part { tool: None, ..unwrapped.into_one() }],
             };
             let parts = parts.into_iter().map(|part| part.in_standard_dialect().into_owned()).collect();
-            let sent = Sent { parts, envelope: envelope.map(Json::into_owned), lists_tools, warning };
-            Self::try_new(sent, |sent| sent.parts.iter().map(|part| Ready::new(part, sent, formats)).collect())
+            let unwrapped = Unwrapped { parts, envelope: envelope.map(Json::into_owned), lists_tools, warning };
+            Self::try_new(unwrapped, |unwrapped| {
+                unwrapped.parts.iter().map(|part| Compiled::new(part, unwrapped, formats)).collect()
+            })
         })
     }
 
     /// Never empty.
-    pub fn parts(&self) -> &[Ready<'_>] {
+    pub fn parts(&self) -> &[Compiled<'_>] {
         self.borrow_dependent()
     }
 
     /// The schema for an answer in text: its own, or that of the only tool.
-    pub fn for_text(&self) -> Option<&Ready<'_>> {
+    pub fn for_text(&self) -> Option<&Compiled<'_>> {
         match self.parts() {
             [only] => Some(only),
             parts => parts.iter().find(|part| part.tool.is_none()),
@@ -80,7 +83,7 @@ impl Loaded {
     }
 
     pub fn memory(&self) -> usize {
-        let memory = |Ready { checker, plan, .. }: &Ready<'_>| {
+        let memory = |Compiled { checker, plan, .. }: &Compiled<'_>| {
             checker.memory()
                 + plan.as_ref().map_or_else(|problems| problems.iter().map(Problem::size).sum(), Plan::memory)
         };
@@ -88,8 +91,8 @@ impl Loaded {
     }
 }
 
-impl<'a> Ready<'a> {
-    fn new(part: &'a Part<'a>, sent: &Sent<'_>, formats: Formats) -> Result<Self, Vec<Problem>> {
+impl<'a> Compiled<'a> {
+    fn new(part: &'a Part<'a>, unwrapped: &Unwrapped<'_>, formats: Formats) -> Result<Self, Vec<Problem>> {
         let document = Document::new(part);
         let resolver = Resolver::new(&document);
         let checker = Checker::build(&document, &resolver, formats)?;
@@ -99,8 +102,8 @@ impl<'a> Ready<'a> {
             tool: part.tool.as_deref(),
             checker,
             // A lone schema may be too much to plan and still check values. The tools of a list share one budget.
-            plan: if sent.parts.len() == 1 { schema::budgeted(plan) } else { plan() },
-            warning: sent.warning.clone().or_else(|| document.checks_nothing()),
+            plan: if unwrapped.parts.len() == 1 { schema::budgeted(plan) } else { plan() },
+            warning: unwrapped.warning.clone().or_else(|| document.checks_nothing()),
         })
     }
 

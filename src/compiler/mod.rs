@@ -5,21 +5,25 @@ mod loaded;
 mod lower;
 mod strict;
 
-pub use loaded::{Loaded, Ready, Tools};
+pub use loaded::{Compiled, Loaded, Tools};
 
 use crate::limits;
-use crate::plan::{self, Plan, Profile, Row, Written};
+use crate::plan::{self, FieldEntry, Plan, PlanText, Profile};
 use crate::problem::{Problem, Problems, shorten};
-use crate::schema::{self, Document, Idioms, Resolver, Sent};
+use crate::schema::{self, Document, Idioms, Resolver, Unwrapped};
 
 const TRY_EXTENDED: &str = " The \"extended\" profile compiles this schema.";
 
 /// The plan for a request's `schema`, written out. `each_field` sees the fields on the way.
-pub fn compile(text: &str, profile: Profile, each_field: &mut dyn FnMut(&Row<'_>)) -> Result<Written, Vec<Problem>> {
-    let compile_as = |profile, each_field: &mut dyn FnMut(&Row<'_>)| {
+pub fn compile(
+    text: &str,
+    profile: Profile,
+    each_field: &mut dyn FnMut(&FieldEntry<'_>),
+) -> Result<PlanText, Vec<Problem>> {
+    let compile_as = |profile, each_field: &mut dyn FnMut(&FieldEntry<'_>)| {
         schema::budgeted(|| {
-            let mut sent = Sent::read(text)?;
-            let (warning, part) = (sent.warning.take(), sent.into_one());
+            let mut unwrapped = Unwrapped::read(text)?;
+            let (warning, part) = (unwrapped.warning.take(), unwrapped.into_one());
             let part = match (profile, &warning) {
                 (Profile::Extended, _) => part.in_standard_dialect(),
                 (Profile::Strict, None) => part,

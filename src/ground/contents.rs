@@ -55,8 +55,8 @@ impl<'s> Contents<'s> {
     pub fn numbers(&self) -> IndexSet<String> {
         let mut found = IndexSet::new();
         numbers::each(&self.0, &mut |reading, _| {
-            let is_short = work::spend(60).is_ok()
-                && Decimal::new(reading).width().max(reading.len() as u64) <= limits::NUMERAL_DIGITS;
+            work::charge(60);
+            let is_short = Decimal::new(reading).width().max(reading.len() as u64) <= limits::NUMERAL_DIGITS;
             if reading.bytes().all(|byte| byte.is_ascii_digit()) && !reading.starts_with('0') {
                 found.insert(reading.to_owned());
             } else if let Some(number) = is_short.then(|| reading.parse::<BigDecimal>().ok()).flatten() {

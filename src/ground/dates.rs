@@ -77,7 +77,8 @@ static DATE: LazyLock<Regex> = LazyLock::new(|| {
 pub fn each(context: &Folded<'_>, offer: &mut impl FnMut(Date, Range<usize>)) {
     work::unmetered(|| LazyLock::force(&DATE));
     let mut from = 0;
-    while let Some(found) = DATE.find(Input::new(&context.text).range(from..)).filter(|_| work::spend(60).is_ok()) {
+    while let Some(found) = DATE.find(Input::new(&context.text).range(from..)) {
+        work::charge(60);
         let (before, after) = (&context.text.as_bytes()[..found.start()], &context.text.as_bytes()[found.end()..]);
         let written = &context.text[found.range()];
         let is_part = matches!(after, [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..]) && !written.ends_with('日')

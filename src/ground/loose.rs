@@ -36,7 +36,10 @@ pub fn search(context: &Folded<'_>, wanted: &Wanted<String>, record: &mut impl F
 fn loosely(context: &Folded<'_>, text: &str, range: Range<usize>) -> Option<Range<usize>> {
     let is_mark = |c: char| !c.is_alphanumeric();
     let (inner, printed) = (text.trim_matches(is_mark), &context.text[range.clone()]);
-    work::spend(4 + printed.len() as u64 / 16).ok().filter(|()| inner != printed)?;
+    work::charge(4 + printed.len() as u64 / 16);
+    if inner == printed {
+        return None;
+    }
     work::charge(printed.len() as u64);
     let (lead, trail) =
         (&text[..text.len() - text.trim_start_matches(is_mark).len()], &text[text.trim_end_matches(is_mark).len()..]);

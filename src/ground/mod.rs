@@ -17,27 +17,41 @@ use std::hash::Hash;
 use std::ops::Range;
 
 use foldhash::HashMap;
+use strum::{EnumString, VariantNames};
 
 pub use contents::{Contents, Piece};
 
 use crate::json::Json;
 use crate::plan::Walker;
 use crate::problem::Loc;
-use crate::work;
+
+/// Whether an extracted value must stand in the source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, VariantNames)]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+#[non_exhaustive]
+pub enum Grounding {
+    /// No: the answer says which values do.
+    Report,
+    /// Yes: a grammar lets the model write no other, and an answer with one is refused.
+    Require,
+}
 
 /// One extracted value, and where it was found.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Grounded {
-    pub loc: Loc,
-    pub found: Option<Found>,
+    pub(crate) loc: Loc,
+    pub(crate) found: Option<Found>,
 }
 
 impl Grounded {
+    /// `exact`, `normalized` or `missing`.
     pub fn status(&self) -> &'static str {
         self.found.as_ref().map_or("missing", |found| if found.exact { "exact" } else { "normalized" })
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Found {
     pub exact: bool,
     /// In bytes while searching; in code points in the result.
@@ -55,10 +69,12 @@ fn wanted<K: Hash + Eq>(keys: impl Iterator<Item = (usize, Option<K>)>) -> Wante
     wanted
 }
 
+/// About what it takes to look for a few values in this source.
+pub fn usual_steps(context: &str) -> u64 {
+    4 * context.len() as u64
+}
+
 pub fn ground<'v>(walker: Walker<'_>, value: &'v Json<'v>, context: &str) -> Vec<Grounded> {
-    if work::needs_worker().is_err() {
-        return Vec::new();
-    }
     let collected = targets::collect(walker, value);
     let occurrences = occurrences::search(&collected.values, context);
     let found = placement::place(&collected, &occurrences, context);

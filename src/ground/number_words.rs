@@ -23,8 +23,8 @@ static PHRASE: LazyLock<Regex> = LazyLock::new(|| {
 
 pub fn each(context: &Folded<'_>, offer: &mut impl FnMut(&str, Range<usize>)) {
     work::unmetered(|| LazyLock::force(&PHRASE));
-    for phrase in PHRASE.find_iter(&context.text).take_while(|phrase| work::spend(20 + 4 * phrase.len() as u64).is_ok())
-    {
+    for phrase in PHRASE.find_iter(&context.text) {
+        work::charge(20 + 4 * phrase.len() as u64);
         let mut at = phrase.start();
         let words: Vec<_> = context.text[phrase.range()].split([' ', '-']).collect();
         let mut rest = words.as_slice();

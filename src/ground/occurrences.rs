@@ -22,7 +22,8 @@ pub fn search(values: &IndexSet<Sought<'_>>, context: &str) -> Vec<Vec<Occurrenc
     let mut occurrences = vec![Vec::new(); values.len()];
     let ends = unit_ends(context);
     let mut record = |ids: &[usize], span: Range<usize>| {
-        for &id in ids.iter().take_while(|_| work::spend(16 + span.len() as u64 / 8).is_ok()) {
+        for &id in ids {
+            work::charge(16 + span.len() as u64 / 8);
             let (exact, unit) =
                 (context[span.clone()] == *values[id].written(), ends.partition_point(|end| *end < span.start));
             occurrences[id].push(Occurrence { span: span.clone(), exact, unit });
@@ -37,12 +38,18 @@ pub fn search(values: &IndexSet<Sought<'_>>, context: &str) -> Vec<Vec<Occurrenc
     if !amounts.is_empty() {
         numbers::each(&folded, &mut |value, span| {
             work::charge(10 + value.len() as u64);
-            amounts.get(&crate::json::Decimal::new(value)).inspect(|ids| record(ids, span));
+            if let Some(ids) = amounts.get(&crate::json::Decimal::new(value)) {
+                record(ids, span);
+            }
         });
     }
     let days = wanted(all().map(|(id, sought)| (id, sought.as_date())));
     if !days.is_empty() {
-        dates::each(&folded, &mut |date, span| _ = days.get(&date).inspect(|ids| record(ids, span)));
+        dates::each(&folded, &mut |date, span| {
+            if let Some(ids) = days.get(&date) {
+                record(ids, span);
+            }
+        });
     }
     for list in &mut occurrences {
         list.sort_by_key(|occurrence| (occurrence.span.start, !occurrence.exact));

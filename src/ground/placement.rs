@@ -1,4 +1,13 @@
 //! Chooses among a value's occurrences: the one among the other values of its object, then an exact one.
+//!
+//! For `[{"item": "oak", "boxes": 2}, {"item": "elm", "boxes": 2}]` in `elm 2⏎oak 2`:
+//!
+//! 1. `item` tells the rows apart best, so it is the *key column*. Each row's key is placed first, as its *anchor*.
+//! 2. `rows` works out from the anchors that a row is a line.
+//! 3. Each other value takes an occurrence in its own row, so oak gets the second 2.
+//!
+//! An object that is no row places its rarest value first, and the others near it. A *window* is the part of the source
+//! where a group's values are expected; a value that is not in it is looked for everywhere.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -7,7 +16,7 @@ use foldhash::HashMap;
 
 use super::Found;
 use super::occurrences::{Occurrence, around, within};
-use super::rows::{self, Row};
+use super::rows::{self, Coverage, Row};
 use super::targets::{Collected, Column, Group, Sought};
 use crate::work;
 
@@ -40,6 +49,39 @@ struct Anchored<'p> {
     anchor: &'p Occurrence,
 }
 
+// What speaks against an occurrence, the weightiest first. The least is taken. A unit is a line or a sentence.
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct AnchorCost {
+    is_taken: bool,
+    far_siblings: usize,
+    siblings_in_other_units: usize,
+    is_inexact: bool,
+    /// It stands before the previous row's.
+    goes_back: bool,
+    start: usize,
+}
+
+/// For a field of an object that is no row, counted from the nearest field that has its place.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct FieldCost {
+    is_taken: bool,
+    units_away: Option<usize>,
+    is_inexact: bool,
+    bytes_away: Option<usize>,
+}
+
+/// For a field of a row, counted from its anchor.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct CellCost {
+    is_taken: bool,
+    units_outside_row: usize,
+    /// The other rows have this column on the other side of their anchor.
+    is_on_other_side: bool,
+    is_inexact: bool,
+    bytes_away: usize,
+}
+
 impl<'p> Placer<'p> {
     fn all(&self, target: usize) -> &'p [Occurrence] {
         &self.occurrences[self.collected.targets[target].value]
@@ -66,14 +108,14 @@ impl<'p> Placer<'p> {
 
     /// The fields that occur and have no place yet, the rarest first.
     fn unplaced(&self, group: &Group, window: &Range<usize>) -> Vec<usize> {
-        let is_open = |field: &usize| self.found[*field].is_none() && !self.all(*field).is_empty() && !work::is_spent();
+        let is_open = |field: &usize| self.found[*field].is_none() && !self.all(*field).is_empty();
         let mut fields: Vec<_> = group.fields.iter().copied().filter(is_open).collect();
         fields.sort_by_cached_key(|field| self.candidates(*field, window).len());
         fields
     }
 
-    fn inner(&mut self, group: &'p Group, window: &Range<usize>) {
-        for table in group.tables.iter().take_while(|_| !work::is_spent()) {
+    fn nested(&mut self, group: &'p Group, window: &Range<usize>) {
+        for table in group.tables.iter() {
             match table.as_slice() {
                 [only] => self.lone_object(only, window),
                 rows => self.table(rows, window),
@@ -85,24 +127,26 @@ impl<'p> Placer<'p> {
     /// Equal values take successive occurrences, exact ones first. When those run out, they start over.
     fn list(&mut self, targets: &[usize], window: &Range<usize>) {
         let mut turns = HashMap::default();
-        for &target in targets.iter().take_while(|_| !work::is_spent()) {
+        for &target in targets.iter() {
             let (turn, ordered) = turns.entry(self.collected.targets[target].value).or_insert_with(|| {
                 let mut ordered: Vec<_> = self.candidates(target, window).iter().collect();
                 work::charge(2 * ordered.len() as u64);
                 ordered.sort_by_key(|occurrence| !occurrence.exact);
                 (0usize, ordered)
             });
-            turn.checked_rem(ordered.len()).inspect(|index| self.give(target, ordered[*index], false));
+            if let Some(index) = turn.checked_rem(ordered.len()) {
+                self.give(target, ordered[index], false);
+            }
             *turn += 1;
         }
     }
 
     /// Its tables go first, so that a total does not take the amount of a row.
     fn lone_object(&mut self, group: &'p Group, window: &Range<usize>) {
-        self.inner(group, window);
+        self.nested(group, window);
         let fields = self.unplaced(group, window);
         let mut placed: Vec<&Occurrence> = Vec::new();
-        for &field in fields.iter().take_while(|_| !work::is_spent()) {
+        for &field in fields.iter() {
             let candidates = self.candidates(field, window);
             let best = if placed.is_empty() {
                 self.anchor(field, &fields, window, window.start)
@@ -111,10 +155,17 @@ impl<'p> Placer<'p> {
                 near.min_by_key(|occurrence| {
                     let units = placed.iter().map(|sibling| sibling.unit.abs_diff(occurrence.unit)).min();
                     let bytes = placed.iter().map(|sibling| sibling.span.start.abs_diff(occurrence.span.start)).min();
-                    (self.is_taken(occurrence), units.min(Some(SPREAD)), !occurrence.exact, bytes)
+                    FieldCost {
+                        is_taken: self.is_taken(occurrence),
+                        units_away: units.min(Some(SPREAD)),
+                        is_inexact: !occurrence.exact,
+                        bytes_away: bytes,
+                    }
                 })
             };
-            best.inspect(|best| self.give(field, best, false));
+            if let Some(best) = best {
+                self.give(field, best, false);
+            }
             placed.extend(best.filter(|_| placed.len() < SIBLINGS));
         }
     }
@@ -142,14 +193,14 @@ impl<'p> Placer<'p> {
             let (apart, far) = others().filter_map(distance).fold((0, 0), |(apart, far), units| {
                 (apart + usize::from(units > 0), far + usize::from(units > SPREAD))
             });
-            (
-                self.is_taken(occurrence),
-                far,
-                apart,
-                !occurrence.exact,
-                occurrence.span.start < after,
-                occurrence.span.start,
-            )
+            AnchorCost {
+                is_taken: self.is_taken(occurrence),
+                far_siblings: far,
+                siblings_in_other_units: apart,
+                is_inexact: !occurrence.exact,
+                goes_back: occurrence.span.start < after,
+                start: occurrence.span.start,
+            }
         })
     }
 
@@ -167,8 +218,9 @@ impl<'p> Placer<'p> {
 
     fn table(&mut self, groups: &'p [Group], window: &Range<usize>) {
         let key = self.key_column(groups, window);
-        let (mut anchored, mut loose) = (Vec::<Anchored<'p>>::new(), Vec::new());
-        for group in groups.iter().take_while(|_| work::spend(20).is_ok()) {
+        let (mut anchored, mut unanchored) = (Vec::<Anchored<'p>>::new(), Vec::new());
+        for group in groups {
+            work::charge(20);
             let fields = self.unplaced(group, window);
             let after = anchored.last().map_or(window.start, |previous| previous.anchor.span.end);
             // Without its key, a row is found only by a value that occurs once.
@@ -181,7 +233,7 @@ impl<'p> Placer<'p> {
                     self.give(field, anchor, false);
                     anchored.push(Anchored { group, anchor });
                 }
-                None => loose.push(group),
+                None => unanchored.push(group),
             }
         }
         anchored.sort_by_key(|row| row.anchor.span.start);
@@ -197,7 +249,7 @@ impl<'p> Placer<'p> {
             }
             _ => self.rows(&anchored),
         }
-        loose.into_iter().for_each(|group| self.lone_object(group, window));
+        unanchored.into_iter().for_each(|group| self.lone_object(group, window));
     }
 
     fn rows(&mut self, anchored: &[Anchored<'p>]) {
@@ -209,10 +261,11 @@ impl<'p> Placer<'p> {
                 .iter()
                 .filter(|field| self.found[**field].is_none() && !self.all(**field).is_empty())
         };
-        let count = |row, range: &Range<usize>| {
-            (open(row).filter(|field| !within(self.all(**field), range).is_empty()).count(), open(row).count())
+        let coverage = |row, range: &Range<usize>| Coverage {
+            in_row: open(row).filter(|field| !within(self.all(**field), range).is_empty()).count(),
+            values: open(row).count(),
         };
-        let layout = rows::layout(self.context, &anchors, count);
+        let layout = rows::layout(self.context, &anchors, coverage);
         // How many more rows have a column after their anchor than before it.
         let mut sides = HashMap::<Column, isize>::default();
         for (index, row) in layout.rows.iter().enumerate() {
@@ -224,6 +277,11 @@ impl<'p> Placer<'p> {
             }
         }
         anchored.iter().zip(&layout.rows).for_each(|(anchored, row)| self.cells(anchored, row, &sides));
+        self.strays(anchored, &layout);
+    }
+
+    /// Places the fields that do not occur in their own row, and then what each row holds in turn.
+    fn strays(&mut self, anchored: &[Anchored<'p>], layout: &rows::Layout) {
         let is_in_a_row = |occurrence: &&Occurrence| {
             work::charge(4);
             let before = &layout.rows[..layout.rows.partition_point(|row| row.core.start <= occurrence.span.start)];
@@ -241,9 +299,11 @@ impl<'p> Placer<'p> {
                     .iter()
                     .min_by_key(|near| near.span.start.abs_diff(anchor.span.start));
                 let best = if layout.is_clear { shared.or(nearest) } else { nearest };
-                best.inspect(|best| self.give(field, best, layout.is_clear && shared.is_none()));
+                if let Some(best) = best {
+                    self.give(field, best, layout.is_clear && shared.is_none());
+                }
             }
-            self.inner(group, &row.whole);
+            self.nested(group, &row.whole);
         }
     }
 
@@ -256,16 +316,18 @@ impl<'p> Placer<'p> {
                     let start = occurrence.span.start;
                     let is_on_other_side = side != 0 && (side > 0) != (start > anchor.span.start);
                     let units = if row.core.contains(&start) { 0 } else { 1 + occurrence.unit.abs_diff(anchor.unit) };
-                    (
-                        self.is_taken(occurrence),
-                        units,
+                    CellCost {
+                        is_taken: self.is_taken(occurrence),
+                        units_outside_row: units,
                         is_on_other_side,
-                        !occurrence.exact,
-                        start.abs_diff(anchor.span.start),
-                    )
+                        is_inexact: !occurrence.exact,
+                        bytes_away: start.abs_diff(anchor.span.start),
+                    }
                 },
             );
-            best.inspect(|best| self.give(field, best, false));
+            if let Some(best) = best {
+                self.give(field, best, false);
+            }
         }
     }
 }

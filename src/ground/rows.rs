@@ -1,5 +1,17 @@
-//! Where the rows of a table begin and end in the source. No layout is known beforehand: each row has one
-//! anchor, and the rows vote on which break before it, of which kind, starts a row.
+//! Where the rows of a table begin and end in the source. No layout is known beforehand.
+//!
+//! Each row has an *anchor*: the occurrence of its most telling value. A *rule* says where a row starts, as a number of
+//! boundaries before its anchor. In
+//!
+//! ```text
+//! Amount: 12
+//! Item: oak
+//! Amount: 30
+//! Item: elm
+//! ```
+//!
+//! the anchors are `oak` and `elm`. "At the anchor's own line" gives oak the amount 30, and elm none. "One line
+//! earlier" puts both amounts in their rows, so that rule wins.
 
 use std::ops::Range;
 
@@ -10,11 +22,11 @@ use crate::work;
 const REACH: usize = 2000;
 /// Rows that vote.
 const VOTERS: usize = 48;
-/// Breaks that may stand between the start of a row and its anchor.
+/// Boundaries that may stand between the start of a row and its anchor.
 const LEAD: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Break {
+enum Boundary {
     Paragraph,
     Line,
     Sentence,
@@ -22,7 +34,7 @@ enum Break {
     Word,
 }
 
-impl Break {
+impl Boundary {
     fn is_at(self, text: &str) -> bool {
         match self {
             Self::Paragraph => {
@@ -59,54 +71,99 @@ pub struct Layout {
     pub is_clear: bool,
 }
 
-/// `anchors` are in order, and at least two. `count` says how many of a row's values occur in a range, and how many it has.
-pub fn layout(
-    context: &str,
-    anchors: &[Range<usize>],
-    count: impl Fn(usize, &Range<usize>) -> (usize, usize),
-) -> Layout {
-    let gap = |row: usize| {
-        let earliest = row.checked_sub(1).map_or(0, |previous| anchors[previous].end);
-        earliest.max(anchors[row].start.saturating_sub(REACH))..anchors[row].start
+/// How many of the rows' values stand in their own row.
+#[derive(Clone, Copy, Default)]
+pub struct Coverage {
+    pub in_row: usize,
+    pub values: usize,
+}
+
+/// A row starts at a boundary of this kind, and has `lead` more of them before its anchor.
+#[derive(Clone, Copy)]
+struct Rule {
+    boundary: Boundary,
+    lead: usize,
+}
+
+struct Table<'t> {
+    context: &'t str,
+    anchors: &'t [Range<usize>],
+}
+
+/// `anchors` are in order, and at least two. `coverage` tells of one row, if it were to stand in a range.
+pub fn layout(context: &str, anchors: &[Range<usize>], coverage: impl Fn(usize, &Range<usize>) -> Coverage) -> Layout {
+    let table = Table { context, anchors };
+    let by_words = (Rule { boundary: Boundary::Word, lead: 0 }, Coverage::default());
+    // Within a line, a cut can be found that suits even a column that is shifted by a row. So that is the last resort.
+    let (rule, covered) = (table.best_rule(&[Boundary::Paragraph, Boundary::Line, Boundary::Sentence], &coverage))
+        .or_else(|| table.best_rule(&[Boundary::Clause], &coverage))
+        .or_else(|| table.best_rule(&[Boundary::Word], &coverage))
+        .unwrap_or(by_words);
+    let is_clear = match rule.boundary {
+        Boundary::Paragraph | Boundary::Line | Boundary::Sentence => true,
+        Boundary::Clause => 2 * covered.in_row >= covered.values,
+        Boundary::Word => false,
     };
-    let voters = anchors.len().min(VOTERS);
-    // The score, the values that could have scored, the kind of break, and how many such a row has before its anchor.
-    let mut best: Option<(usize, usize, Break, usize)> = None;
-    for kind in [Break::Paragraph, Break::Line, Break::Sentence, Break::Clause, Break::Word] {
-        // Within a line, a cut can be found that suits even a column that is shifted by a row.
-        if best.is_some() && matches!(kind, Break::Clause | Break::Word) {
-            break;
-        }
-        let breaks: Vec<Vec<_>> =
-            (0..voters).map(|row| kind.offsets(context, gap(row)).rev().take(LEAD).collect()).collect();
-        let is_usual =
-            |lead: &usize| 10 * breaks[1..].iter().filter(|breaks| breaks.len() > *lead).count() >= 7 * (voters - 1);
-        for lead in (0..LEAD).take_while(is_usual) {
-            let start = |row: usize| {
-                breaks.get(row).map_or(context.len(), |breaks| breaks.get(lead).map_or(gap(row).start, |at| *at))
-            };
-            let counts = (0..voters).map(|row| count(row, &(start(row)..start(row + 1))));
-            let (score, possible) = counts.fold((0, 0), |sum, one| (sum.0 + one.0, sum.1 + one.1));
-            if best.is_none_or(|(known, ..)| score > known) {
-                best = Some((score, possible, kind, lead));
+    Layout { rows: table.rows(rule), is_clear }
+}
+
+impl Table<'_> {
+    fn voters(&self) -> usize {
+        self.anchors.len().min(VOTERS)
+    }
+
+    /// Where the row may start: between the anchor before and its own.
+    fn gap(&self, row: usize) -> Range<usize> {
+        let earliest = row.checked_sub(1).map_or(0, |previous| self.anchors[previous].end);
+        earliest.max(self.anchors[row].start.saturating_sub(REACH))..self.anchors[row].start
+    }
+
+    /// The first of the rules that put the most values in their own row.
+    fn best_rule(
+        &self,
+        kinds: &[Boundary],
+        coverage: impl Fn(usize, &Range<usize>) -> Coverage,
+    ) -> Option<(Rule, Coverage)> {
+        let mut best: Option<(Rule, Coverage)> = None;
+        for &boundary in kinds {
+            let nearest_first = |row| boundary.offsets(self.context, self.gap(row)).rev().take(LEAD).collect();
+            let boundaries: Vec<Vec<_>> = (0..self.voters()).map(nearest_first).collect();
+            for lead in (0..LEAD).take_while(|lead| most_rows_have(&boundaries[1..], lead + 1)) {
+                let start = |row: usize| match boundaries.get(row) {
+                    Some(offsets) => offsets.get(lead).copied().unwrap_or(self.gap(row).start),
+                    None => self.context.len(),
+                };
+                let mut total = Coverage::default();
+                for one in (0..self.voters()).map(|row| coverage(row, &(start(row)..start(row + 1)))) {
+                    total.in_row += one.in_row;
+                    total.values += one.values;
+                }
+                if best.is_none_or(|(_, known)| total.in_row > known.in_row) {
+                    best = Some((Rule { boundary, lead }, total));
+                }
             }
         }
+        best
     }
-    let (score, possible, kind, lead) = best.unwrap_or((0, 0, Break::Word, 0));
-    let start = |row: usize| kind.offsets(context, gap(row)).nth_back(lead).unwrap_or(gap(row).start);
-    let starts: Vec<_> = (0..anchors.len()).map(start).chain([context.len()]).collect();
-    let tail = |row: usize| kind.offsets(context, anchors[row].end..starts[row + 1].min(anchors[row].end + REACH));
-    let mut tails: Vec<_> = (0..voters - 1).map(|row| tail(row).count()).collect();
-    tails.sort_unstable();
-    let usual = tails[(tails.len() - 1) / 2];
-    let row = |row: usize| Row {
-        whole: starts[row]..starts[row + 1],
-        core: starts[row]..tail(row).nth(usual).unwrap_or(starts[row + 1]),
-    };
-    let is_clear = match kind {
-        Break::Paragraph | Break::Line | Break::Sentence => true,
-        Break::Clause => 2 * score >= possible,
-        Break::Word => false,
-    };
-    Layout { rows: (0..anchors.len()).map(row).collect(), is_clear }
+
+    fn rows(&self, Rule { boundary, lead }: Rule) -> Vec<Row> {
+        let Self { context, anchors } = *self;
+        let start = |row| boundary.offsets(context, self.gap(row)).nth_back(lead).unwrap_or(self.gap(row).start);
+        let starts: Vec<_> = (0..anchors.len()).map(start).chain([context.len()]).collect();
+        let after_anchor =
+            |row: usize| boundary.offsets(context, anchors[row].end..starts[row + 1].min(anchors[row].end + REACH));
+        let mut counts: Vec<_> = (0..self.voters() - 1).map(|row| after_anchor(row).count()).collect();
+        counts.sort_unstable();
+        let median = counts[(counts.len() - 1) / 2];
+        let row = |row: usize| Row {
+            whole: starts[row]..starts[row + 1],
+            core: starts[row]..after_anchor(row).nth(median).unwrap_or(starts[row + 1]),
+        };
+        (0..anchors.len()).map(row).collect()
+    }
+}
+
+/// Whether seven rows in ten have this many boundaries before their anchor.
+fn most_rows_have(boundaries: &[Vec<usize>], count: usize) -> bool {
+    10 * boundaries.iter().filter(|offsets| offsets.len() >= count).count() >= 7 * boundaries.len()
 }

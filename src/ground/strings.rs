@@ -41,9 +41,7 @@ pub fn find_all<T: Ord + Copy>(
                 .take_while(|((first, last), byte)| first == last && first == byte)
                 .count();
             length += agreeing;
-            if work::spend(2 + u64::from(left.len().ilog2()) + agreeing as u64 / 8).is_err() {
-                return;
-            }
+            work::charge(2 + u64::from(left.len().ilog2()) + agreeing as u64 / 8);
             if first.len() == length {
                 found(*tag, start..start + length);
                 left = &left[1..];

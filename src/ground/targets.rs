@@ -102,12 +102,10 @@ impl<'p, 'v> Walk<'p, 'v> {
         group: &mut Group,
         standing: Standing,
     ) {
-        if work::spend(8).is_err() {
-            return;
-        }
+        work::charge(8);
         let shape = self.walker.shape_of(slot, value);
         match (&shape.kind, value) {
-            _ if slot.notes.is_computed || shape.notes.is_computed => {}
+            _ if slot.annotations.is_computed || shape.annotations.is_computed => {}
             (Kind::Array(plan), Json::Array(items)) => {
                 let (mut list, mut rows) = (Group::default(), Vec::new());
                 for (index, item) in items.iter().enumerate() {
@@ -144,7 +142,9 @@ impl<'p, 'v> Walk<'p, 'v> {
                             entries.push(row);
                         }
                         slot => {
-                            _ = slot.shape().inspect(|slot| self.visit(slot, member, &trail.name(name), group, inner))
+                            if let Some(slot) = slot.shape() {
+                                self.visit(slot, member, &trail.name(name), group, inner);
+                            }
                         }
                     }
                 }

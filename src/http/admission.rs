@@ -13,9 +13,9 @@ use tokio::time::timeout;
 use super::Settings;
 use super::encoding::Encoding;
 use super::metrics::Metrics;
-use crate::engine::wire::Reply;
 use crate::limits;
-use crate::problem::{Code, ErrorType, Refusal};
+use crate::problem::{Code, ErrorKind, Refusal};
+use crate::wire::Reply;
 
 /// An amount added to a gauge for as long as this lives.
 pub struct Held {
@@ -65,7 +65,7 @@ pub struct Admission {
 }
 
 fn overloaded(code: Code, what: &str) -> Reply {
-    Reply::rejection(ErrorType::Overloaded, code, format!("The {what} is full. Try again in a second."))
+    Reply::rejection(ErrorKind::Overloaded, code, format!("The {what} is full. Try again in a second."))
 }
 
 impl Admission {
@@ -83,7 +83,7 @@ impl Admission {
     pub async fn receive(&self, mut body: Body, encoding: &Encoding) -> Result<Received, Reply> {
         let received = timeout(self.request_time, self.collect(&mut body, encoding)).await.map_err(|_| {
             let msg = format!("The body did not arrive within {} seconds.", self.request_time.as_secs());
-            Reply::rejection(ErrorType::RequestTimeout, Code::BodyIncomplete, msg)
+            Reply::rejection(ErrorKind::RequestTimeout, Code::BodyIncomplete, msg)
         })?;
         if received.is_err() {
             // Most clients send all before they read, and would see a broken pipe, not the refusal.
@@ -172,7 +172,7 @@ mod tests {
     }
 
     fn done() -> Reply {
-        Reply::success("{}".into(), Vec::new())
+        Reply::success("{}".to_owned(), Vec::new())
     }
 
     #[tokio::test]
@@ -189,13 +189,13 @@ mod tests {
             reply
         };
         let (first, second) = tokio::join!(biased; first, second);
-        assert_eq!((first.error, second.error), (None, Some(ErrorType::Overloaded)));
+        assert_eq!((first.error, second.error), (None, Some(ErrorKind::Overloaded)));
     }
 
     #[tokio::test]
     async fn a_panic_fails_its_request_and_frees_the_worker() {
         let admission = one_worker_and_no_queue();
-        assert_eq!(admission.on_worker(|| panic!("a bug")).await.error, Some(ErrorType::InternalError));
+        assert_eq!(admission.on_worker(|| panic!("a bug")).await.error, Some(ErrorKind::InternalError));
         assert!(admission.on_worker(done).await.is_success());
     }
 }

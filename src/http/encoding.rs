@@ -2,8 +2,8 @@
 
 use axum::http::{HeaderMap, HeaderValue, header};
 
-use crate::engine::wire::Reply;
-use crate::problem::{Code, ErrorType, quoted};
+use crate::problem::{Code, ErrorKind, quoted};
+use crate::wire::Reply;
 
 #[derive(Clone)]
 pub enum Encoding {
@@ -33,7 +33,7 @@ impl Encoding {
     pub fn check(&self) -> Result<(), Reply> {
         let Self::Unsupported(name) = self else { return Ok(()) };
         let msg = format!("The Content-Encoding {} is not supported. Send the body plain, or as gzip.", quoted(name));
-        Err(Reply::rejection(ErrorType::InvalidRequest, Code::UnsupportedEncoding, msg))
+        Err(Reply::rejection(ErrorKind::InvalidRequest, Code::UnsupportedEncoding, msg))
     }
 
     /// The refusal of a body that could not be read to its end.
@@ -42,6 +42,6 @@ impl Encoding {
             Self::Gzip => "The body broke off, or is not gzip. Check Content-Length and Content-Encoding.",
             _ => "The body broke off. Check Content-Length.",
         };
-        Reply::rejection(ErrorType::InvalidRequest, Code::BodyIncomplete, msg)
+        Reply::rejection(ErrorKind::InvalidRequest, Code::BodyIncomplete, msg)
     }
 }

@@ -10,7 +10,7 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 
-use crate::engine::CacheStats;
+use crate::api::CacheStats;
 use crate::repair::RepairKind;
 
 type Labels<const N: usize> = [(&'static str, &'static str); N];

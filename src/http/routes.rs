@@ -24,10 +24,9 @@ use super::admission::{Admission, Held};
 use super::connections::{Activity, Phase};
 use super::encoding::Encoding;
 use super::metrics::{self, Metrics};
-use crate::engine::Engine;
-use crate::engine::wire::{Operation, Reply};
 use crate::limits;
-use crate::problem::{Code, ErrorType};
+use crate::problem::{Code, ErrorKind};
+use crate::wire::{Engine, Operation, Reply};
 
 const PATHS: [&str; 7] = ["/validate", "/prepare", "/compile", "/healthz", "/readyz", "/metrics", "/openapi.yaml"];
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
@@ -73,11 +72,11 @@ impl App {
             .method_not_allowed_fallback(async || {
                 let msg =
                     "This route does not take this method. /compile, /prepare and /validate take POST, the others GET.";
-                respond(Reply::rejection(ErrorType::MethodNotAllowed, Code::WrongMethod, msg), None)
+                respond(Reply::rejection(ErrorKind::MethodNotAllowed, Code::WrongMethod, msg), None)
             })
             .fallback(async || {
                 let msg = format!("There is no such route. The routes are {}.", PATHS.join(", "));
-                respond(Reply::rejection(ErrorType::NotFound, Code::UnknownRoute, msg), None)
+                respond(Reply::rejection(ErrorKind::NotFound, Code::UnknownRoute, msg), None)
             })
             .with_state(shared.clone());
         Self { decoding_router: router.clone().layer(RequestDecompressionLayer::new()), router, shared }
@@ -112,7 +111,7 @@ impl App {
             let mut response = routed.await?.map(Body::new);
             let finished = Instant::now();
             activity.enter(Phase::Idle, finished);
-            let outcome = response.extensions().get::<ErrorType>().map_or("ok", Into::into);
+            let outcome = response.extensions().get::<ErrorKind>().map_or("ok", Into::into);
             let (status, took) = (response.status().as_u16(), finished - started);
             shared.metrics.count_request(route, outcome, took.as_secs_f64());
             let (micros, request_id) = (took.as_micros() as u64, id.to_str().unwrap_or_default());
@@ -155,9 +154,11 @@ async fn operate(shared: Arc<Shared>, operation: Operation, request: Request) ->
             reply
         }
         None => {
-            parts.extensions.get::<Activity>().inspect(|activity| activity.enter(Phase::Working, Instant::now()));
+            if let Some(activity) = parts.extensions.get::<Activity>() {
+                activity.enter(Phase::Working, Instant::now());
+            }
             let worker = shared.clone();
-            shared.admission.on_worker(move || worker.engine.run(operation, received.bytes())).await
+            shared.admission.on_worker(move || worker.engine.in_full(operation, received.bytes())).await
         }
     };
     reply.repairs.iter().for_each(|kind| shared.metrics.count_repair(*kind));
@@ -186,7 +187,7 @@ async fn readiness(State(shared): State<Arc<Shared>>) -> Response {
     if shared.ready.load(Ordering::Relaxed) {
         return content(JSON, r#"{"status":"ready"}"#);
     }
-    respond(Reply::rejection(ErrorType::Overloaded, Code::ShuttingDown, "The server is stopping. Use another."), None)
+    respond(Reply::rejection(ErrorKind::Overloaded, Code::ShuttingDown, "The server is stopping. Use another."), None)
 }
 
 fn content(media_type: &'static str, body: impl Into<Body>) -> Response {
@@ -213,7 +214,7 @@ fn respond(reply: Reply, memory: Option<Held>) -> Response {
     if let Some(error) = error {
         *response.status_mut() = StatusCode::from_u16(error.status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
         response.extensions_mut().insert(error);
-        if error == ErrorType::Overloaded {
+        if error == ErrorKind::Overloaded {
             response.headers_mut().insert(header::RETRY_AFTER, HeaderValue::from_static("1"));
         }
     }

@@ -7,7 +7,8 @@ use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
 
 pub use number::{
-    Decimal, compare_numbers, is_multiple, is_number, is_written_as_integer, number_length, python_number,
+    Decimal, compare_numbers, is_multiple, is_number, is_plain_number, is_written_as_integer, number_length,
+    python_number,
 };
 pub use write::{ObjectWriter, Style, first_special, write_list, write_string};
 
@@ -192,8 +193,8 @@ impl<'a> Json<'a> {
 
     /// Roughly the length of this value as text.
     pub fn size(&self) -> usize {
+        work::charge(1);
         match self {
-            _ if work::spend(1).is_err() => 0,
             Self::Null | Self::Bool(_) => 5,
             Self::Number(text) | Self::String(text) => text.len() + 3,
             Self::Array(items) => 2 + items.iter().map(Self::size).sum::<usize>(),
@@ -233,12 +234,14 @@ impl<'a> Json<'a> {
         }
     }
 
+    /// A number that is not [plain](is_plain_number) becomes the largest count.
     pub fn to_serde(&self) -> serde_json::Value {
         use serde_json::Value;
         match self {
             Self::Null => Value::Null,
             Self::Bool(flag) => Value::Bool(*flag),
-            Self::Number(digits) => digits.parse().map_or(Value::Null, Value::Number),
+            Self::Number(digits) if is_plain_number(digits) => digits.parse().map_or(Value::Null, Value::Number),
+            Self::Number(_) => u64::MAX.into(),
             Self::String(text) => Value::String(text.to_string()),
             Self::Array(items) => items.iter().map(Self::to_serde).collect(),
             Self::Object(object) => object.iter().map(|(name, value)| (name, value.to_serde())).collect(),
@@ -250,7 +253,7 @@ impl<'a> Json<'a> {
         match value {
             Value::Null => Self::Null,
             Value::Bool(flag) => Self::Bool(*flag),
-            Value::Number(number) => Self::Number(number.as_str().into()),
+            Value::Number(number) => Self::Number(number.to_string().into()),
             Value::String(text) => text.as_str().into(),
             Value::Array(items) => Self::Array(items.iter().map(Self::from_serde).collect()),
             Value::Object(map) => {
@@ -277,13 +280,13 @@ impl<'a> From<&'a str> for Json<'a> {
 impl Json<'_> {
     /// Pays for a look at this value, apart from those inside it.
     #[inline]
-    fn is_paid_for(&self) -> bool {
+    fn pay_for_look(&self) {
         let steps = match self {
             Self::Number(text) | Self::String(text) => text.len() / 32,
             Self::Object(object) => object.names().map(|name| 1 + name.len() / 32).sum(),
             _ => 0,
         };
-        work::spend(1 + steps as u64).is_ok()
+        work::charge(1 + steps as u64);
     }
 }
 
@@ -291,8 +294,8 @@ impl Clone for Json<'_> {
     fn clone(&self) -> Self {
         // Mostly a price on memory.
         work::charge(8);
+        self.pay_for_look();
         match self {
-            _ if !self.is_paid_for() => Self::Null,
             Self::Null => Self::Null,
             Self::Bool(flag) => Self::Bool(*flag),
             Self::Number(digits) => Self::Number(copy(digits)),
@@ -315,9 +318,8 @@ fn copy<'a>(text: &Cow<'a, str>) -> Cow<'a, str> {
 
 impl PartialEq for Json<'_> {
     fn eq(&self, other: &Self) -> bool {
+        self.pay_for_look();
         match (self, other) {
-            // Past the budget all values hash alike, and a set of them stays small if they are equal too.
-            _ if !self.is_paid_for() => true,
             (Self::Null, Self::Null) => true,
             (Self::Bool(a), Self::Bool(b)) => a == b,
             (Self::Number(a), Self::Number(b)) => compare_numbers(a, b).is_eq(),
@@ -335,9 +337,7 @@ impl Eq for Json<'_> {}
 
 impl Hash for Json<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        if !self.is_paid_for() {
-            return;
-        }
+        self.pay_for_look();
         std::mem::discriminant(self).hash(state);
         match self {
             Self::Null => {}

@@ -72,7 +72,8 @@ impl PartialOrd for Decimal {
 /// The exact order of two JSON numbers.
 #[inline]
 pub fn compare_numbers(a: &str, b: &str) -> Ordering {
-    if work::spend(2 + (a.len() + b.len()) as u64 / 4).is_err() || a == b {
+    work::charge(2 + (a.len() + b.len()) as u64 / 4);
+    if a == b {
         return Ordering::Equal;
     }
     if let Some((a, b)) = whole_digits(a).zip(whole_digits(b)).filter(|(a, b)| a != b) {
@@ -93,9 +94,6 @@ fn whole_digits(number: &str) -> Option<&[u8]> {
 
 /// Whether `number` is a whole multiple of `step`, exactly.
 pub fn is_multiple(number: &str, step: &str) -> bool {
-    if work::is_spent() {
-        return false;
-    }
     let (number, step) = (Decimal::new(number), Decimal::new(step));
     let exponent = |decimal: &Decimal| decimal.magnitude.saturating_sub(decimal.digits.len() as i64);
     let zeros = exponent(&number).saturating_sub(exponent(&step));
@@ -111,9 +109,9 @@ pub fn is_multiple(number: &str, step: &str) -> bool {
         return digits.fold(0, |rest, digit| (10 * rest + u64::from(digit)) % u64::from(step)) == 0;
     }
     let width = length + step.digits.len() as u64;
-    work::spend(50 + width + width * width / 500).is_ok()
-        && (BigUint::from_radix_be(&digits.collect::<Vec<_>>(), 10).zip(step.digits.parse::<BigUint>().ok()))
-            .is_some_and(|(number, step)| (number % step).is_zero())
+    work::charge(50 + width + width * width / 500);
+    (BigUint::from_radix_be(&digits.collect::<Vec<_>>(), 10).zip(step.digits.parse::<BigUint>().ok()))
+        .is_some_and(|(number, step)| (number % step).is_zero())
 }
 
 /// Whether `text` is exactly one JSON number.
@@ -139,6 +137,12 @@ pub fn number_length(text: &str) -> Option<usize> {
         rest => rest,
     };
     rest.map(|rest| text.len() - rest.len())
+}
+
+/// Whether it has so few digits that it equals another such number exactly when their floats are equal.
+pub fn is_plain_number(number: &str) -> bool {
+    let most = f64::DIGITS as usize;
+    number.len() <= most && !number.contains(['e', 'E']) || Decimal::new(number).width() <= most as u64
 }
 
 pub fn is_written_as_integer(number: &str) -> bool {

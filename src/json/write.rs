@@ -15,6 +15,8 @@ pub enum Style {
     Sorted,
     /// Python's `json.dumps` with its defaults: spaces after `,` and `:`, and ASCII only.
     Python,
+    /// For people: an entry a line, at this depth.
+    Indented(usize),
 }
 
 impl Style {
@@ -26,8 +28,21 @@ impl Style {
     #[inline]
     fn separator(self, out: &mut String, mark: char) {
         out.push(mark);
-        if matches!(self, Self::Python | Self::Spaced) {
+        if matches!((self, mark), (Self::Python | Self::Spaced, _) | (Self::Indented(_), ':')) {
             out.push(' ');
+        }
+    }
+
+    /// The style of a container's entries.
+    #[inline]
+    fn inner(self) -> Self {
+        if let Self::Indented(depth) = self { Self::Indented(depth + 1) } else { self }
+    }
+
+    #[inline]
+    fn start_line(self, out: &mut String) {
+        if let Self::Indented(depth) = self {
+            out.extend(["\n", &"  ".repeat(depth)]);
         }
     }
 }
@@ -45,12 +60,12 @@ impl Json<'_> {
             }
             Self::Number(digits) => out.push_str(digits),
             Self::String(text) => style.string(out, text),
-            Self::Array(items) => enclose(out, ['[', ']'], style, items, |out, item| item.write(out, style)),
+            Self::Array(items) => enclose(out, ['[', ']'], style, items, |out, item| item.write(out, style.inner())),
             Self::Object(object) => {
                 let member = |out: &mut String, (name, value): (&str, &Json<'_>)| {
                     style.string(out, name);
                     style.separator(out, ':');
-                    value.write(out, style);
+                    value.write(out, style.inner());
                 };
                 if style == Style::Sorted {
                     let mut members: Vec<_> = object.iter().collect();
@@ -65,10 +80,8 @@ impl Json<'_> {
 
     pub fn to_text(&self, style: Style) -> String {
         let mut out = String::new();
-        if !work::is_spent() {
-            self.write(&mut out, style);
-            work::scan(out.len());
-        }
+        self.write(&mut out, style);
+        work::scan(out.len());
         out
     }
 }
@@ -88,11 +101,16 @@ fn enclose<T>(
     mut write: impl FnMut(&mut String, T),
 ) {
     out.push(open);
-    for (index, item) in items.into_iter().enumerate() {
-        if index > 0 {
+    let mut is_empty = true;
+    for item in items {
+        if !std::mem::take(&mut is_empty) {
             style.separator(out, ',');
         }
+        style.inner().start_line(out);
         write(out, item);
+    }
+    if !is_empty {
+        style.start_line(out);
     }
     out.push(close);
 }

@@ -5,8 +5,10 @@
 //! at its first quote, and every bracket must match. Text that breaks those rules is for `recover::search`.
 
 mod containers;
+mod decode;
 mod escapes;
 mod fault;
+mod latex;
 pub mod lookahead;
 mod paths;
 mod scalars;
@@ -16,17 +18,18 @@ pub mod tokens;
 use std::borrow::Cow;
 use std::ops::Range;
 
-pub use escapes::looks_like_broken_latex;
 pub use fault::Fault;
+pub use latex::looks_like_broken_latex;
 pub use paths::looks_like_broken_path;
 
 use crate::json::{Json, Member, Object};
+use crate::problem::{Code, ErrorKind, Problem, Refusal};
 use crate::repair::{RepairKind, Repairs};
 use crate::{limits, work};
 use tokens::{Bracket, Quote};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Reading {
+pub enum Syntax {
     Exact,
     Tolerant,
 }
@@ -46,7 +49,7 @@ pub enum Ending {
 
 #[derive(Clone, Copy)]
 pub struct Options {
-    pub reading: Reading,
+    pub syntax: Syntax,
     pub ending: Ending,
     pub most_values: usize,
 }
@@ -113,7 +116,7 @@ pub fn value_at(text: &str, start: usize, options: Options) -> Result<Parsed<'_>
 
 /// Reads a text that must be exactly one JSON value.
 pub fn document(text: &str, most_values: usize) -> Result<Parsed<'_>, Box<Failure<'_>>> {
-    let mut parser = Parser::new(text, 0, Options { reading: Reading::Exact, ending: Ending::Unknown, most_values });
+    let mut parser = Parser::new(text, 0, Options { syntax: Syntax::Exact, ending: Ending::Unknown, most_values });
     let outcome = parser.value().and_then(|value| {
         parser.skip_json_space();
         if parser.rest().is_empty() { Ok(value) } else { Err(Fault::Expected("the end of the text")) }
@@ -121,10 +124,22 @@ pub fn document(text: &str, most_values: usize) -> Result<Parsed<'_>, Box<Failur
     parser.conclude(0, outcome)
 }
 
+/// A request's member that may be any JSON, from its text.
+pub fn member<'r>(name: &str, text: &'r str) -> Result<Json<'r>, Refusal> {
+    document(text, limits::OUTPUT_VALUES).map(|parsed| parsed.value).map_err(|failure| {
+        let problem = failure.fault.problem(name, text, failure.at);
+        if failure.fault.is_limit() {
+            Refusal::new(ErrorKind::LimitExceeded, vec![problem])
+        } else {
+            Refusal::new(ErrorKind::InvalidRequest, vec![Problem { code: Code::InvalidMember, ..problem }])
+        }
+    })
+}
+
 /// The value that fills a text, and the span of each value inside it in the order in which they end. None if the
 /// structure is broken or a key repeats.
 pub fn with_spans(text: &str) -> Option<(Json<'_>, Vec<Range<usize>>)> {
-    let options = Options { reading: Reading::Tolerant, ending: Ending::Finished, most_values: limits::OUTPUT_VALUES };
+    let options = Options { syntax: Syntax::Tolerant, ending: Ending::Finished, most_values: limits::OUTPUT_VALUES };
     let mut parser = Parser { spans: Some(Vec::new()), ..Parser::new(text, 0, options) };
     let outcome = parser.value();
     let spans = parser.spans.take()?;
@@ -134,7 +149,7 @@ pub fn with_spans(text: &str) -> Option<(Json<'_>, Vec<Range<usize>>)> {
 
 /// Where the number or literal at `start` ends.
 pub fn scalar_end(text: &str, start: usize, ending: Ending) -> Result<usize, Fault> {
-    let mut parser = Parser::new(text, start, Options { reading: Reading::Tolerant, ending, most_values: 1 });
+    let mut parser = Parser::new(text, start, Options { syntax: Syntax::Tolerant, ending, most_values: 1 });
     parser.scalar().map(|_| parser.at)
 }
 
@@ -172,7 +187,7 @@ impl<'t> Parser<'t> {
         Self {
             text,
             at,
-            options: Options { most_values: if work::is_spent() { 0 } else { options.most_values }, ..options },
+            options,
             open: Vec::new(),
             items: Vec::new(),
             members: Vec::new(),
@@ -270,7 +285,7 @@ impl<'t> Parser<'t> {
     }
 
     fn is_exact(&self) -> bool {
-        self.options.reading == Reading::Exact
+        self.options.syntax == Syntax::Exact
     }
 
     /// Notes a departure from JSON at the current place.

@@ -62,7 +62,7 @@ impl Quote {
         loop {
             let found = self.find(text, from);
             work::scan(found.unwrap_or(text.len()).saturating_sub(from));
-            let at = found.filter(|_| !work::is_spent())?;
+            let at = found?;
             if self.is_tripled(&text[at..]) && !self.is_tripled(&text[at + 1..]) {
                 return Some(at);
             }

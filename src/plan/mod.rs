@@ -13,19 +13,23 @@ use strum::{EnumString, IntoStaticStr, VariantNames};
 
 pub use field::{Extraction, Field, Mode};
 pub use range::{Counts, Integers, Range};
-pub use shape::{Anchor, Array, Choice, Entry, Kind, Notes, Object, Property, Rest, Scalar, Shape, Text, Values};
+pub use shape::{Anchor, Annotations, Array, Choice, Entry, Kind, Object, Property, Rest, Scalar, Shape, Text, Values};
 pub use walker::{Slot, Walker};
-pub use write::{Row, Written, too_large, write};
+pub use write::{FieldEntry, PlanText, too_large, write};
 
 use crate::json::Json;
 use crate::problem::Problem;
 use shape::Index;
 
+/// Which schemas compile.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, EnumString, IntoStaticStr, VariantNames)]
+#[non_exhaustive]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum Profile {
+    /// Objects of plain fields and lists.
     #[default]
     Strict,
+    /// Every satisfiable schema within the limits.
     Extended,
 }
 

@@ -27,9 +27,8 @@ pub enum Integers {
 
 fn exact(number: &str) -> BigDecimal {
     let width = Decimal::new(number).width();
-    // Past the budget any number will do, but for a zero to divide by.
-    let paid = work::spend(50 + 4 * width + width * width / 100);
-    paid.ok().and_then(|()| number.parse().ok()).unwrap_or_else(|| 1.into())
+    work::charge(50 + 4 * width + width * width / 100);
+    number.parse().unwrap_or_else(|_| 1.into())
 }
 
 fn rounded(number: &str, mode: RoundingMode) -> BigInt {

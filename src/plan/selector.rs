@@ -10,7 +10,7 @@ use crate::work;
 pub fn tags<'s, 'a>(variants: &[&'s Shape<'a>]) -> Option<Vec<&'s Property<'a>>> {
     let constants = |variant: &'s Shape<'a>| {
         let properties = if let Kind::Object(object) = &variant.kind { object.properties.as_slice() } else { &[] };
-        let properties = work::spend(properties.len() as u64).map_or(&[][..], |()| properties);
+        work::charge(properties.len() as u64);
         properties.iter().filter(|property| property.shape.constant().is_some())
     };
     constants(variants.first()?).find_map(|candidate| {
@@ -29,7 +29,7 @@ pub fn options<'a>(variants: &[Shape<'a>], targets: &[&Shape<'a>]) -> Vec<Json<'
         Some(tags) => tags.iter().filter_map(|tag| tag.shape.constant().cloned()).collect(),
         None => {
             let name = |(variant, target): (&Shape<'a>, &&Shape<'a>)| {
-                variant.notes.title.or(target.types().name()).unwrap_or("any")
+                variant.annotations.title.or(target.types().name()).unwrap_or("any")
             };
             variants.iter().zip(targets).map(|pair| name(pair).into()).collect()
         }

@@ -9,7 +9,7 @@ use crate::schema::Types;
 pub struct Shape<'a> {
     pub kind: Kind<'a>,
     pub nullable: bool,
-    pub notes: Notes<'a>,
+    pub annotations: Annotations<'a>,
     /// The recursions that lead back to this shape.
     pub anchors: Vec<Anchor>,
     /// Its type was guessed from its keywords, so its schema also takes values of every other type.
@@ -36,7 +36,7 @@ pub enum Rest {
 pub struct Anchor(pub usize);
 
 #[derive(Clone, Copy, Default)]
-pub struct Notes<'a> {
+pub struct Annotations<'a> {
     pub title: Option<&'a str>,
     pub description: Option<&'a str>,
     pub default: Option<&'a Json<'a>>,
@@ -129,7 +129,7 @@ pub struct Array<'a> {
     pub rest: Rest,
 }
 
-impl<'a> Notes<'a> {
+impl<'a> Annotations<'a> {
     pub fn or(self, other: Self) -> Self {
         Self {
             title: self.title.or(other.title),
@@ -169,7 +169,14 @@ impl<'a> From<Kind<'a>> for Shape<'a> {
             Kind::Free(types) => types.overlaps(Types::NULL),
             _ => false,
         };
-        Self { kind, nullable, notes: Notes::default(), anchors: Vec::new(), type_is_implied: false, index: None }
+        Self {
+            kind,
+            nullable,
+            annotations: Annotations::default(),
+            anchors: Vec::new(),
+            type_is_implied: false,
+            index: None,
+        }
     }
 }
 

@@ -70,7 +70,7 @@ impl<'p> Walker<'p> {
         let is_certain = object.rest == Rest::Planned;
         let covers = |entry: &&Entry<'_>| entry.pattern.map_or(is_certain, |pattern| self.matches(pattern, name));
         let others = if object.closed && is_certain { Slot::Forbidden } else { Slot::Undescribed };
-        object.entries.iter().take_while(|_| !work::is_spent()).find(covers).map_or(others, Slot::Entry)
+        object.entries.iter().find(covers).map_or(others, Slot::Entry)
     }
 
     /// The variants that the value could be of: one alone, if its tag says which.
@@ -83,9 +83,10 @@ impl<'p> Walker<'p> {
     /// the first that knows the most of its members.
     pub fn shape_of(self, shape: &'p Shape<'p>, value: &Json<'_>) -> &'p Shape<'p> {
         let shape = self.plan.target(shape);
-        if !matches!(shape.kind, Kind::Union(_)) || work::spend(1).is_err() {
+        if !matches!(shape.kind, Kind::Union(_)) {
             return shape;
         }
+        work::charge(1);
         let of_its_type = || {
             let variants = self.variants_for(shape, value).iter().map(|variant| self.plan.target(variant));
             variants.filter(|variant| !std::ptr::eq(*variant, shape) && variant.takes_type_of(value))
@@ -96,7 +97,7 @@ impl<'p> Walker<'p> {
         };
         let variant = match (of_its_type().next(), of_its_type().nth(1)) {
             (only, None) => only,
-            _ => of_its_type().rev().take_while(|_| !work::is_spent()).max_by_key(fit),
+            _ => of_its_type().rev().max_by_key(fit),
         };
         variant.map_or(shape, |variant| self.shape_of(variant, value))
     }
@@ -109,27 +110,27 @@ impl<'p> Walker<'p> {
         trail: &Trail<'v>,
         visit: &mut impl FnMut(&'p Shape<'p>, &'v Json<'v>, &Trail<'v>),
     ) {
-        if work::spend(4).is_err() {
-            return;
-        }
+        work::charge(4);
         let shape = self.shape_of(shape, value);
         visit(shape, value, trail);
         if let (Kind::Array(array), Json::Array(items)) = (&shape.kind, value) {
             for (index, item) in items.iter().enumerate() {
-                array.slot(index).shape().inspect(|shape| self.visit(shape, item, &trail.index(index), visit));
+                if let Some(shape) = array.slot(index).shape() {
+                    self.visit(shape, item, &trail.index(index), visit);
+                }
             }
         }
         for (name, member) in value.members() {
-            self.member(shape, name).shape().inspect(|shape| self.visit(shape, member, &trail.name(name), visit));
+            if let Some(shape) = self.member(shape, name).shape() {
+                self.visit(shape, member, &trail.name(name), visit);
+            }
         }
     }
 
     /// False only if the schema refuses the value here. The plan knows less than the validator, so
     /// a value that it admits may still be invalid.
     pub fn admits(self, shape: &'p Shape<'p>, value: &Json<'_>) -> bool {
-        if work::spend(2).is_err() {
-            return false;
-        }
+        work::charge(2);
         let fits = |slot: Slot<'p>, value| match slot {
             Slot::Forbidden => false,
             _ => slot.shape().is_none_or(|shape| self.admits(shape, value)),
@@ -186,8 +187,8 @@ impl<'p> Walker<'p> {
 
     pub fn admits_text(self, rules: &Text<'_>, text: &str) -> bool {
         let format = rules.format.filter(|_| self.checker.formats() == Formats::Asserted).and_then(Format::named);
-        work::spend(1 + text.len() as u64 / 16).is_ok()
-            && rules.length.range().contains(&text.chars().count())
+        work::charge(1 + text.len() as u64 / 16);
+        rules.length.range().contains(&text.chars().count())
             && rules.pattern.is_none_or(|pattern| self.matches(pattern, text))
             && format.is_none_or(|format| format.accepts(&text.into()))
     }
@@ -209,8 +210,8 @@ impl Shape<'_> {
         match &self.kind {
             Kind::Values(values) if values.options.len() > super::UNINDEXED => values.declared.overlaps(wanted),
             Kind::Union(variants) => {
-                work::spend(variants.len() as u64 / 2).is_ok()
-                    && variants.iter().any(|variant| variant.takes_type_of(value))
+                work::charge(variants.len() as u64 / 2);
+                variants.iter().any(|variant| variant.takes_type_of(value))
             }
             Kind::Scalar(scalar) if matches!(**scalar, Scalar::Number { as_text: true, .. }) => {
                 (Types::NUMBER | Types::STRING).overlaps(wanted)

@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 
 use super::field::{Field, Mode};
 use super::path::{Path, PlanStep};
-use super::shape::{Anchor, Array, Kind, Notes, Object, Shape};
+use super::shape::{Anchor, Annotations, Array, Kind, Object, Shape};
 use super::{Plan, Profile, selector};
 use crate::json::{Json, ObjectWriter, Style, write_list, write_string};
 use crate::problem::{Code, Problem, Trail, quoted};
@@ -23,14 +23,14 @@ pub fn too_large(trail: &Trail<'_>, limit: usize, unit: &str) -> Problem {
 }
 
 /// The reply of /compile.
-pub struct Written {
+pub struct PlanText {
     pub json: String,
     pub fingerprint: String,
     pub warnings: Vec<Problem>,
 }
 
 /// An entry of `fields`.
-pub struct Row<'s> {
+pub struct FieldEntry<'s> {
     pub pointer: &'s str,
     pub field: &'s Field<'s>,
     pub on_null: &'static str,
@@ -40,8 +40,8 @@ pub fn write(
     plan: Plan<'_>,
     document: &Document<'_>,
     profile: Profile,
-    each_field: &mut dyn FnMut(&Row<'_>),
-) -> Result<Written, Vec<Problem>> {
+    each_field: &mut dyn FnMut(&FieldEntry<'_>),
+) -> Result<PlanText, Vec<Problem>> {
     let Plan { root, warnings, .. } = plan;
     let mut writer = Writer {
         each_field,
@@ -84,7 +84,7 @@ pub fn write(
     Fingerprint::of(&whole).write(plan.member("schema_fingerprint"));
     Problem::write_all(plan.member("warnings"), &warnings);
     drop(plan);
-    Ok(Written { json: out, fingerprint, warnings })
+    Ok(PlanText { json: out, fingerprint, warnings })
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -165,7 +165,7 @@ impl<'w> Record<'w> {
 struct Common<'s> {
     required: bool,
     nullable: bool,
-    notes: Notes<'s>,
+    annotations: Annotations<'s>,
 }
 
 impl Common<'_> {
@@ -179,7 +179,7 @@ impl Common<'_> {
 }
 
 struct Writer<'s, 'f> {
-    each_field: &'f mut dyn FnMut(&Row<'_>),
+    each_field: &'f mut dyn FnMut(&FieldEntry<'_>),
     path: Path,
     fields: String,
     parallel: Group,
@@ -198,7 +198,8 @@ impl<'s> Writer<'s, '_> {
             + self.arrays.list.len()
             + self.parallel.list.len()
             + self.generate.list.len();
-        if size > limits::PLAN_BYTES || work::spend(1).is_err() {
+        work::charge(1);
+        if size > limits::PLAN_BYTES {
             self.overflow.get_or_insert_with(|| self.path.pointer.clone());
             return;
         }
@@ -209,14 +210,14 @@ impl<'s> Writer<'s, '_> {
 
     fn node(&mut self, out: &mut String, shape: &'s Shape<'s>, required: bool) {
         self.targets.extend(shape.anchors.iter().map(|anchor| (*anchor, (self.path.pointer.clone(), shape))));
-        let common = Common { required, nullable: shape.nullable, notes: shape.notes };
+        let common = Common { required, nullable: shape.nullable, annotations: shape.annotations };
         if let Some(value) = shape.constant() {
             return self.open(out, "const", common).value("value", value);
         }
         match &shape.kind {
             Kind::Object(object) => self.object(self.open(out, "object", common), object),
             Kind::Array(array) => self.array(self.open(out, "array", common), array, required),
-            Kind::Union(variants) => self.union(self.open(out, "union", common), variants, shape.notes),
+            Kind::Union(variants) => self.union(self.open(out, "union", common), variants, shape.annotations),
             Kind::Ref(anchor) => self
                 .open(out, "ref", common)
                 .string("target", self.targets.get(anchor).map_or("", |(pointer, _)| pointer)),
@@ -225,7 +226,7 @@ impl<'s> Writer<'s, '_> {
     }
 
     fn open<'w>(&self, out: &'w mut String, kind: &str, common: Common<'_>) -> ObjectWriter<'w> {
-        let Notes { title, description, default, .. } = common.notes;
+        let Annotations { title, description, default, .. } = common.annotations;
         let texts = [Some(self.path.pointer.as_str()), title, description].into_iter().flatten().map(str::len);
         work::scan(texts.chain(default.map(Json::size)).sum());
         let mut node = ObjectWriter::new(out);
@@ -233,9 +234,15 @@ impl<'s> Writer<'s, '_> {
         node.string("pointer", &self.path.pointer);
         node.value("required", &Json::Bool(common.required));
         node.value("nullable", &Json::Bool(common.nullable));
-        title.inspect(|title| node.string("title", title));
-        description.inspect(|description| node.string("description", description));
-        default.inspect(|default| node.value("default", default));
+        if let Some(title) = title {
+            node.string("title", title);
+        }
+        if let Some(description) = description {
+            node.string("description", description);
+        }
+        if let Some(default) = default {
+            node.value("default", default);
+        }
         node
     }
 
@@ -249,7 +256,7 @@ impl<'s> Writer<'s, '_> {
             write_list(node.member("entries"), &object.entries, |out, entry| {
                 let mut pair = ObjectWriter::new(out);
                 let mark = self.path.push(&PlanStep::Key(entry.pattern));
-                let common = Common { required: true, nullable: false, notes: entry.key.notes };
+                let common = Common { required: true, nullable: false, annotations: entry.key.annotations };
                 Field::of(&entry.key)
                     .filter(|_| self.overflow.is_none())
                     .into_iter()
@@ -285,21 +292,20 @@ impl<'s> Writer<'s, '_> {
         }
     }
 
-    fn union(&mut self, mut node: ObjectWriter<'_>, variants: &'s [Shape<'s>], notes: Notes<'s>) {
+    fn union(&mut self, mut node: ObjectWriter<'_>, variants: &'s [Shape<'s>], annotations: Annotations<'s>) {
         let target = |variant: &'s Shape<'s>| match &variant.kind {
             Kind::Ref(anchor) => self.targets.get(anchor).map_or(variant, |(_, target)| target),
             _ => variant,
         };
         // Each variant's title is copied, and references can make many of one.
-        let titles: usize = variants.iter().filter_map(|variant| variant.notes.title).map(str::len).sum();
-        if work::spend(2 * titles as u64).is_err() {
-            return;
-        }
+        let titles: usize = variants.iter().filter_map(|variant| variant.annotations.title).map(str::len).sum();
+        work::charge(2 * titles as u64);
         let options = selector::options(variants, &variants.iter().map(target).collect::<Vec<_>>());
         let labels: Vec<_> = options.iter().map(selector::label).collect();
-        let descriptions: Vec<_> = variants.iter().map(|variant| variant.notes.description).collect();
+        let descriptions: Vec<_> = variants.iter().map(|variant| variant.annotations.description).collect();
         let mark = self.path.push(&PlanStep::Selector);
-        let common = Common { required: true, nullable: false, notes: Notes { default: None, ..notes } };
+        let common =
+            Common { required: true, nullable: false, annotations: Annotations { default: None, ..annotations } };
         self.field(node.member("selector"), Field::choice(options, descriptions), common);
         self.path.pop(mark);
         write_list(node.member("variants"), variants.iter().zip(&labels), |out, (variant, label)| {
@@ -310,7 +316,7 @@ impl<'s> Writer<'s, '_> {
     fn field(&mut self, out: &mut String, field: Field<'_>, common: Common<'_>) {
         let index = self.parallel.fingerprints.len() + self.generate.fingerprints.len();
         let phase = if matches!(field.mode, Mode::Generate { .. }) { &mut self.generate } else { &mut self.parallel };
-        (self.each_field)(&Row { pointer: &self.path.pointer, field: &field, on_null: common.on_null() });
+        (self.each_field)(&FieldEntry { pointer: &self.path.pointer, field: &field, on_null: common.on_null() });
         let fingerprint = write_field(Record::new(&mut self.fields, &self.path), field, common);
         write_string(next_item(&mut phase.list), &self.path.pointer);
         phase.fingerprints.push(fingerprint);
@@ -323,14 +329,12 @@ impl<'s> Writer<'s, '_> {
 fn write_field(
     mut record: Record<'_>,
     field: Field<'_>,
-    common @ Common { required, nullable, notes }: Common<'_>,
+    common @ Common { required, nullable, annotations }: Common<'_>,
 ) -> Fingerprint {
     fn texts<'t>(texts: &[Option<&'t str>]) -> Json<'t> {
         // One description can stand for many options, so its copies are paid for before they are made.
         let price = |text: &str| (text.len() + 8 * text.matches(char::is_control).count()) as u64;
-        if texts.iter().flatten().any(|text| work::spend(price(text)).is_err()) {
-            return Json::Null;
-        }
+        texts.iter().flatten().for_each(|text| work::charge(price(text)));
         Json::Array(texts.iter().map(|text| text.map_or(Json::Null, Json::from)).collect())
     }
     record.value("mode", Some(field.mode.name().into()));
@@ -338,8 +342,8 @@ fn write_field(
     record.value("required", Some(Json::Bool(required)));
     record.value("nullable", Some(Json::Bool(nullable)));
     record.value("on_null", Some(common.on_null().into()));
-    record.value("title", notes.title.map(Json::from));
-    record.value("description", notes.description.map(Json::from));
+    record.value("title", annotations.title.map(Json::from));
+    record.value("description", annotations.description.map(Json::from));
     record.value("format", field.format.map(Json::from));
     match field.mode {
         Mode::Choice { options, descriptions } => {

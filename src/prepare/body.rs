@@ -4,7 +4,7 @@ use super::Target;
 use crate::json::{Json, ObjectWriter, write_list, write_string};
 use crate::limits;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     System,
     User,
@@ -75,13 +75,17 @@ impl Body<'_> {
         });
         let mut config = ObjectWriter::new(body.member("generationConfig"));
         config.string("responseMimeType", "application/json");
-        self.constraint.inspect(|schema| config.member("responseJsonSchema").push_str(schema));
+        if let Some(schema) = self.constraint {
+            config.member("responseJsonSchema").push_str(schema);
+        }
         self.ask_for(&mut config, "responseLogprobs");
     }
 
     fn ollama(&self, body: &mut ObjectWriter<'_>) {
         messages(body, &self.turns);
-        self.constraint.inspect(|schema| body.member("format").push_str(schema));
+        if let Some(schema) = self.constraint {
+            body.member("format").push_str(schema);
+        }
         body.value("stream", &Json::Bool(false));
         self.ask_for(body, "logprobs");
     }

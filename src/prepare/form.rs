@@ -58,7 +58,7 @@ pub fn slot_name(index: usize) -> String {
 
 /// A constant that is its own default is needed too: it is a union's tag, without which one variant passes for another.
 fn is_needed(Property { required, shape, .. }: &Property<'_>) -> bool {
-    *required || shape.constant().is_some_and(|tag| tag.as_str().is_some() && shape.notes.default == Some(tag))
+    *required || shape.constant().is_some_and(|tag| tag.as_str().is_some() && shape.annotations.default == Some(tag))
 }
 
 impl Rewrites {
@@ -84,9 +84,7 @@ impl Rewrites {
         behind_optional: usize,
         optional: &mut Vec<&'p Shape<'p>>,
     ) {
-        if work::spend(4 + anchors.len() as u64 / 8).is_err() {
-            return;
-        }
+        work::charge(4 + anchors.len() as u64 / 8);
         let above = anchors.len();
         anchors.extend(&shape.anchors);
         let can_follow = |anchor| match self.subset.recursion {
@@ -159,7 +157,7 @@ impl<'p> Form<'p> {
     pub fn other(self, others: &Others<'p>, name: &str) -> Option<&'p Shape<'p>> {
         let covers =
             |(pattern, _): &&(Option<&str>, _)| pattern.is_none_or(|pattern| self.walker.matches(pattern, name));
-        others.iter().take_while(|_| work::spend(1).is_ok()).find(covers).map(|(_, shape)| *shape)
+        others.iter().inspect(|_| work::charge(1)).find(covers).map(|(_, shape)| *shape)
     }
 
     /// The member that lists the object's others, if they are listed.

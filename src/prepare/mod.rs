@@ -12,22 +12,23 @@ mod target;
 
 use std::borrow::Cow;
 
+pub use body::Role;
 pub use form::Form;
 pub use rewrite::Restored;
 pub use target::Target;
 
-use crate::compiler::{Loaded, Ready, Tools};
+use crate::compiler::{Compiled, Loaded, Tools};
 use crate::json::{Json, Style};
-use crate::problem::{Code, Loc, Problem, Problems, Step};
+use crate::problem::{Code, ErrorKind, Loc, Problem, Problems, Refusal, Step};
 use crate::schema::{Formats, budgeted};
-use crate::{limits, work};
-use body::{Body, Role};
+use crate::{limits, parse, work};
+use body::Body;
 use form::Rewrites;
 use prompt::Task;
 use target::WHOLE;
 
 /// All that depends only on a schema and a target.
-pub struct Prepared {
+pub struct Adapted {
     loaded: Loaded,
     target: Target,
     fitted: Fitted,
@@ -44,12 +45,16 @@ struct Fitted {
     warning: Option<Problem>,
 }
 
+/// What a request for a model is made from. Each setting is the member of `POST /prepare` with the same name.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Preparation<'r> {
-    pub context: Option<Cow<'r, str>>,
-    pub instructions: Option<Cow<'r, str>>,
-    /// None asks for made-up ones where they help.
-    pub examples: Option<Vec<Example<'r>>>,
-    pub logprobs: bool,
+    pub(crate) target: Target,
+    pub(crate) context: Option<Cow<'r, str>>,
+    pub(crate) instructions: Option<Cow<'r, str>>,
+    /// As JSON text. None asks for made-up ones where they help.
+    pub(crate) examples: Option<Cow<'r, str>>,
+    pub(crate) logprobs: Option<bool>,
 }
 
 pub struct Example<'r> {
@@ -57,13 +62,16 @@ pub struct Example<'r> {
     pub value: Json<'r>,
 }
 
-pub struct Request {
+/// The request for a model: the success of `POST /prepare`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Prepared {
     /// As JSON text.
-    pub body: String,
-    pub warnings: Problems,
+    pub(crate) body: String,
+    pub(crate) warnings: Problems,
 }
 
-impl Prepared {
+impl Adapted {
     pub fn new(schema: &str, formats: Formats, target: Target) -> Result<Self, Vec<Problem>> {
         let loaded = Loaded::load(schema, formats, Tools::AsOne)?;
         let fitted = budgeted(|| Fitted::new(&loaded.parts()[0], target))?;
@@ -85,7 +93,9 @@ impl Prepared {
         self.loaded.memory() + 2 * texts.map(String::len).sum::<usize>()
     }
 
-    pub fn request(&self, asked: &Preparation<'_>) -> Request {
+    /// `retries` are the turns that follow the first: each refused answer, and what the model was told of it.
+    pub fn request(&self, asked: &Preparation<'_>, retries: &[(Role, String)]) -> Result<Prepared, Refusal> {
+        let examples = asked.examples.as_deref().map(examples).transpose()?;
         let mut warnings = Problems::default();
         warnings.extend(self.loaded.parts()[0].warning.iter().chain(&self.fitted.warning).cloned());
         let grammar = self.form().filter(|_| self.target.subset().is_none()).map(|form| {
@@ -100,25 +110,36 @@ impl Prepared {
             }
             grammar::write(form, short, &mut warnings)
         });
-        let turns = self.form().map(|form| self.turns(form, asked, &mut warnings)).unwrap_or_default();
-        let body =
-            Body { turns, constraint: grammar.as_deref().or(self.fitted.schema.as_deref()), logprobs: asked.logprobs };
+        let mut turns =
+            self.form().map(|form| self.turns(form, asked, examples.as_deref(), &mut warnings)).unwrap_or_default();
+        turns.extend_from_slice(retries);
+        let body = Body {
+            turns,
+            constraint: grammar.as_deref().or(self.fitted.schema.as_deref()),
+            logprobs: asked.logprobs.unwrap_or(true),
+        };
         let body = body.write(self.target);
         work::scan(body.len());
-        Request { body, warnings }
+        Ok(Prepared { body, warnings })
     }
 
     /// What is the same from one source to the next comes first, for the server's prefix cache.
-    fn turns(&self, form: Form<'_>, asked: &Preparation<'_>, warnings: &mut Problems) -> Vec<(Role, String)> {
-        let examples = asked.examples.as_deref().unwrap_or_default();
+    fn turns(
+        &self,
+        form: Form<'_>,
+        asked: &Preparation<'_>,
+        examples: Option<&[Example<'_>]>,
+        warnings: &mut Problems,
+    ) -> Vec<(Role, String)> {
+        let examples = examples.unwrap_or_default();
         let has_source = asked.context.is_some() || !examples.is_empty();
         let mut system = if has_source { &self.fitted.to_extract } else { &self.fitted.to_write }.clone();
         if let Some(instructions) = asked.instructions.as_deref().map(str::trim).filter(|text| !text.is_empty()) {
             system.extend(["\n\n", instructions]);
         }
         let mut turns = vec![(Role::System, system)];
-        for (index, Example { context, value }) in examples.iter().enumerate().take_while(|_| work::spend(100).is_ok())
-        {
+        for (index, Example { context, value }) in examples.iter().enumerate() {
+            work::charge(100);
             let written = form.written(value);
             turns.extend(shown(context, &written));
             warnings.extend(self.change(form, value, written).map(|msg| {
@@ -158,6 +179,23 @@ impl Prepared {
     }
 }
 
+/// The member `examples`, from its JSON text.
+fn examples(text: &str) -> Result<Vec<Example<'_>>, Refusal> {
+    let refuse = |what: String| {
+        let msg = format!("{what} must be {{\"context\": text, \"value\": answer}}, with no other member.");
+        Refusal::one(ErrorKind::InvalidRequest, "examples", Code::InvalidMember, msg)
+    };
+    let Json::Array(items) = parse::member("examples", text)? else {
+        return Err(refuse("\"examples\" must be an array, and each item".to_owned()));
+    };
+    let example = |(index, item): (usize, &Json<'_>)| {
+        let parts = item.text("context").zip(item.get("value")).filter(|_| item.members().count() == 2);
+        let (context, value) = parts.ok_or_else(|| refuse(format!("Item {index} of \"examples\"")))?;
+        Ok(Example { context: context.to_owned(), value: value.clone().into_owned() })
+    };
+    items.iter().enumerate().map(example).collect()
+}
+
 fn shown(source: &str, answer: &Json<'_>) -> [(Role, String); 2] {
     [(Role::User, prompt::source(source)), (Role::Assistant, answer.to_text(Style::Spaced))]
 }
@@ -179,8 +217,8 @@ fn has_all_of(restored: &Json<'_>, value: &Json<'_>) -> bool {
 }
 
 impl Fitted {
-    fn new(ready: &Ready<'_>, target: Target) -> Result<Self, Vec<Problem>> {
-        let walker = ready.walker().map_err(<[Problem]>::to_vec)?;
+    fn new(compiled: &Compiled<'_>, target: Target) -> Result<Self, Vec<Problem>> {
+        let walker = compiled.walker().map_err(<[Problem]>::to_vec)?;
         let (mut rewrites, mut schema, mut warning) = (Rewrites::new(walker, &WHOLE, 0), None, None);
         if let Some(subset) = target.subset() {
             let size_with = |rewrites: &Rewrites| schema::write(Form { walker, rewrites }).1;
@@ -200,7 +238,7 @@ impl Fitted {
             }
         }
         let appendix =
-            warning.as_ref().map(|_| format!("\n\nThe answer must satisfy this JSON Schema:\n{}", ready.root));
+            warning.as_ref().map(|_| format!("\n\nThe answer must satisfy this JSON Schema:\n{}", compiled.root));
         let prompt =
             |task| prompt::system(Form { walker, rewrites: &rewrites }, task) + appendix.as_deref().unwrap_or_default();
         let samples = if target.is_self_hosted() { samples::of(walker) } else { Vec::new() };

@@ -27,7 +27,7 @@ pub enum Task {
 pub fn system(form: Form<'_>, task: Task) -> String {
     let root = form.walker.root();
     let mut writer = Writer { form, out: if task == Task::Extract { EXTRACT } else { WRITE }.to_owned(), depth: 0 };
-    if let Some(description) = root.notes.description.filter(|_| root.as_object().is_some()) {
+    if let Some(description) = root.annotations.description.filter(|_| root.as_object().is_some()) {
         writer.out.extend(["\n", &one_line(description)]);
     }
     writer.out.push_str("\n\nFields:");
@@ -111,16 +111,16 @@ impl<'p> Writer<'p> {
     }
 
     fn line(&mut self, label: &str, shape: &'p Shape<'p>, presence: Presence, task: Task) {
-        if work::spend(40).is_err() {
-            return;
-        }
-        let task = if shape.notes.is_computed { Task::Write } else { task };
+        work::charge(40);
+        let task = if shape.annotations.is_computed { Task::Write } else { task };
         self.start_line(label);
         // Pydantic titles each field with its own name.
         let letters =
             |text: &str| text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect::<String>();
-        let title = shape.notes.title.filter(|title| letters(title) != letters(label));
-        shape.notes.description.or(title).inspect(|meaning| self.out.extend([" ", &one_line(meaning)]));
+        let title = shape.annotations.title.filter(|title| letters(title) != letters(label));
+        if let Some(meaning) = shape.annotations.description.or(title) {
+            self.out.extend([" ", &one_line(meaning)]);
+        }
         let mut words = vec![self.kind(shape, task)];
         words.extend(constraints::of(shape).iter().map(Constraint::in_words));
         words.extend((shape.nullable || presence == Presence::NullIfAbsent).then(|| "or null".to_owned()));
@@ -166,7 +166,7 @@ impl<'p> Writer<'p> {
             Kind::Array(array) if self.form.is_object(array) => "a list, written as an object".to_owned(),
             Kind::Array(_) => "a list".to_owned(),
             Kind::Union(_) => "one of these kinds".to_owned(),
-            Kind::Ref(_) => match self.form.walker.plan.target(shape).notes.title {
+            Kind::Ref(_) => match self.form.walker.plan.target(shape).annotations.title {
                 Some(title) => format!("another {}, as above", one_line(title)),
                 None => "another of what encloses it, as above".to_owned(),
             },
@@ -227,6 +227,8 @@ impl<'p> Writer<'p> {
             (_, true) => "each item".to_owned(),
             _ => "each further item".to_owned(),
         };
-        array.item.as_ref().inspect(|item| self.line(&label, item, Presence::Required, task));
+        if let Some(item) = &array.item {
+            self.line(&label, item, Presence::Required, task);
+        }
     }
 }

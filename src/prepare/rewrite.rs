@@ -42,8 +42,8 @@ impl<'p> Form<'p> {
     }
 
     fn write(self, shape: &'p Shape<'p>, value: &Json<'_>) -> Json<'static> {
+        work::charge(4);
         match (&shape.kind, value) {
-            _ if work::spend(4).is_err() => Json::Null,
             (_, Json::Null) => Json::Null,
             _ if self.is_text(shape) && (value.is_container() || matches!(shape.kind, Kind::Ref(_))) => {
                 write_text(value)
@@ -84,8 +84,8 @@ struct WayBack<'p> {
 
 impl<'p> WayBack<'p> {
     fn restore(&mut self, shape: &'p Shape<'p>, value: &mut Json<'_>) {
+        work::charge(4);
         match (&shape.kind, &mut *value) {
-            _ if work::spend(4).is_err() => {}
             (_, Json::Object(_)) if self.form.is_text(shape) => self.restore_text(value),
             (Kind::Ref(_), _) => self.restore(self.form.walker.plan.target(shape), value),
             (Kind::Union(_), Json::Object(_) | Json::Array(_)) => self.restore_union(shape, value),
@@ -108,17 +108,21 @@ impl<'p> WayBack<'p> {
         let lengths = (self.to.len(), self.from.len());
         self.to.push_str(to);
         self.from.push_str(from);
-        if to != from && work::spend(20 + (self.to.len() + self.from.len()) as u64).is_ok() {
+        if to != from {
+            work::charge(20 + (self.to.len() + self.from.len()) as u64);
             self.done.moves.push((self.to.clone(), self.from.clone()));
         }
-        shape.inspect(|shape| self.restore(shape, &mut value));
+        if let Some(shape) = shape {
+            self.restore(shape, &mut value);
+        }
         self.to.truncate(lengths.0);
         self.from.truncate(lengths.1);
         value
     }
 
     fn note(&mut self) {
-        if self.done.places.len() < limits::PROBLEMS && work::spend(10 + self.to.len() as u64).is_ok() {
+        if self.done.places.len() < limits::PROBLEMS {
+            work::charge(10 + self.to.len() as u64);
             self.done.places.push(self.to.clone());
         }
     }
@@ -131,7 +135,7 @@ impl<'p> WayBack<'p> {
             return self.restore(only, value);
         }
         let is_open = |variant: &'p Shape<'p>| matches!(variant.kind, Kind::Free(_)) || variant.type_is_implied;
-        let readings = variants.iter().rev().take_while(|_| !work::is_spent()).filter_map(|variant| {
+        let readings = variants.iter().rev().filter_map(|variant| {
             let (known, of_all) = form.known_members(variant, value)?;
             let mut back = Self { form, to: self.to.clone(), from: self.from.clone(), done: Restored::default() };
             let mut read = value.clone();
@@ -220,7 +224,8 @@ impl<'p> Form<'p> {
         let Some(object) = shape.as_object() else { return Json::Null };
         let owned = |name: &str| name.to_owned().into();
         let mut written: Vec<Member<'static>> = Vec::new();
-        for property in object.properties.iter().take_while(|_| work::spend(20).is_ok()) {
+        for property in &object.properties {
+            work::charge(20);
             let absent = match self.presence(property) {
                 Presence::NullIfAbsent => Some(Json::Null),
                 Presence::Required => property.shape.constant().map(|tag| self.write(&property.shape, tag)),

@@ -43,10 +43,10 @@ impl<'p> Writer<'p> {
     /// None if the value is left out, as one is that the model must compose itself.
     fn value(&mut self, shape: &'p Shape<'p>, name: &str, need: Need) -> Option<Json<'p>> {
         self.nodes += 1;
-        let description = shape.notes.description.filter(|words| words.len() <= 2 * limits::QUOTED_CHARS);
+        let description = shape.annotations.description.filter(|words| words.len() <= 2 * limits::QUOTED_CHARS);
         let name = description.map_or(name, |words| words.trim_end_matches('.'));
         let value = match &shape.kind {
-            _ if self.nodes > limits::SAMPLE_NODES || shape.notes.is_computed => None,
+            _ if self.nodes > limits::SAMPLE_NODES || shape.annotations.is_computed => None,
             _ if shape.constant().is_some() => shape.constant().cloned(),
             Kind::Object(object) => {
                 let members = object.properties.iter().filter_map(|property| {

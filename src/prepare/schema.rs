@@ -71,16 +71,14 @@ impl<'p> Writer<'p> {
             alternatives.push(of_type(Types::NULL));
         }
         let schema = any_of(alternatives);
-        let own = [shape.notes.description, schema.text("description")];
+        let own = [shape.annotations.description, schema.text("description")];
         let words: Vec<_> = own.into_iter().flatten().map(str::to_owned).collect();
         described(schema, &words)
     }
 
     /// Schemas of which a value satisfies one, null aside.
     fn alternatives(&mut self, shape: &'p Shape<'p>) -> Vec<Json<'p>> {
-        if work::spend(150).is_err() {
-            return Vec::new();
-        }
+        work::charge(150);
         let alternatives = match &shape.kind {
             Kind::Null => Vec::new(),
             Kind::Ref(_) if self.form.is_text(shape) => vec![self.text()],
@@ -119,7 +117,7 @@ impl<'p> Writer<'p> {
 
     fn variant(&mut self, variant: &'p Shape<'p>) -> Vec<Json<'p>> {
         let describe = |schema: Json<'p>| {
-            let words: Vec<_> = [variant.notes.description, schema.text("description")]
+            let words: Vec<_> = [variant.annotations.description, schema.text("description")]
                 .into_iter()
                 .flatten()
                 .map(str::to_owned)

@@ -2,16 +2,25 @@
 
 use strum::{EnumString, VariantNames};
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, EnumString, VariantNames)]
+/// The server that a request is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, VariantNames)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[non_exhaustive]
 pub enum Target {
+    /// OpenAI's chat completions, and the servers that follow them.
     OpenAi,
+    /// Anthropic's Messages.
     Anthropic,
+    /// Gemini's `generateContent`.
     Gemini,
+    /// Ollama's `/api/chat`.
     Ollama,
+    /// llama.cpp's chat completions, with a grammar.
     #[strum(serialize = "llama.cpp")]
     LlamaCpp,
+    /// vLLM's, with a grammar.
     Vllm,
+    /// SGLang's, with a grammar.
     Sglang,
 }
 
@@ -133,7 +142,7 @@ const OLLAMA: Subset = Subset {
 
 impl Target {
     /// None if it takes a grammar.
-    pub fn subset(self) -> Option<&'static Subset> {
+    pub(crate) fn subset(self) -> Option<&'static Subset> {
         match self {
             Self::OpenAi => Some(&OPENAI),
             Self::Anthropic => Some(&ANTHROPIC),
@@ -144,7 +153,7 @@ impl Target {
     }
 
     /// Such a server often runs a small model, and obeys a chat template's marks in the text of a message.
-    pub fn is_self_hosted(self) -> bool {
+    pub(crate) fn is_self_hosted(self) -> bool {
         !matches!(self, Self::OpenAi | Self::Anthropic | Self::Gemini)
     }
 }

@@ -1,31 +1,50 @@
 //! The catalogue of error types and codes. Callers match on these names: add, never rename.
 //! `docs/errors.md` explains each one, and a test keeps that page complete.
 
-use strum::{EnumIter, IntoStaticStr};
+use strum::IntoStaticStr;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr, EnumIter)]
+/// Why a request was refused: the `type` of the routes' error body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr)]
+#[cfg_attr(test, derive(strum::EnumIter))]
+#[non_exhaustive]
 #[strum(serialize_all = "snake_case")]
-pub enum ErrorType {
+pub enum ErrorKind {
+    /// The caller's request has a missing, mistyped or unknown member.
     InvalidRequest,
+    /// The service has no such route.
     NotFound,
+    /// The route does not take this method.
     MethodNotAllowed,
+    /// The body did not arrive in time.
     RequestTimeout,
+    /// The request is past the limit of size.
     PayloadTooLarge,
+    /// The schema is not valid, has no plan, or is past a limit.
     InvalidSchema,
+    /// The output is past a limit of nesting or work.
     LimitExceeded,
+    /// The reply holds no JSON answer.
     NoJson,
+    /// Its JSON is broken, and has no sensible reading.
     MalformedJson,
+    /// It was cut off.
     TruncatedOutput,
+    /// Its value does not satisfy the schema.
     SchemaViolation,
+    /// It can be read in several ways, or would have had a warning.
     AmbiguousOutput,
+    /// The model refused to answer, or a filter stopped it.
     Refused,
+    /// A value is not in the source.
     UngroundedOutput,
+    /// A bug in fillplan.
     InternalError,
+    /// The service has no room for the request now.
     Overloaded,
 }
 
-impl ErrorType {
-    /// Part of the error body, so the command line prints it too.
+impl ErrorKind {
+    /// The HTTP status that the service answers with.
     pub fn status(self) -> u16 {
         match self {
             Self::InvalidRequest => 400,
@@ -40,7 +59,8 @@ impl ErrorType {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr, EnumIter)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr)]
+#[cfg_attr(test, derive(strum::EnumIter))]
 #[strum(serialize_all = "snake_case")]
 pub enum Code {
     // The request.
@@ -156,10 +176,10 @@ mod tests {
     fn the_manual_and_the_api_description_list_every_name() {
         let manual = include_str!("../../docs/errors.md");
         let description = include_str!("../../openapi.yaml");
-        for name in Code::iter().map(<&str>::from).chain(ErrorType::iter().map(<&str>::from)) {
+        for name in Code::iter().map(<&str>::from).chain(ErrorKind::iter().map(<&str>::from)) {
             assert!(manual.contains(&format!("`{name}`")), "docs/errors.md lacks {name}");
         }
-        for name in ErrorType::iter().map(<&str>::from) {
+        for name in ErrorKind::iter().map(<&str>::from) {
             assert!(description.contains(&format!("- {name}\n")), "openapi.yaml lacks {name}");
         }
     }

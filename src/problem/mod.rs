@@ -5,38 +5,40 @@ mod place;
 
 use std::fmt::Display;
 
-pub use code::{Code, ErrorType};
+pub use code::{Code, ErrorKind};
 pub use place::{Loc, Position, Step, Trail};
 
 use crate::json::{Json, ObjectWriter, write_list};
 use crate::{limits, work};
 
+/// One cause of a refusal, or a warning.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Problem {
-    pub loc: Loc,
-    pub code: Code,
-    pub msg: String,
+    pub(crate) loc: Loc,
+    pub(crate) code: Code,
+    pub(crate) msg: String,
     /// Where it stands in the text, for a problem of syntax.
-    pub position: Option<Position>,
+    pub(crate) position: Option<Position>,
 }
 
 impl Problem {
-    pub fn new(loc: impl Into<Loc>, code: Code, msg: impl Into<String>) -> Self {
+    pub(crate) fn new(loc: impl Into<Loc>, code: Code, msg: impl Into<String>) -> Self {
         work::charge(50);
         Self { loc: loc.into(), code, msg: shorten(msg.into(), limits::MESSAGE_CHARS), position: None }
     }
 
-    pub fn at(self, position: Position) -> Self {
+    pub(crate) fn at(self, position: Position) -> Self {
         let msg = format!("Line {}, column {}: {}", position.line, position.column, self.msg);
         Self { position: Some(position), ..Self::new(self.loc, self.code, msg) }
     }
 
     /// Roughly its memory.
-    pub fn size(&self) -> usize {
+    pub(crate) fn size(&self) -> usize {
         256 + self.msg.len() + 8 * self.loc.size()
     }
 
-    pub fn write_all(out: &mut String, problems: &[Self]) {
+    pub(crate) fn write_all(out: &mut String, problems: &[Self]) {
         write_list(out, problems, |out, problem| {
             let mut object = ObjectWriter::new(out);
             problem.loc.write(object.member("loc"));
@@ -74,7 +76,7 @@ impl Problems {
     }
 
     pub fn is_full(&self) -> bool {
-        self.listed.last().is_some_and(|last| last.code == Code::TooManyProblems || work::is_spent())
+        self.listed.last().is_some_and(|last| last.code == Code::TooManyProblems)
     }
 
     pub fn as_slice(&self) -> &[Problem] {
@@ -104,7 +106,7 @@ impl Extend<Problem> for Problems {
 /// A refused request.
 #[derive(Clone, Debug)]
 pub struct Refusal {
-    pub kind: ErrorType,
+    pub kind: ErrorKind,
     pub detail: Vec<Problem>,
     /// The model's text, when the fault is the model's.
     pub raw_text: Option<String>,
@@ -121,23 +123,28 @@ pub struct Partial {
 }
 
 impl Refusal {
-    pub fn new(kind: ErrorType, detail: Vec<Problem>) -> Self {
+    pub fn new(kind: ErrorKind, detail: Vec<Problem>) -> Self {
         Self { kind, detail, raw_text: None, partial: None }
     }
 
-    pub fn one(kind: ErrorType, loc: impl Into<Loc>, code: Code, msg: impl Into<String>) -> Self {
+    pub fn one(kind: ErrorKind, loc: impl Into<Loc>, code: Code, msg: impl Into<String>) -> Self {
         Self::new(kind, vec![Problem::new(loc, code, msg)])
     }
 
     /// With the text that it is about, where the fault is the model's.
     pub fn of_text(self, text: &str) -> Self {
         work::scan(text.len());
-        Self { raw_text: (self.kind != ErrorType::LimitExceeded).then(|| text.to_owned()), ..self }
+        Self { raw_text: (self.kind != ErrorKind::LimitExceeded).then(|| text.to_owned()), ..self }
+    }
+
+    pub fn internal() -> Self {
+        let msg = "This request met a bug in fillplan. Please report it.";
+        Self::one(ErrorKind::InternalError, Loc::default(), Code::Internal, msg)
     }
 
     pub fn too_large() -> Self {
         let msg = format!("A request is limited to {} MiB. Send a shorter one.", limits::BODY_BYTES / limits::MIB);
-        Self::one(ErrorType::PayloadTooLarge, Loc::default(), Code::BodyTooLarge, msg)
+        Self::one(ErrorKind::PayloadTooLarge, Loc::default(), Code::BodyTooLarge, msg)
     }
 }
 
@@ -147,7 +154,7 @@ impl From<work::Exhausted> for Refusal {
             "This takes more than {} steps of work. Shorten the text, or simplify the schema's patterns and unions.",
             limits::WORK_STEPS
         );
-        Self::one(ErrorType::LimitExceeded, "output", Code::TooMuchWork, msg)
+        Self::one(ErrorKind::LimitExceeded, "output", Code::TooMuchWork, msg)
     }
 }
 
@@ -181,7 +188,7 @@ pub fn shorten(mut text: String, most_chars: usize) -> String {
 pub fn likely_meant<'k>(name: &str, known: impl IntoIterator<Item = &'k str>) -> Option<&'k str> {
     let plain = |text: &str| text.to_lowercase().replace(['-', '_'], "");
     let name = (name.len() <= limits::QUOTED_CHARS).then(|| plain(name))?;
-    work::spend(200 + 100 * name.len() as u64).ok()?;
+    work::charge(200 + 100 * name.len() as u64);
     let tolerated = if name.len() < 6 { 1 } else { 2 };
     let distances = known.into_iter().map(|known| (strsim::osa_distance(&name, &plain(known)), known));
     distances.min().filter(|(distance, _)| *distance <= tolerated).map(|(_, known)| known)

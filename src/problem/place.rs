@@ -6,9 +6,13 @@ use std::rc::Rc;
 use crate::json::{ObjectWriter, escape_pointer_step, write_list, write_string};
 use crate::work;
 
+/// One step of a path into a JSON value.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Step {
+    /// The member of an object.
     Name(String),
+    /// The item of an array.
     Index(usize),
 }
 
@@ -100,9 +104,6 @@ impl<'a> From<&'a Loc> for Trail<'a> {
 
 impl From<&Trail<'_>> for Loc {
     fn from(trail: &Trail<'_>) -> Self {
-        if work::is_spent() {
-            return Self::default();
-        }
         let mut steps: Vec<_> = trail
             .links()
             .map(|link| match link {
@@ -126,7 +127,7 @@ pub struct Position {
 
 impl Position {
     pub fn of(text: &str, offset: usize) -> Self {
-        let offset = work::spend(offset as u64 / 128).map_or(0, |()| offset);
+        work::charge(offset as u64 / 128);
         let before = &text[..text.floor_char_boundary(offset)];
         let line_start = memchr::memrchr(b'\n', before.as_bytes()).map_or(0, |newline| newline + 1);
         Self {

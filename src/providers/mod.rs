@@ -4,24 +4,24 @@ mod anthropic;
 mod batch;
 mod bedrock;
 mod cohere;
+mod completion;
+mod finish_reason;
 mod gemini;
 mod langchain;
 mod llama_cpp;
 mod ollama;
 mod openai;
-mod said;
 mod sglang;
-mod stop;
 mod tgi;
 
-pub use said::{Call, Said, Token};
-pub use stop::Stop;
+pub use completion::{Completion, Token, ToolCall};
+pub use finish_reason::FinishReason;
 
 use crate::json::Json;
-use crate::problem::{Code, ErrorType, Refusal, shorten};
+use crate::problem::{Code, ErrorKind, Refusal, shorten};
 
 /// Each gives None for a reply that is not its provider's. The more particular forms come first.
-const READERS: [for<'r> fn(&'r Json<'r>) -> Option<Said<'r>>; 10] = [
+const READERS: [for<'r> fn(&'r Json<'r>) -> Option<Completion<'r>>; 10] = [
     langchain::read,
     openai::read,
     gemini::read,
@@ -36,12 +36,12 @@ const READERS: [for<'r> fn(&'r Json<'r>) -> Option<Said<'r>>; 10] = [
 /// Characters of a provider's error that are passed on.
 const ERROR_CHARS: usize = 180;
 
-pub fn read<'r>(response: &'r Json<'r>) -> Result<Said<'r>, Refusal> {
-    let invalid = |code, msg: String| Refusal::one(ErrorType::InvalidRequest, "response", code, msg);
+pub fn read<'r>(response: &'r Json<'r>) -> Result<Completion<'r>, Refusal> {
+    let invalid = |code, msg: String| Refusal::one(ErrorKind::InvalidRequest, "response", code, msg);
     let reply = batch::reply_in(response).unwrap_or(response);
     if let Some(error) = error_in(response).or_else(|| error_in(reply)).or_else(|| batch::failure_in(response)) {
-        let said = shorten(error.to_owned(), ERROR_CHARS);
-        let msg = format!("This is the provider's error, not a model's reply: {}", Json::from(said.as_str()));
+        let message = shorten(error.to_owned(), ERROR_CHARS);
+        let msg = format!("This is the provider's error, not a model's reply: {}", Json::from(message.as_str()));
         return Err(invalid(Code::ProviderError, msg));
     }
     if openai::is_chunk(reply) {

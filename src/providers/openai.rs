@@ -1,9 +1,9 @@
 //! OpenAI's chat completions, legacy completions and Responses, and the servers that follow them.
 
-use super::{Said, Stop, set};
+use super::{Completion, FinishReason, set};
 use crate::json::Json;
 
-pub fn read<'r>(reply: &'r Json<'r>) -> Option<Said<'r>> {
+pub fn read<'r>(reply: &'r Json<'r>) -> Option<Completion<'r>> {
     match (reply.get("choices").and_then(Json::as_array), reply.get("output").and_then(Json::as_array)) {
         (Some(choices), _) => Some(choice(choices.first().unwrap_or(&Json::Null))),
         (_, Some(output)) => Some(response(reply, output)),
@@ -12,13 +12,13 @@ pub fn read<'r>(reply: &'r Json<'r>) -> Option<Said<'r>> {
 }
 
 /// One choice, or its message alone.
-pub fn read_bare_message<'r>(reply: &'r Json<'r>) -> Option<Said<'r>> {
+pub fn read_bare_message<'r>(reply: &'r Json<'r>) -> Option<Completion<'r>> {
     if reply.get("message").is_some_and(|message| message.as_object().is_some()) {
         return Some(choice(reply));
     }
-    let mut said = Said::default();
-    add_message(&mut said, reply);
-    (reply.text("role") == Some("assistant")).then_some(said)
+    let mut completion = Completion::default();
+    add_message(&mut completion, reply);
+    (reply.text("role") == Some("assistant")).then_some(completion)
 }
 
 pub fn is_chunk(reply: &Json<'_>) -> bool {
@@ -28,84 +28,87 @@ pub fn is_chunk(reply: &Json<'_>) -> bool {
         .is_some_and(|choice| set(choice, &["delta"]).is_some() && set(choice, &["message"]).is_none())
 }
 
-fn choice<'r>(choice: &'r Json<'r>) -> Said<'r> {
-    let mut said = Said::stopped_by(choice.text("finish_reason"));
-    said.add_text(choice.text("text"));
-    choice.get("message").inspect(|message| add_message(&mut said, message));
+fn choice<'r>(choice: &'r Json<'r>) -> Completion<'r> {
+    let mut completion = Completion::stopped_by(choice.text("finish_reason"));
+    completion.add_text(choice.text("text"));
+    if let Some(message) = choice.get("message") {
+        add_message(&mut completion, message);
+    }
     if let Some(listed) = choice.get("logprobs") {
-        add_tokens(&mut said, listed.list("content"));
+        add_tokens(&mut completion, listed.list("content"));
         for (token, log_probability) in listed.list("tokens").iter().zip(listed.list("token_logprobs")) {
-            said.add_token(token.as_str(), Some(log_probability));
+            completion.add_token(token.as_str(), Some(log_probability));
         }
     }
-    said
+    completion
 }
 
-pub fn add_message<'r>(said: &mut Said<'r>, message: &'r Json<'r>) {
-    said.add_text(message.text("content"));
-    add_parts(said, message.list("content"));
-    add_calls(said, message);
-    said.refuse(message.text("refusal"));
+pub fn add_message<'r>(completion: &mut Completion<'r>, message: &'r Json<'r>) {
+    completion.add_text(message.text("content"));
+    add_parts(completion, message.list("content"));
+    add_calls(completion, message);
+    completion.refuse(message.text("refusal"));
 }
 
-pub fn add_calls<'r>(said: &mut Said<'r>, message: &'r Json<'r>) {
+pub fn add_calls<'r>(completion: &mut Completion<'r>, message: &'r Json<'r>) {
     for call in message.list("tool_calls") {
         let tool = set(call, &["function", "custom"]).unwrap_or(call);
-        said.add_call(call.text("id"), tool.text("name"), set(tool, &["arguments", "input", "parameters"]));
+        completion.add_call(call.text("id"), tool.text("name"), set(tool, &["arguments", "input", "parameters"]));
     }
-    if let Some(call) = set(message, &["function_call"]).filter(|_| said.calls.is_empty()) {
-        said.add_call(None, call.text("name"), call.get("arguments"));
+    if let Some(call) = set(message, &["function_call"]).filter(|_| completion.calls.is_empty()) {
+        completion.add_call(None, call.text("name"), call.get("arguments"));
     }
 }
 
 /// Reasoning has types of its own, and so is skipped.
-fn add_parts<'r>(said: &mut Said<'r>, parts: &'r [Json<'r>]) {
+fn add_parts<'r>(completion: &mut Completion<'r>, parts: &'r [Json<'r>]) {
     for part in parts {
         match part.text("type") {
             Some("text" | "output_text") => {
-                said.add_text(part.text("text"));
-                add_tokens(said, part.list("logprobs"));
+                completion.add_text(part.text("text"));
+                add_tokens(completion, part.list("logprobs"));
             }
-            Some("refusal") => said.refuse(part.text("refusal")),
+            Some("refusal") => completion.refuse(part.text("refusal")),
             _ => {}
         }
     }
 }
 
 /// Ollama and llama.cpp list tokens in this form too.
-pub fn add_tokens(said: &mut Said<'_>, tokens: &[Json<'_>]) {
+pub fn add_tokens(completion: &mut Completion<'_>, tokens: &[Json<'_>]) {
     for token in tokens {
         match token.list("bytes") {
-            [] => said.add_token(token.text("token"), token.get("logprob")),
+            [] => completion.add_token(token.text("token"), token.get("logprob")),
             bytes => {
                 let bytes = bytes.iter().filter_map(|byte| byte.as_number()?.parse().ok()).collect();
-                said.add_token_bytes(bytes, token.get("logprob"));
+                completion.add_token_bytes(bytes, token.get("logprob"));
             }
         }
     }
 }
 
-fn response<'r>(reply: &'r Json<'r>, output: &'r [Json<'r>]) -> Said<'r> {
+fn response<'r>(reply: &'r Json<'r>, output: &'r [Json<'r>]) -> Completion<'r> {
     let reason = reply.get("incomplete_details").and_then(|details| details.text("reason"));
-    let mut said =
-        Said::stopped_by(reason.filter(|reason| Stop::named(reason) != Stop::default()).or(reply.text("status")));
+    let mut completion = Completion::stopped_by(
+        reason.filter(|reason| FinishReason::named(reason) != FinishReason::default()).or(reply.text("status")),
+    );
     for item in output {
         match item.text("type") {
             Some("message") if item.text("phase") != Some("commentary") => {
-                said.start_message();
-                add_parts(&mut said, item.list("content"));
+                completion.start_message();
+                add_parts(&mut completion, item.list("content"));
             }
             Some("function_call" | "custom_tool_call") => {
-                said.add_call(item.text("call_id"), item.text("name"), set(item, &["arguments", "input"]));
+                completion.add_call(item.text("call_id"), item.text("name"), set(item, &["arguments", "input"]));
             }
-            Some(kind) if kind.ends_with("_call") => said.drop_drafts(),
+            Some(kind) if kind.ends_with("_call") => completion.drop_drafts(),
             _ => {}
         }
     }
     if output.last().is_some_and(|item| item.text("status") == Some("incomplete"))
-        && matches!(said.stop, Stop::Ended(_))
+        && matches!(completion.stop, FinishReason::Ended(_))
     {
-        said.stop = Stop::INTERRUPTED;
+        completion.stop = FinishReason::INTERRUPTED;
     }
-    said
+    completion
 }

@@ -1,15 +1,15 @@
 //! Text Generation Inference's `/generate`, whose root route puts the reply in a list.
 
-use super::Said;
+use super::Completion;
 use crate::json::Json;
 
-pub fn read<'r>(reply: &'r Json<'r>) -> Option<Said<'r>> {
+pub fn read<'r>(reply: &'r Json<'r>) -> Option<Completion<'r>> {
     let reply = if let Some([only]) = reply.as_array() { only } else { reply };
     let details = reply.get("details").unwrap_or(&Json::Null);
-    let mut said = Said::stopped_by(details.text("finish_reason"));
-    said.add_text(Some(reply.text("generated_text")?));
+    let mut completion = Completion::stopped_by(details.text("finish_reason"));
+    completion.add_text(Some(reply.text("generated_text")?));
     for token in details.list("tokens").iter().filter(|token| token.get("special") != Some(&Json::Bool(true))) {
-        said.add_token(token.text("text"), token.get("logprob"));
+        completion.add_token(token.text("text"), token.get("logprob"));
     }
-    Some(said)
+    Some(completion)
 }

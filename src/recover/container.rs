@@ -3,14 +3,14 @@
 use super::extent::{self, Extent};
 use super::scan::Scan;
 use super::search::{Mended, Search};
-use super::{Candidate, State, Stop, calls, leftover, markup, reasoning};
+use super::{Abort, Candidate, State, calls, leftover, markup, reasoning};
 use crate::json::{Json, Object};
-use crate::parse::{Ending, Failure, Fault, Parsed, Reading, lookahead, tokens};
+use crate::parse::{Ending, Failure, Fault, Parsed, Syntax, lookahead, tokens};
 use crate::work;
 
 impl<'j, 't> Scan<'j, 't> {
     /// Returns whether the bracket starts a candidate.
-    pub fn container(&mut self) -> Result<bool, Stop> {
+    pub fn container(&mut self) -> Result<bool, Abort> {
         // In `\boxed{ {"a": 1} }` the first brace is LaTeX.
         let (before, written) = self.text.split_at(self.at);
         if before.ends_with("\\boxed")
@@ -18,19 +18,19 @@ impl<'j, 't> Scan<'j, 't> {
         {
             return Ok(false);
         }
-        let attempt = match self.parse(Reading::Exact) {
-            Err(failure) if failure.fault == Fault::Cut => return self.add_failure(*failure, Reading::Exact),
-            Err(failure) if !failure.fault.is_limit() => self.parse(Reading::Tolerant),
+        let attempt = match self.parse(Syntax::Exact) {
+            Err(failure) if failure.fault == Fault::Cut => return self.add_failure(*failure, Syntax::Exact),
+            Err(failure) if !failure.fault.is_limit() => self.parse(Syntax::Tolerant),
             attempt => attempt,
         };
         match attempt {
             Ok(parsed) => self.add_container(parsed),
-            Err(failure) => self.add_failure(*failure, Reading::Tolerant),
+            Err(failure) => self.add_failure(*failure, Syntax::Tolerant),
         }
     }
 
     /// A line that starts with `"key":`, as when the prompt ended with the opening brace.
-    pub fn members_without_opener(&mut self) -> Result<bool, Stop> {
+    pub fn members_without_opener(&mut self) -> Result<bool, Abort> {
         let (before, written) = self.text.split_at(self.at);
         let starts_line = self.fresh || before.trim_end_matches([' ', '\t']).ends_with('\n');
         if !starts_line || !self.may_lack_opener || !lookahead::starts_member(written) {
@@ -48,15 +48,15 @@ impl<'j, 't> Scan<'j, 't> {
     fn search(&self) -> Search<'j, 't> {
         let is_closed = self.in_fence && self.ending == Ending::Unknown && markup::closes_fence(&self.text[self.at..]);
         let ending = if is_closed || self.tag_closes() { Ending::Finished } else { self.ending };
-        Search { text: self.text, start: self.at, ending, most_values: self.values_left, judge: self.judge }
+        Search { text: self.text, start: self.at, ending, most_values: self.values_left, fit: self.fit }
     }
 
-    fn add_mended(&mut self, Mended { state, end, values, notes }: Mended) -> Result<bool, Stop> {
+    fn add_mended(&mut self, Mended { state, end, values, notes }: Mended) -> Result<bool, Abort> {
         self.values_left -= values;
         self.add(Candidate { start: self.at, end, setting: self.setting(end), state, notes })
     }
 
-    fn add_container(&mut self, parsed: Parsed<'t>) -> Result<bool, Stop> {
+    fn add_container(&mut self, parsed: Parsed<'t>) -> Result<bool, Abort> {
         let before = &self.text[..self.at];
         let is_name = matches!(parsed.value.as_array(), Some([Json::String(_)]));
         let is_small = is_name || parsed.value.children().all(|child| child.as_number().is_some());
@@ -81,7 +81,7 @@ impl<'j, 't> Scan<'j, 't> {
         }
     }
 
-    fn add_stray(&mut self, at: usize, Parsed { end, notes, .. }: Parsed<'t>) -> Result<bool, Stop> {
+    fn add_stray(&mut self, at: usize, Parsed { end, notes, .. }: Parsed<'t>) -> Result<bool, Abort> {
         let state = State::Malformed { fault: Fault::StrayMember, at };
         self.add(Candidate { start: self.at, end, setting: self.setting(end), state, notes })
     }
@@ -102,7 +102,7 @@ impl<'j, 't> Scan<'j, 't> {
         }
     }
 
-    fn add_failure(&mut self, mut failure: Failure<'t>, reading: Reading) -> Result<bool, Stop> {
+    fn add_failure(&mut self, mut failure: Failure<'t>, syntax: Syntax) -> Result<bool, Abort> {
         if let Some(mended) = self.mended(&failure) {
             return self.add_mended(mended);
         }
@@ -118,7 +118,7 @@ impl<'j, 't> Scan<'j, 't> {
                 failure.fault = Fault::UnclosedString;
                 length
             }
-            fault if fault.is_limit() || reading == Reading::Exact => length,
+            fault if fault.is_limit() || syntax == Syntax::Exact => length,
             Fault::Cut if !failure.evidently_json && !self.fresh && !opens_like_json(written) => return Ok(false),
             Fault::Cut => {
                 if self.in_fence && self.ending == Ending::Unknown && markup::closes_fence(written) {
@@ -142,7 +142,7 @@ impl<'j, 't> Scan<'j, 't> {
             },
         };
         // A draft may break off in the middle of reasoning.
-        let reasoning_end = reasoning::find_end(&self.text[start..end]).filter(|_| reading == Reading::Tolerant);
+        let reasoning_end = reasoning::find_end(&self.text[start..end]).filter(|_| syntax == Syntax::Tolerant);
         let end = reasoning_end.map_or(end, |offset| start + offset);
         self.add(Candidate::failed(failure, start, end, self.setting(end))?)
     }

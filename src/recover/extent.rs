@@ -16,7 +16,8 @@ pub fn of(text: &str, start: usize) -> Extent {
     let (mut at, mut depth) = (start, 0usize);
     loop {
         let rest = &text[at..];
-        let Some(c) = rest.chars().next().filter(|_| work::spend(1).is_ok()) else { break Extent::Unbounded };
+        work::charge(1);
+        let Some(c) = rest.chars().next() else { break Extent::Unbounded };
         if tokens::closes_wrapper(rest) && (c == '<' || text[..at].trim_end_matches(' ').ends_with('\n')) {
             break Extent::Fenced(at);
         }

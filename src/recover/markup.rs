@@ -1,6 +1,7 @@
 //! The markup around answers: fences, tags, chat templates' tokens and section marks.
 
-use super::reasoning;
+use super::marks::announces_answer;
+use super::reasoning::{self, Reasoning};
 use crate::work;
 
 /// The most bytes of a tag or a section mark.
@@ -8,8 +9,6 @@ const LONGEST_MARK: usize = 120;
 /// Tags that format prose. A number in one of them is not an answer.
 const INLINE_TAGS: [&str; 14] =
     ["a", "b", "br", "em", "h1", "h2", "i", "li", "p", "span", "strong", "sub", "sup", "td"];
-/// Parts of the names of tags that announce the answer, and so count like a fence.
-const ANSWER_WORDS: [&str; 9] = ["answer", "call", "final", "json", "message", "output", "response", "result", "tool"];
 /// Tags around one argument of a tool call in XML.
 const ARGUMENT_TAGS: [&str; 4] = ["parameter", "param", "arg_value", "argument"];
 
@@ -28,11 +27,7 @@ pub enum Markup {
     },
     /// A whole argument of a call, which is only a piece of what the model meant.
     Argument,
-    /// A whole block of reasoning.
-    Reasoning,
-    UnclosedReasoning,
-    /// The end of reasoning whose opening tag was part of the prompt.
-    ReasoningEnd,
+    Reasoning(Reasoning),
 }
 
 /// The markup that `text` starts with, and its length.
@@ -43,7 +38,9 @@ pub fn read(before: &str, text: &str) -> Option<(Markup, usize)> {
         // A tag in backquotes is being talked about.
         [b'<', ..] if before.ends_with('`') && !before.ends_with("```") && is_closed_by_backquote(text) => None,
         [b'[', b'[', b' ', b'#', b'#', ..] => section(text),
-        [b'<' | b'[' | 0xE2, ..] if let Some(found) = reasoning::read(before, text) => Some(found),
+        [b'<' | b'[' | 0xE2, ..] if let Some((part, length)) = reasoning::read(before, text) => {
+            Some((Markup::Reasoning(part), length))
+        }
         [b'<', b'|', ..] => template_token(text),
         [b'<', ..] => element(text),
         _ => None,
@@ -74,7 +71,8 @@ fn section(text: &str) -> Option<(Markup, usize)> {
     if reasoning::is_named_by(name) {
         let next = text[length..].find("[[ ##");
         work::scan(next.unwrap_or(text.len()));
-        return Some(next.map_or((Markup::UnclosedReasoning, text.len()), |next| (Markup::Reasoning, length + next)));
+        let (part, length) = next.map_or((Reasoning::Unclosed, text.len()), |next| (Reasoning::Block, length + next));
+        return Some((Markup::Reasoning(part), length));
     }
     Some((Markup::Section { holds_answer: name.trim() != "completed" }, length))
 }
@@ -126,11 +124,6 @@ fn element(text: &str) -> Option<(Markup, usize)> {
     } else {
         (Markup::Open { announces_answer: announces_answer(name) }, length)
     })
-}
-
-pub fn announces_answer(name: &str) -> bool {
-    let name = name.to_ascii_lowercase();
-    ANSWER_WORDS.iter().any(|word| name.contains(word))
 }
 
 /// `<|...|>`, as chat templates write them.

@@ -7,6 +7,7 @@ pub mod calls;
 mod container;
 mod extent;
 mod leftover;
+mod marks;
 mod markup;
 mod reasoning;
 mod scan;
@@ -45,7 +46,7 @@ pub struct Fit {
     pub is_valid: bool,
 }
 
-pub type Judge<'j> = &'j dyn Fn(&Json<'_>) -> Fit;
+pub type FitTest<'j> = &'j dyn Fn(&Json<'_>) -> Fit;
 
 pub enum State<'t> {
     Complete(Json<'t>),
@@ -63,7 +64,7 @@ pub struct Findings<'t> {
 }
 
 /// Why a text has no candidates to choose from.
-pub enum Stop {
+pub enum Abort {
     UnclosedReasoning { at: usize },
     Limit { fault: Fault, at: usize },
     TooManyCandidates,
@@ -72,7 +73,7 @@ pub enum Stop {
 pub use scan::find;
 
 /// The one candidate of a text that must be exactly a JSON value.
-pub fn whole(text: &str, ending: Ending) -> Result<Findings<'_>, Stop> {
+pub fn whole(text: &str, ending: Ending) -> Result<Findings<'_>, Abort> {
     if text.trim().is_empty() {
         return Ok(Findings::default());
     }
@@ -122,11 +123,11 @@ impl<'t> Candidate<'t> {
         self.state.value()
     }
 
-    fn failed(failure: Failure<'t>, start: usize, end: usize, setting: Setting) -> Result<Self, Stop> {
+    fn failed(failure: Failure<'t>, start: usize, end: usize, setting: Setting) -> Result<Self, Abort> {
         let Failure { fault, at, partial, open_member, notes, .. } = failure;
         let state = match fault {
             Fault::Cut => State::Cut { partial, open_member },
-            _ if fault.is_limit() => return Err(Stop::Limit { fault, at }),
+            _ if fault.is_limit() => return Err(Abort::Limit { fault, at }),
             _ => State::Malformed { fault, at },
         };
         Ok(Self { start, end, setting, state, notes })

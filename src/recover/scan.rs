@@ -1,16 +1,17 @@
 //! The scan over a model's text.
 
 use super::markup::{self, Markup};
-use super::{Candidate, Findings, Judge, Setting, State, Stop, may_be_cut_number, reasoning};
-use crate::parse::{self, Ending, Failure, Fault, Options, Parsed, Reading, tokens};
+use super::reasoning::Reasoning;
+use super::{Abort, Candidate, Findings, FitTest, Setting, State, may_be_cut_number, reasoning};
+use crate::parse::{self, Ending, Failure, Fault, Options, Parsed, Syntax, tokens};
 use crate::repair::RepairKind;
 use crate::{limits, work};
 
-pub fn find<'t>(text: &'t str, ending: Ending, judge: Judge<'_>) -> Result<Findings<'t>, Stop> {
+pub fn find<'t>(text: &'t str, ending: Ending, fit: FitTest<'_>) -> Result<Findings<'t>, Abort> {
     let mut scan = Scan {
         text,
         ending,
-        judge,
+        fit,
         at: 0,
         in_fence: false,
         tag: None,
@@ -23,8 +24,8 @@ pub fn find<'t>(text: &'t str, ending: Ending, judge: Judge<'_>) -> Result<Findi
     if text.starts_with('\u{feff}') {
         scan.pass(RepairKind::ByteOrderMark, '\u{feff}'.len_utf8());
     }
-    if let Some((markup, length)) = reasoning::in_words(&text[scan.at..], ending) {
-        scan.markup(&markup, length)?;
+    if let Some((part, length)) = reasoning::in_words(&text[scan.at..], ending) {
+        scan.markup(&Markup::Reasoning(part), length)?;
     }
     while scan.step()? {}
     scan.findings.ends_in_opening = scan.fresh && (scan.in_fence || scan.tag.is_some());
@@ -34,7 +35,7 @@ pub fn find<'t>(text: &'t str, ending: Ending, judge: Judge<'_>) -> Result<Findi
 pub(super) struct Scan<'j, 't> {
     pub text: &'t str,
     pub ending: Ending,
-    pub judge: Judge<'j>,
+    pub fit: FitTest<'j>,
     pub at: usize,
     pub in_fence: bool,
     /// Inside a tag: whether it announces the answer.
@@ -52,10 +53,8 @@ type Attempt<'t> = Result<Parsed<'t>, Box<Failure<'t>>>;
 
 impl<'t> Scan<'_, 't> {
     /// Handles the next thing in the text. Returns false at its end.
-    fn step(&mut self) -> Result<bool, Stop> {
-        if work::spend(2).is_err() {
-            return Ok(false);
-        }
+    fn step(&mut self) -> Result<bool, Abort> {
+        work::charge(2);
         let rest = self.text[self.at..].trim_start_matches([' ', '\n', '\r', '\t']);
         self.at = self.text.len() - rest.len();
         let Some(first) = rest.chars().next() else { return Ok(false) };
@@ -69,14 +68,14 @@ impl<'t> Scan<'_, 't> {
             self.pass(RepairKind::SurroundingText, prose);
             (self.fresh, self.after_prose) = (false, true);
             if reasoning::ends_in_words(&rest[..prose]) {
-                self.markup(&Markup::ReasoningEnd, 0)?;
+                self.markup(&Markup::Reasoning(Reasoning::End), 0)?;
             }
         }
         Ok(true)
     }
 
     /// Returns whether one starts here.
-    fn candidate(&mut self, rest: &str) -> Result<bool, Stop> {
+    fn candidate(&mut self, rest: &str) -> Result<bool, Abort> {
         if tokens::opener(rest).is_some() {
             return self.container();
         }
@@ -90,7 +89,7 @@ impl<'t> Scan<'_, 't> {
         self.at += length;
     }
 
-    fn markup(&mut self, markup: &Markup, length: usize) -> Result<(), Stop> {
+    fn markup(&mut self, markup: &Markup, length: usize) -> Result<(), Abort> {
         let (kind, fresh) = match *markup {
             Markup::Fence { labelled } => {
                 self.in_fence = labelled || !self.in_fence;
@@ -109,13 +108,13 @@ impl<'t> Scan<'_, 't> {
                 self.tag = None;
                 (RepairKind::Tag, false)
             }
-            Markup::Reasoning => (RepairKind::Reasoning, self.fresh),
-            Markup::ReasoningEnd => {
+            Markup::Reasoning(Reasoning::Block) => (RepairKind::Reasoning, self.fresh),
+            Markup::Reasoning(Reasoning::End) => {
                 self.findings = Findings { surroundings: vec![(RepairKind::Reasoning, 0)], ..Findings::default() };
                 (self.in_fence, self.tag) = (false, None);
                 (RepairKind::Reasoning, true)
             }
-            Markup::UnclosedReasoning => return Err(Stop::UnclosedReasoning { at: self.at }),
+            Markup::Reasoning(Reasoning::Unclosed) => return Err(Abort::UnclosedReasoning { at: self.at }),
         };
         self.fresh = fresh;
         self.after_prose &= kind != RepairKind::Reasoning;
@@ -124,9 +123,9 @@ impl<'t> Scan<'_, 't> {
         Ok(())
     }
 
-    pub fn parse(&self, reading: Reading) -> Attempt<'t> {
+    pub fn parse(&self, syntax: Syntax) -> Attempt<'t> {
         work::charge(8);
-        parse::value_at(self.text, self.at, Options { reading, ending: self.ending, most_values: self.values_left })
+        parse::value_at(self.text, self.at, Options { syntax, ending: self.ending, most_values: self.values_left })
     }
 
     pub fn setting(&self, end: usize) -> Setting {
@@ -140,9 +139,9 @@ impl<'t> Scan<'_, 't> {
         }
     }
 
-    pub fn add(&mut self, candidate: Candidate<'t>) -> Result<bool, Stop> {
+    pub fn add(&mut self, candidate: Candidate<'t>) -> Result<bool, Abort> {
         if self.findings.candidates.len() == limits::CANDIDATES {
-            return Err(Stop::TooManyCandidates);
+            return Err(Abort::TooManyCandidates);
         }
         (self.at, self.fresh) = (candidate.end, false);
         self.findings.candidates.push(candidate);
@@ -150,7 +149,7 @@ impl<'t> Scan<'_, 't> {
     }
 
     /// One argument of a call in XML or Python. The arguments of one call are one broken candidate.
-    pub fn add_argument(&mut self, end: usize) -> Result<bool, Stop> {
+    pub fn add_argument(&mut self, end: usize) -> Result<bool, Abort> {
         let is_same_call = |last: &&mut Candidate<'_>| {
             matches!(last.state, State::Malformed { fault: Fault::Argument, .. })
                 && !self.text[last.end..self.at].contains("</")
@@ -164,20 +163,20 @@ impl<'t> Scan<'_, 't> {
         self.add(Candidate { start, end, setting: self.setting(end), state, notes: Default::default() })
     }
 
-    pub fn add_parsed(&mut self, parsed: Parsed<'t>) -> Result<bool, Stop> {
+    pub fn add_parsed(&mut self, parsed: Parsed<'t>) -> Result<bool, Abort> {
         let Parsed { value, end, values, notes } = parsed;
         self.values_left -= values;
         self.add(Candidate { start: self.at, end, setting: self.setting(end), state: State::Complete(value), notes })
     }
 
     /// A scalar is a candidate only when it fills the text, a fence or a tag.
-    fn scalar(&mut self) -> Result<bool, Stop> {
+    fn scalar(&mut self) -> Result<bool, Abort> {
         let (start, rest) = (self.at, &self.text[self.at..]);
         if !rest.starts_with(|c: char| c.is_ascii_digit() || "\"'“‘-−+.tfnTFN".contains(c)) {
             return Ok(false);
         }
         let cut = Candidate::cut_scalar(start, self.text.len(), self.setting(self.text.len()));
-        match self.parse(Reading::Tolerant) {
+        match self.parse(Syntax::Tolerant) {
             Ok(parsed) if self.setting(parsed.end).alone => {
                 // In a wrapper that never closes, only the provider's word shows a number to be whole.
                 let unclosed = self.ending == Ending::Unknown && (self.in_fence || self.tag.is_some());

@@ -3,16 +3,20 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use jsonschema::{Keyword, ValidationError};
+use jsonschema::{Keyword, Retrieve, ValidationError, ValidationOptions};
 use serde_json::{Map, Value};
 
 use super::Pattern;
 use super::metered::{self, Metered, Node};
 use crate::json::{Json, compare_numbers, is_multiple};
-use crate::limits;
-use crate::problem::{Code, quoted, shorten, shown};
+use crate::problem::{Code, listed, quoted, shorten, shown};
+use crate::{limits, parse};
 
+/// Stands for a `const` or `enum` that has a number which the crate would round. It holds the options as JSON text.
+pub const EXACT_OPTIONS: &str = "x-fillplan-options";
 pub const NUMERIC: [&str; 5] = ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"];
+
+type Options<'r> = ValidationOptions<'r, Arc<dyn Retrieve>, Metered>;
 
 pub enum Assertion {
     /// With the schema's `format`, if it has one too.
@@ -24,14 +28,30 @@ pub enum Assertion {
         allows: fn(Ordering) -> bool,
     },
     MultipleOf(String),
+    OneOf(Json<'static>),
     /// A boolean exclusive bound, which only changes the plain one beside it.
     Nothing,
 }
 
 impl Assertion {
-    /// `name` is one of [`NUMERIC`], and has `value` in `schema`.
-    pub fn numeric(name: &str, value: &Value, schema: &Map<String, Value>) -> Self {
-        let Some(limit) = value.as_number().map(ToString::to_string) else { return Self::Nothing };
+    /// Has the crate leave numbers to us.
+    pub fn for_numbers(options: Options<'_>) -> Options<'_> {
+        let options = options.with_keyword(EXACT_OPTIONS, |_, listed, _| {
+            let listed = parse::document(listed.as_str().unwrap_or_default(), usize::MAX);
+            Ok(Box::new(Self::OneOf(listed.map(|parsed| parsed.value.into_owned()).unwrap_or_default())))
+        });
+        NUMERIC.into_iter().fold(options, |options, name| {
+            options.with_keyword(name, move |schema, value, _| Ok(Box::new(Self::numeric(name, value, schema))))
+        })
+    }
+
+    /// `name` is one of [`NUMERIC`], and has `value` in `schema`: a number, or its digits in a string.
+    fn numeric(name: &str, value: &Value, schema: &Map<String, Value>) -> Self {
+        let limit = match value {
+            Value::Number(number) => number.to_string(),
+            Value::String(digits) => digits.clone(),
+            _ => return Self::Nothing,
+        };
         let is_flagged = |exclusive| schema.get(exclusive) == Some(&Value::Bool(true));
         let (relation, allows): (_, fn(_) -> _) = match name {
             "multipleOf" => return Self::MultipleOf(limit),
@@ -48,6 +68,7 @@ impl Assertion {
         match name {
             "pattern" => Code::PatternMismatch,
             "multipleOf" => Code::NotAMultiple,
+            EXACT_OPTIONS => Code::NotInEnum,
             _ => Code::OutOfRange,
         }
     }
@@ -76,6 +97,9 @@ impl<'i> Keyword<'i, Metered> for Assertion {
             }
             Self::Bound { limit, relation, .. } => format!("Expected a number {relation} {limit}, got {got}."),
             Self::MultipleOf(step) => format!("Expected a multiple of {step}, got {got}."),
+            Self::OneOf(options) => {
+                format!("Got {got}; expected one of {}.", listed(options.children().take(12).map(shown)))
+            }
             Self::Nothing => String::new(),
         };
         Err(ValidationError::custom(shorten(msg, limits::MESSAGE_CHARS)))
@@ -87,6 +111,7 @@ impl<'i> Keyword<'i, Metered> for Assertion {
             (Self::Pattern(pattern, _), Json::String(text)) => pattern.is_match(text),
             (Self::Bound { limit, allows, .. }, Json::Number(number)) => allows(compare_numbers(number, limit)),
             (Self::MultipleOf(step), Json::Number(number)) => is_multiple(number, step),
+            (Self::OneOf(options), value) => options.children().any(|option| option == value),
             _ => true,
         }
     }

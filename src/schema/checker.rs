@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use jsonschema::{PatternOptions, PatternSyntax, Registry, RegistryBuilder, ValidationError, Validator};
 
-use super::assertions::{self, Assertion};
+use super::assertions::Assertion;
 use super::linked::{self, Linked};
 use super::metered::{self, Metered, Prices};
-use super::{Document, Draft, Format, Idioms, Patterns, Resolver, check_pattern, expansion, too_much_work, violations};
+use super::{Document, Draft, Format, Idioms, Patterns, Resolver, check_pattern, expansion, violations};
 use crate::json::Json;
 use crate::problem::{Code, Loc, Problem};
 use crate::{limits, work};
@@ -16,7 +16,7 @@ use crate::{limits, work};
 const MEMORY_PER_STEP: usize = 6;
 
 /// Whether `format` is asserted.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Formats {
     #[default]
     Asserted,
@@ -40,12 +40,12 @@ pub struct Checker {
 impl Checker {
     pub fn build<'a>(document: &Document<'a>, resolver: &Resolver<'a>, formats: Formats) -> Result<Self, Vec<Problem>> {
         // Linking pays for the crate's build, which then cannot be stopped.
-        work::needs_worker().map_err(too_much_work)?;
+        work::needs_worker();
         document.check(Idioms::Accepted)?;
         let look = expansion::check(document, resolver)?;
         let spent = work::spent();
         let Linked { documents, entry, patterns, name_patterns, prices } = linked::link(document, resolver)?;
-        work::spend(0).map_err(too_much_work)?;
+
         let linking = ((work::spent() - spent) as usize).min(16 * document.root.size());
         let (memory, patterns) = (linking * MEMORY_PER_STEP + 2 * patterns.memory(), Arc::new(patterns));
 
@@ -81,9 +81,7 @@ impl Checker {
                 let format = schema.get("format").and_then(|format| format.as_str()).map(str::to_owned);
                 Ok(Box::new(Assertion::Pattern(pattern.clone(), format)))
             });
-        let options = assertions::NUMERIC.into_iter().fold(options, |options, name| {
-            options.with_keyword(name, move |schema, value, _| Ok(Box::new(Assertion::numeric(name, value, schema))))
-        });
+        let options = Assertion::for_numbers(options);
         // Schemas that name an old draft use these two all the same.
         let newer = ["uuid", "duration"].into_iter().filter(|_| document.draft < Draft::Draft201909);
         let options =
@@ -118,5 +116,8 @@ impl Checker {
 }
 
 fn is_regex(text: &str) -> bool {
-    check_pattern(text).inspect_err(|fault| _ = fault.is_limit().then(work::give_up)).is_ok()
+    match check_pattern(text) {
+        Err(fault) if fault.is_limit() => work::give_up(),
+        checked => checked.is_ok(),
+    }
 }

@@ -19,7 +19,7 @@ const FORMATS: &str = "response_format responseFormat text format output_config 
 const TOOLS: &str = "tools function functions toolSpec toolConfig functionDeclarations function_declarations custom";
 
 /// A request's `schema`, out of its envelope.
-pub struct Sent<'a> {
+pub struct Unwrapped<'a> {
     /// At most one for the answer, and one for each tool. Never empty.
     pub parts: Vec<Part<'a>>,
     pub envelope: Option<Json<'a>>,
@@ -56,12 +56,12 @@ impl<'a> Part<'a> {
     }
 }
 
-impl<'a> Sent<'a> {
+impl<'a> Unwrapped<'a> {
     pub fn read(text: &'a str) -> Result<Self, Vec<Problem>> {
         let sent = super::read(text)?;
         let mut opener = Opener::default();
         let trail = Trail::new("schema");
-        opener.open(&sent, &trail, Place::Top)?;
+        opener.open(&sent, &trail, Level::Top)?;
         let warning = if opener.parts.is_empty() { opener.open_unknown(&sent, &trail)? } else { None };
         let Opener { parts, lists_tools } = opener;
         drop(trail);
@@ -99,7 +99,7 @@ impl<'a> Sent<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Place {
+enum Level {
     Top,
     Format,
     Tool,
@@ -121,12 +121,12 @@ impl Opener {
         self.parts.iter().any(|part| part.tool.is_none())
     }
 
-    fn open<'a>(&mut self, holder: &'a Json<'a>, trail: &Trail<'a>, place: Place) -> Result<(), Vec<Problem>> {
-        work::spend(100).map_err(super::too_much_work)?;
+    fn open<'a>(&mut self, holder: &'a Json<'a>, trail: &Trail<'a>, level: Level) -> Result<(), Vec<Problem>> {
+        work::charge(100);
         if let Json::Array(tools) = holder {
             let before = self.parts.len();
-            for (index, tool) in tools.iter().enumerate().filter(|_| place != Place::Format) {
-                self.open(tool, &trail.index(index), Place::Tool)?;
+            for (index, tool) in tools.iter().enumerate().filter(|_| level != Level::Format) {
+                self.open(tool, &trail.index(index), Level::Tool)?;
             }
             self.lists_tools |= self.parts.len() > before;
             return Ok(());
@@ -142,33 +142,33 @@ impl Opener {
         let before = self.parts.len();
         let may_be_schema =
             |value: &Json<'_>| is_marked || name.is_some() || value.as_object().is_some() || holds_json(value);
-        let is_output_of_tool = |member: &str| place == Place::Tool && member != "schema";
+        let is_output_of_tool = |member: &str| level == Level::Tool && member != "schema";
         match members(holder, SCHEMAS).find(|(member, value)| may_be_schema(value) && !is_output_of_tool(member)) {
-            Some((member, schema)) => self.add(schema, &trail.name(member), name.filter(|_| place == Place::Tool))?,
+            Some((member, schema)) => self.add(schema, &trail.name(member), name.filter(|_| level == Level::Tool))?,
             None => {
-                for (member, format) in members(holder, FORMATS).filter(|_| place != Place::Tool) {
+                for (member, format) in members(holder, FORMATS).filter(|_| level != Level::Tool) {
                     if member == "format" && keywords::asserts_something(format) {
                         self.add(format, &trail.name(member), None)?;
                     } else {
-                        self.open(format, &trail.name(member), Place::Format)?;
+                        self.open(format, &trail.name(member), Level::Format)?;
                     }
                 }
             }
         }
         for (member, tools) in members(holder, TOOLS) {
-            self.open(tools, &trail.name(member), Place::Tool)?;
+            self.open(tools, &trail.name(member), Level::Tool)?;
         }
         if self.parts.len() == before {
-            self.add_implied(holder, trail, place);
+            self.add_implied(holder, trail, level);
         }
         Ok(())
     }
 
     /// The schema of an envelope that holds none.
-    fn add_implied(&mut self, holder: &Json<'_>, trail: &Trail<'_>, place: Place) {
+    fn add_implied(&mut self, holder: &Json<'_>, trail: &Trail<'_>, level: Level) {
         let (name, kind) = (holder.text("name"), holder.text("type"));
         let any_object = ("type", Json::from("object"));
-        let is_function = kind == Some("function") || place == Place::Tool && kind.is_none();
+        let is_function = kind == Some("function") || level == Level::Tool && kind.is_none();
         let schema = match name {
             Some(_) if is_function && holder.get("parameter_definitions").is_none() => Json::object([
                 any_object,
@@ -176,7 +176,7 @@ impl Opener {
                 ("additionalProperties", Json::Bool(false)),
             ]),
             // A tool that the provider defines: its arguments are not described.
-            Some(_) if place == Place::Tool => Json::object([("x-undescribed", Json::Bool(true))]),
+            Some(_) if level == Level::Tool => Json::object([("x-undescribed", Json::Bool(true))]),
             None if kind == Some("json_object") && !self.has_answer() => Json::object([any_object]),
             _ => return,
         };
@@ -186,7 +186,7 @@ impl Opener {
     /// `schema` may be JSON text, or in one more wrapper, as Bedrock has it.
     fn add<'a>(&mut self, schema: &'a Json<'a>, trail: &Trail<'a>, tool: Option<&str>) -> Result<(), Vec<Problem>> {
         let mut inner = Self::default();
-        inner.open(schema, trail, Place::Format)?;
+        inner.open(schema, trail, Level::Format)?;
         let (schema, loc) = match (inner.parts.pop(), schema.as_str()) {
             (Some(part), _) => (part.schema, part.loc),
             (None, Some(text)) if holds_json(schema) => (super::read(text)?.into_owned(), trail.into()),

@@ -6,7 +6,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::keywords::{self, Holds, Standing, keyword};
-use super::{Document, Resolver, ref_hides_siblings, too_much_work};
+use super::{Document, Resolver, ref_hides_siblings};
 use crate::json::Json;
 use crate::problem::{Code, Problem, Problems, Trail};
 use crate::{limits, work};
@@ -70,7 +70,7 @@ impl<'a> Expansion<'_, 'a> {
     fn reach(&mut self, schema: &'a Json<'a>, trail: &Trail<'a>, depth: usize) -> Result<Reach, Problem> {
         let too_many =
             |what: String| Problem::new(trail, Code::TooManyReferences, format!("{what} Simplify the schema."));
-        work::spend(10).map_err(|exhausted| too_much_work(exhausted).remove(0))?;
+        work::charge(10);
         match self.measured.get(&schema.address()) {
             Some(Some(reach)) => return Ok(*reach),
             Some(None) if self.resolver.only_refers_to_itself(schema) => return Err(circular(trail)),

@@ -9,12 +9,13 @@ use indexmap::IndexMap;
 use jsonschema::Draft;
 use serde_json::{Map, Value, json};
 
+use super::assertions::{EXACT_OPTIONS, NUMERIC};
 use super::keywords::{self, Holds, Role, keyword};
 use super::metered::Prices;
 use super::pattern::{Pattern, Patterns, engine_syntax};
 use super::resolver::{Resolver, Scope};
 use super::{Document, ref_hides_siblings};
-use crate::json::Json;
+use crate::json::{Json, is_plain_number};
 use crate::problem::{Problem, Problems, Trail};
 use crate::work;
 
@@ -44,9 +45,9 @@ pub fn link<'a>(document: &Document<'a>, resolver: &Resolver<'a>) -> Result<Link
     };
     let entry = json!({"$ref": linker.uri_of(document.root, &document.trail, &Rc::default())});
     let mut by_draft = IndexMap::<_, Map<_, _>>::new();
-    while let Some((number, schema, place)) = linker.pending.pop() {
-        let copy = linker.copy(schema, &place);
-        by_draft.entry(place.draft).or_default().insert(number.to_string(), copy);
+    while let Some((number, schema, site)) = linker.pending.pop() {
+        let copy = linker.copy(schema, &site);
+        by_draft.entry(site.draft).or_default().insert(number.to_string(), copy);
     }
     let Linker { patterns, name_patterns, prices, problems, .. } = linker;
     problems.into_result()?;
@@ -73,7 +74,7 @@ fn meta_schema_uri(draft: Draft) -> &'static str {
 }
 
 #[derive(Clone)]
-struct Place<'a> {
+struct Site<'a> {
     trail: Trail<'a>,
     draft: Draft,
     scope: Rc<Scope<'a>>,
@@ -81,7 +82,7 @@ struct Place<'a> {
     path_bytes: usize,
 }
 
-impl<'a> Place<'a> {
+impl<'a> Site<'a> {
     fn name(&self, name: &'a str) -> Self {
         Self { trail: self.trail.name(name), path_bytes: self.path_bytes + 1 + name.len(), ..self.clone() }
     }
@@ -91,7 +92,7 @@ struct Linker<'r, 'a> {
     resolver: &'r Resolver<'a>,
     /// A target has one definition for each scope, since its dynamic references may differ.
     numbers: HashMap<(usize, Rc<Scope<'a>>), usize>,
-    pending: Vec<(usize, &'a Json<'a>, Place<'a>)>,
+    pending: Vec<(usize, &'a Json<'a>, Site<'a>)>,
     patterns: Patterns,
     name_patterns: IndexMap<&'a str, Arc<Pattern>>,
     prices: Prices,
@@ -104,95 +105,104 @@ impl<'a> Linker<'_, 'a> {
         let next = self.numbers.len();
         let number = *self.numbers.entry((target.address(), scope.clone())).or_insert(next);
         if number == next {
-            self.pending.push((number, target, Place { trail: trail.clone(), draft, scope, path_bytes: 0 }));
+            self.pending.push((number, target, Site { trail: trail.clone(), draft, scope, path_bytes: 0 }));
         }
         format!("{}#/definitions/{number}", document_uri(draft))
     }
 
-    fn child(&mut self, schema: &'a Json<'a>, place: &Place<'a>) -> Value {
+    fn child(&mut self, schema: &'a Json<'a>, site: &Site<'a>) -> Value {
         if self.resolver.begins_resource(schema) {
-            json!({"$ref": self.uri_of(schema, &place.trail, &place.scope)})
+            json!({"$ref": self.uri_of(schema, &site.trail, &site.scope)})
         } else {
-            self.copy(schema, place)
+            self.copy(schema, site)
         }
     }
 
-    fn copy(&mut self, schema: &'a Json<'a>, place: &Place<'a>) -> Value {
-        if work::spend(SUBSCHEMA_STEPS + place.path_bytes as u64 / 2).is_err() {
-            return Value::Bool(false);
-        }
-        self.prices.allow_for_path(place.path_bytes);
+    fn copy(&mut self, schema: &'a Json<'a>, site: &Site<'a>) -> Value {
+        work::charge(SUBSCHEMA_STEPS + site.path_bytes as u64 / 2);
+        self.prices.allow_for_path(site.path_bytes);
         let Json::Object(object) = schema else { return data(schema) };
-        let hides_siblings = ref_hides_siblings(place.draft) && object.has("$ref");
-        let (mut copy, mut references) = (Map::new(), Vec::new());
+        let hides_siblings = ref_hides_siblings(site.draft) && object.has("$ref");
+        let (mut copy, mut references, mut more) = (Map::new(), Vec::new(), Vec::new());
         for (name, value) in object.iter().filter(|(name, _)| !hides_siblings || *name == "$ref") {
             work::charge(4);
             let keywords::Keyword { holds, role, .. } = keyword(name);
-            let Some(spelled) = spelling(schema, name, place.draft) else { continue };
+            let Some(spelled) = spelling(schema, name, site.draft) else { continue };
             if matches!(role, Role::Annotation | Role::Extension | Role::Unknown) || name.ends_with("Anchor") {
                 continue;
             }
-            if let Some(problem) = keywords::malformed(name, value, &place.trail) {
+            if let Some(problem) = keywords::malformed(name, value, &site.trail) {
                 self.problems.push(problem);
             } else if let (Holds::Reference, Some(reference)) = (holds, value.as_str()) {
-                match self.resolver.resolve_in(&place.scope, schema, name, reference, &place.trail) {
-                    Ok(target) => references.push(self.uri_of(target, &place.trail, &place.scope)),
+                match self.resolver.resolve_in(&site.scope, schema, name, reference, &site.trail) {
+                    Ok(target) => references.push(self.uri_of(target, &site.trail, &site.scope)),
                     Err(problem) => self.problems.push(problem),
                 }
+            } else if matches!(name, "const" | "enum") && !has_only_plain_numbers(value) {
+                let options = if name == "const" { format!("[{value}]") } else { value.to_string() };
+                more.push(json!({EXACT_OPTIONS: options}));
             } else {
-                self.prices.allow_for(name, value, place.draft);
-                copy.insert(spelled.to_owned(), self.value(name, value, &place.name(name)));
+                self.prices.allow_for(name, value, site.draft);
+                copy.insert(spelled.to_owned(), self.value(name, value, &site.name(name)));
             }
         }
         copy.extend(references.pop().map(|uri| ("$ref".to_owned(), uri.into())));
-        for uri in references {
-            let all = copy.entry("allOf").or_insert(json!([]));
-            all.as_array_mut().into_iter().for_each(|all| all.push(json!({"$ref": uri})));
+        more.extend(references.into_iter().map(|uri| json!({"$ref": uri})));
+        if !more.is_empty()
+            && let Value::Array(all) = copy.entry("allOf").or_insert(json!([]))
+        {
+            all.append(&mut more);
         }
         Value::Object(copy)
     }
 
-    fn value(&mut self, name: &str, value: &'a Json<'a>, place: &Place<'a>) -> Value {
+    fn value(&mut self, name: &str, value: &'a Json<'a>, site: &Site<'a>) -> Value {
         let holds = keyword(name).holds;
         match value {
             Json::Array(items) if holds.is_schemas() => (items.iter().enumerate())
-                .map(|(index, item)| self.child(item, &Place { trail: place.trail.index(index), ..place.clone() }))
+                .map(|(index, item)| self.child(item, &Site { trail: site.trail.index(index), ..site.clone() }))
                 .collect(),
-            _ if holds.is_schemas() => self.child(value, place),
+            _ if holds.is_schemas() => self.child(value, site),
             Json::Object(named) if holds.is_named_schemas() => {
                 let mut copies = Map::new();
                 for (member, child) in named.iter() {
-                    let mut place = place.name(member);
+                    let mut site = site.name(member);
                     let mut key = member.to_owned();
                     if name == "patternProperties" {
-                        let pattern = self.pattern(member, &place);
+                        let pattern = self.pattern(member, &site);
                         self.name_patterns.extend(pattern.map(|pattern| (member, pattern)));
                         // The crate matches these itself. Of two spellings of one pattern, both must apply.
                         key = engine_syntax(member);
                         if copies.contains_key(&key) {
                             key.push_str(&format!("(?#{})", copies.len()));
                         }
-                        place.path_bytes += key.len();
+                        site.path_bytes += key.len();
                     }
-                    copies.insert(key, self.child(child, &place));
+                    copies.insert(key, self.child(child, &site));
                 }
                 Value::Object(copies)
             }
             Json::String(source) if name == "pattern" => {
-                self.pattern(source, place);
+                self.pattern(source, site);
                 data(value)
             }
+            Json::Number(digits) if NUMERIC.contains(&name) => digits.as_ref().into(),
             _ => data(value),
         }
     }
 
-    fn pattern(&mut self, source: &str, place: &Place<'a>) -> Option<Arc<Pattern>> {
-        self.patterns.compile(source).map_err(|fault| self.problems.push(fault.at(&place.trail))).ok()
+    fn pattern(&mut self, source: &str, site: &Site<'a>) -> Option<Arc<Pattern>> {
+        self.patterns.compile(source).map_err(|fault| self.problems.push(fault.at(&site.trail))).ok()
     }
 }
 
+fn has_only_plain_numbers(value: &Json<'_>) -> bool {
+    value.as_number().is_none_or(is_plain_number) && value.children().all(has_only_plain_numbers)
+}
+
 fn data(value: &Json<'_>) -> Value {
-    work::spend(2 * value.size() as u64).map_or(Value::Null, |()| value.to_serde())
+    work::charge(2 * value.size() as u64);
+    value.to_serde()
 }
 
 /// The name under which the crate gets a keyword of this schema. None if it has no effect in the draft.

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use jsonschema::{Draft, Validator};
 use referencing::meta;
 
+use super::assertions::Assertion;
 use super::keywords;
 use super::metered::{self, Metered, Prices};
 use super::{Document, check_pattern, dialect, violations};
@@ -28,7 +29,7 @@ fn validator(draft: Draft) -> &'static Validator<Metered> {
     };
     BUILT[slot].get_or_init(|| {
         let options = jsonschema::options_for::<Metered>().offline().should_validate_formats(false);
-        options.build(schema).expect("the built-in meta-schemas are valid")
+        Assertion::for_numbers(options).build(schema).expect("the built-in meta-schemas are valid")
     })
 }
 

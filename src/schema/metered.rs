@@ -1,14 +1,8 @@
 //! Our values as the validator crate sees them. Every look at one is paid from the work budget.
-//!
-//! The crate has no way to stop early, so a look that cannot be paid unwinds to [`run`]. Nothing else in
-//! fillplan unwinds on purpose.
-
-#[cfg(panic = "abort")]
-compile_error!("fillplan stops a validation that passes its limits by unwinding, so it needs panic = \"unwind\"");
 
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
-use std::panic::{self, AssertUnwindSafe};
+
 use std::sync::Arc;
 
 use jsonschema::json::{self as crate_json, JsonNumber, NodeIdentity};
@@ -17,9 +11,9 @@ use jsonschema_value::LazyInstance;
 use serde_json::Value;
 
 use super::Pattern;
-use crate::json::{Decimal, Json, Member, Object, compare_numbers, is_written_as_integer};
+use crate::json::{Decimal, Json, Member, Object, is_plain_number, is_written_as_integer};
 use crate::limits;
-use crate::work::{self, Exhausted};
+use crate::work::{self, charge};
 
 /// What a schema makes the crate do that no look shows, priced into the looks.
 #[derive(Clone, Default)]
@@ -79,33 +73,22 @@ thread_local! {
     static NAME_PATTERNS: RefCell<Option<Arc<[Arc<Pattern>]>>> = const { RefCell::new(None) };
 }
 
-/// Hands the value to a call of the crate, and stops that when the budget is gone.
-pub fn run<'a, T>(value: &'a Json<'a>, prices: &Prices, call: impl FnOnce(Node<'a>) -> T) -> Result<T, Exhausted> {
-    work::spend(0)?;
+/// Hands the value to a call of the crate, at these prices.
+pub fn run<'a, T>(value: &'a Json<'a>, prices: &Prices, call: impl FnOnce(Node<'a>) -> T) -> T {
     RATES.set(prices.rates);
     NAME_PATTERNS.set(prices.name_patterns.clone());
-    let outcome = panic::catch_unwind(AssertUnwindSafe(|| call(Node(value))));
+    let outcome = call(Node(value));
     NAME_PATTERNS.set(None);
-    outcome.map_err(|cause| cause.downcast().map_or_else(|bug| panic::resume_unwind(bug), |exhausted| *exhausted))
+    outcome
 }
 
 pub fn is_valid(validator: &Validator<Metered>, value: &Json<'_>, prices: &Prices) -> bool {
-    run(value, prices, |instance| validator.is_valid(instance)).unwrap_or(false)
-}
-
-#[inline]
-fn pay(steps: u64) {
-    #[cold]
-    fn stop(exhausted: Exhausted) {
-        // Without the panic hook: this is an outcome, not a bug.
-        panic::resume_unwind(Box::new(exhausted))
-    }
-    work::spend(steps).unwrap_or_else(stop);
+    run(value, prices, |instance| validator.is_valid(instance))
 }
 
 #[inline]
 pub fn look() {
-    pay(1 + RATES.get().look);
+    charge(1 + RATES.get().look);
 }
 
 pub struct Metered;
@@ -144,12 +127,12 @@ impl<'a> crate_json::Node<'a, Metered> for Node<'a> {
 
     fn as_string(&self) -> Option<Cow<'a, str>> {
         look();
-        self.0.as_str().inspect(|text| pay(text.len() as u64 * (1 + RATES.get().text) / 16)).map(Cow::Borrowed)
+        self.0.as_str().inspect(|text| charge(text.len() as u64 * (1 + RATES.get().text) / 16)).map(Cow::Borrowed)
     }
 
     fn string_length(&self) -> Option<u64> {
         look();
-        self.0.as_str().inspect(|text| pay(text.len() as u64 / 64)).map(|text| text.chars().count() as u64)
+        self.0.as_str().inspect(|text| charge(text.len() as u64 / 64)).map(|text| text.chars().count() as u64)
     }
 
     fn as_number(&self) -> Option<Number<'a>> {
@@ -185,10 +168,10 @@ impl<'a> crate_json::Node<'a, Metered> for Node<'a> {
             (Json::Null, Value::Null) => true,
             (Json::Bool(a), Value::Bool(b)) => a == b,
             (Json::String(a), Value::String(b)) => {
-                pay(a.len().min(b.len()) as u64 / 64);
+                charge(a.len().min(b.len()) as u64 / 64);
                 a == b
             }
-            (Json::Number(a), Value::Number(b)) => compare_numbers(a, b.as_str()).is_eq(),
+            (Json::Number(a), Value::Number(b)) => Number(a).as_f64() == b.as_f64(),
             (Json::Array(a), Value::Array(b)) => {
                 a.len() == b.len() && a.iter().zip(b).all(|(a, b)| Node(a).equals_value(b))
             }
@@ -200,20 +183,20 @@ impl<'a> crate_json::Node<'a, Metered> for Node<'a> {
     }
 
     fn to_value(&self) -> Cow<'a, Value> {
-        pay(4 * self.0.size() as u64);
+        charge(4 * self.0.size() as u64);
         Cow::Owned(self.0.to_serde())
     }
 
     /// Errors would each copy their instance. We find it by the error's path instead, and keep only
     /// a short string, which may be a property's name and so have no path.
     fn lazy_value(&self) -> LazyInstance<'a> {
-        pay(ERROR_STEPS + RATES.get().error);
+        charge(ERROR_STEPS + RATES.get().error);
         let name = self.0.as_str().map(|text| &text[..text.floor_char_boundary(limits::MESSAGE_CHARS)]);
         LazyInstance::Ready(Cow::Owned(name.into()))
     }
 
     fn identity(&self) -> Option<NodeIdentity> {
-        pay(4 + 4 * RATES.get().look);
+        charge(4 + 4 * RATES.get().look);
         Some(NodeIdentity::new(self.0.address()))
     }
 }
@@ -230,7 +213,7 @@ impl<'a> crate_json::Object<'a, Metered> for Members<'a> {
     }
 
     fn get(&self, key: &Box<str>) -> Option<Node<'a>> {
-        pay(1 + RATES.get().look + (key.len() / 32 + self.0.len().min(64) / 8) as u64);
+        charge(1 + RATES.get().look + (key.len() / 32 + self.0.len().min(64) / 8) as u64);
         self.0.get(key).map(Node)
     }
 
@@ -252,7 +235,7 @@ impl<'a> Iterator for Each<'a, Member<'a>> {
         if rates.has_name_patterns {
             NAME_PATTERNS.with_borrow(|all| all.iter().flat_map(|all| all.iter()).for_each(|one| one.pay_for(name)));
         }
-        pay(1 + rates.look + name.len() as u64 / 16);
+        charge(1 + rates.look + name.len() as u64 / 16);
         Some((name, Node(value)))
     }
 }
@@ -282,7 +265,7 @@ impl<'a> crate_json::Array<'a, Metered> for Items<'a> {
     }
 
     fn is_unique(&self) -> bool {
-        pay(8 * self.0.len() as u64);
+        charge(8 * self.0.len() as u64);
         let mut seen = foldhash::HashSet::default();
         self.0.iter().all(|item| seen.insert(item))
     }
@@ -299,18 +282,19 @@ impl JsonNumber for Number<'_> {
         self.0.parse().ok()
     }
 
+    /// The crate only compares this with plain numbers, and no other number equals one of those.
     fn as_f64(&self) -> Option<f64> {
-        self.0.parse().ok().filter(|float: &f64| float.is_finite())
+        if is_plain_number(self.0) { self.0.parse().ok() } else { Some(f64::NAN) }
     }
 
     fn as_str(&self) -> Cow<'_, str> {
         self.0.into()
     }
 
-    /// What follows is big-number arithmetic, whose time grows with the square of the digits.
+    /// If another crate in the build asks for it, what follows is arithmetic on big numbers.
     fn to_number(&self) -> Cow<'_, serde_json::Number> {
         let width = Decimal::new(self.0).width().max(self.0.len() as u64);
-        pay(20 + width.saturating_mul(width) / 8);
+        charge(20 + width.saturating_mul(width) / 8);
         Cow::Owned(self.0.parse().unwrap_or_else(|_| 0.into()))
     }
 

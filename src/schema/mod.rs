@@ -17,7 +17,7 @@ mod types;
 mod violations;
 
 pub use checker::{Checker, Formats};
-pub use envelope::{Part, Sent};
+pub use envelope::{Part, Unwrapped};
 pub use expansion::{chain_too_long, circular};
 pub use format::Format;
 pub use jsonschema::Draft;
@@ -79,14 +79,14 @@ pub fn budgeted<T>(work: impl FnOnce() -> Result<T, Vec<Problem>>) -> Result<T, 
     work::within(Budget::Full, work).map_err(too_much_work)?
 }
 
-pub fn too_much_work(_: Exhausted) -> Vec<Problem> {
+fn too_much_work(_: Exhausted) -> Vec<Problem> {
     let msg = format!("Reading this schema takes more than {} steps of work. Simplify it.", limits::WORK_STEPS);
     vec![Problem::new("schema", Code::TooMuchWork, msg)]
 }
 
 /// Reads the text of a request's `schema` member.
 fn read(text: &str) -> Result<Json<'_>, Vec<Problem>> {
-    work::spend(text.len() as u64).map_err(too_much_work)?;
+    work::charge(text.len() as u64);
     let parsed = parse::document(text, limits::SCHEMA_VALUES).map_err(|failure| {
         let problem = failure.fault.problem("schema", text, failure.at);
         vec![if failure.fault.is_limit() { problem } else { Problem { code: Code::NotASchema, ..problem } }]

@@ -83,7 +83,7 @@ struct Index<'a> {
 }
 
 fn join(base: &str, reference: &str) -> Option<String> {
-    work::spend(30 + (base.len() + reference.len()) as u64).ok()?;
+    work::charge(30 + (base.len() + reference.len()) as u64);
     let joined = uri::resolve_against(&uri::from_str(base).ok()?.borrow(), reference).ok()?;
     Some(joined.as_str().to_owned()).filter(|uri| uri.len() <= limits::URI_BYTES)
 }

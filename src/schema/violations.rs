@@ -17,11 +17,11 @@ pub fn list(validator: &Validator<Metered>, value: &Json<'_>, prices: &Prices, b
     let prices = prices.with_dearer_errors(longest_path(value) as u64 / 2);
     let describe = |errors: &mut dyn Iterator<Item = ValidationError<'_>>| {
         let mut report = Report { value, base, problems: Vec::new() };
-        errors.take_while(|_| !work::is_spent()).for_each(|error| report.add(&error));
+        errors.for_each(|error| report.add(&error));
         report.problems
     };
     let explain = |call: &dyn Fn(Node<'_>) -> Vec<Problem>| {
-        work::within(Budget::Explanation, || metered::run(value, &prices, call)).flatten()
+        work::within(Budget::Explanation, || metered::run(value, &prices, call))
     };
     let all = explain(&|instance| describe(&mut validator.iter_errors(instance)));
     let complete = all.is_ok();
@@ -77,9 +77,7 @@ impl<'v> Report<'v> {
             }
             Kind::AdditionalProperties { unexpected } | Kind::UnevaluatedProperties { unexpected } => {
                 for name in unexpected.iter().take(crate::limits::PROBLEMS + 1) {
-                    if work::spend(100 + loc.size() as u64).is_err() {
-                        break;
-                    }
+                    work::charge(100 + loc.size() as u64);
                     let msg = format!("The property {} is not allowed. Leave it out.", quoted(name));
                     self.problems.push(Problem::new(loc.clone().name(name), Code::UnexpectedProperty, msg));
                 }

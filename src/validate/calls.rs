@@ -1,13 +1,15 @@
 //! Tool calls, as the provider lists them or as the model wrote them in text. A call's name picks its
 //! schema, and each call is checked alone.
 
+use super::answer::{Answer, Call, Callee};
+use super::choose;
 use super::judge::{Judge, Outcome, Text};
-use super::{Callee, CheckedCall, Verdict, choose};
-use crate::compiler::{Loaded, Ready};
+use super::options::Pick;
+use crate::compiler::{Compiled, Loaded};
 use crate::json::{Json, Object};
 use crate::parse::{Ending, Fault};
-use crate::problem::{Code, ErrorType, Problem, Problems, Refusal, listed, quoted};
-use crate::providers::Call;
+use crate::problem::{Code, ErrorKind, Problem, Problems, Refusal, listed, quoted};
+use crate::providers::ToolCall;
 use crate::recover::{self, Candidate, Findings, Fit, State};
 use crate::repair::RepairKind;
 use crate::{limits, work};
@@ -25,7 +27,7 @@ pub fn in_prose() -> Problem {
 }
 
 /// A call written as JSON: `{"name": …, "arguments": …}`.
-struct Written<'v, 't> {
+struct WrittenCall<'v, 't> {
     id: Option<&'v str>,
     name: &'v str,
     arguments: Option<&'v Json<'t>>,
@@ -33,7 +35,7 @@ struct Written<'v, 't> {
 
 impl<'r> Judge<'r> {
     /// Without tools, the one schema is for every call.
-    fn schema_of(&self, name: &str) -> Result<Option<&'r Ready<'r>>, Refusal> {
+    fn schema_of(&self, name: &str) -> Result<Option<&'r Compiled<'r>>, Refusal> {
         let Some(loaded) = self.loaded else { return Ok(None) };
         work::charge(loaded.parts().len() as u64);
         match loaded.parts().iter().find(|part| part.tool == Some(name)) {
@@ -43,14 +45,14 @@ impl<'r> Judge<'r> {
                     quoted(name),
                     listed(loaded.tools().take(20).map(quoted))
                 );
-                Err(Refusal::one(ErrorType::SchemaViolation, "output", Code::UnknownTool, msg))
+                Err(Refusal::one(ErrorKind::SchemaViolation, "output", Code::UnknownTool, msg))
             }
             found => Ok(found.or(loaded.for_text())),
         }
     }
 
-    pub fn calls_made<'t>(&self, calls: &'t [Call<'t>], ending: Ending) -> Vec<CheckedCall<'t>> {
-        let check = |(index, call): (usize, &'t Call<'t>)| {
+    pub fn calls_made<'t>(&self, calls: &'t [ToolCall<'t>], ending: Ending) -> Vec<Call<'t>> {
+        let check = |(index, call): (usize, &'t ToolCall<'t>)| {
             let callee = Callee { id: call.id.map(str::to_owned), name: call.name.unwrap_or_default().to_owned() };
             let ending = match ending {
                 Ending::Interrupted if index + 1 == calls.len() => Ending::Interrupted,
@@ -67,23 +69,25 @@ impl<'r> Judge<'r> {
             // The provider may have closed whatever was open.
             let is_whole = |outcome: &Outcome<'_>| match outcome {
                 Ok(answer) => !answer.truncated,
-                Err(refusal) => refusal.kind != ErrorType::TruncatedOutput,
+                Err(refusal) => refusal.kind != ErrorKind::TruncatedOutput,
             };
             if ending == Ending::Interrupted && is_whole(&outcome) {
                 let msg = "The reply was cut off at this tool call. Allow more tokens.";
-                let cut = Refusal::one(ErrorType::TruncatedOutput, "response", Code::CutOff, msg);
-                return CheckedCall { callee, outcome: Err(cut.of_text(&call.arguments)) };
+                let cut = Refusal::one(ErrorKind::TruncatedOutput, "response", Code::CutOff, msg);
+                return Call { callee, outcome: Err(cut.of_text(&call.arguments)) };
             }
-            CheckedCall { callee, outcome }
+            Call { callee, outcome }
         };
-        calls.iter().enumerate().take_while(|_| work::spend(100).is_ok()).map(check).collect()
+        work::charge(100 * calls.len() as u64);
+        calls.iter().enumerate().map(check).collect()
     }
 
-    pub fn calls_written<'t>(&self, text: Text<'t>) -> Result<Vec<CheckedCall<'t>>, Refusal> {
+    pub fn calls_written<'t>(&self, text: Text<'t>) -> Result<Vec<Call<'t>>, Refusal> {
         let Findings { candidates, surroundings, .. } = self.find(text, &|value| self.fit_as_call(value))?;
         let is_in_prose = surroundings.iter().any(|(kind, _)| *kind == RepairKind::SurroundingText);
         let mut calls = Vec::new();
-        for candidate in candidates.into_iter().take_while(|_| work::spend(100).is_ok()) {
+        for candidate in candidates {
+            work::charge(100);
             let marked = recover::calls::callee(&text.text[..candidate.start]);
             let is_announced = marked.is_some() || recover::calls::is_announced(&text.text[..candidate.start]);
             for (callee, state) in self.split(&candidate, marked, is_announced, text.text) {
@@ -102,7 +106,7 @@ impl<'r> Judge<'r> {
                     schema => schema.map_err(|refusal| refusal.of_text(&text.text[candidate.start..candidate.end])),
                 };
                 let doubt = (is_in_prose && !is_announced).then(in_prose);
-                calls.push(CheckedCall {
+                calls.push(Call {
                     callee,
                     outcome: schema.and_then(|schema| self.answer(text, findings, schema, doubt)),
                 });
@@ -126,7 +130,7 @@ impl<'r> Judge<'r> {
                     .filter(|name| is_announced || self.schema_of(name).is_ok())
             });
             let takes_text =
-                self.loaded.is_none_or(|loaded| loaded.for_text().is_some()) && self.options.pick != super::Pick::All;
+                self.loaded.is_none_or(|loaded| loaded.for_text().is_some()) && self.options.pick != Pick::All;
             name.or((is_announced && !takes_text).then_some("")).map(|name| (named(name), state)).into_iter().collect()
         };
         match (&candidate.state, marked) {
@@ -137,7 +141,7 @@ impl<'r> Judge<'r> {
                     .or(value.get("tool_calls").and_then(Json::as_array))
                     .unwrap_or(std::slice::from_ref(value));
                 let call = |value| {
-                    let Written { id, name, arguments } = self.written(value)?;
+                    let WrittenCall { id, name, arguments } = self.written(value)?;
                     let arguments = arguments.filter(|value| !value.is_null() && value.as_str() != Some(""));
                     let state = State::Complete(arguments.map_or(Json::Object(Object::default()), Json::clone));
                     Some((Callee { id: id.map(str::to_owned), name: name.to_owned() }, state))
@@ -162,7 +166,7 @@ impl<'r> Judge<'r> {
         }
     }
 
-    fn written<'v, 't>(&self, value: &'v Json<'t>) -> Option<Written<'v, 't>> {
+    fn written<'v, 't>(&self, value: &'v Json<'t>) -> Option<WrittenCall<'v, 't>> {
         let call = value.get("function").filter(|inner| inner.as_object().is_some()).unwrap_or(value);
         let (name_key, name) =
             NAME_KEYS.into_iter().chain(["function"]).find_map(|key| Some((key, call.text(key)?)))?;
@@ -182,55 +186,52 @@ impl<'r> Judge<'r> {
             None => is_tool && call.members().all(|(key, _)| is_part(key)) && !is_declared(name_key),
         };
         let id = ["id", "call_id", "tool_call_id"].into_iter().find_map(|key| value.text(key));
-        is_call.then_some(Written { id, name, arguments: arguments.map(|(_, arguments)| arguments) })
+        is_call.then_some(WrittenCall { id, name, arguments: arguments.map(|(_, arguments)| arguments) })
     }
 
     fn fit_as_call(&self, value: &Json<'_>) -> Fit {
         let (schema, arguments) = match self.written(value) {
-            Some(Written { name, arguments: Some(arguments), .. }) => (self.schema_of(name).ok().flatten(), arguments),
+            Some(WrittenCall { name, arguments: Some(arguments), .. }) => {
+                (self.schema_of(name).ok().flatten(), arguments)
+            }
             _ => (self.loaded.and_then(Loaded::for_text), value),
         };
         schema.map(|schema| choose::fit(schema, None, arguments)).unwrap_or_default()
     }
 
-    pub fn one_call<'t>(&self, calls: Vec<CheckedCall<'t>>) -> Outcome<'t> {
+    pub fn one_call<'t>(&self, calls: Vec<Call<'t>>) -> Outcome<'t> {
         let is_for_other_tool =
-            |call: &CheckedCall<'_>| !call.callee.name.is_empty() && self.schema_of(&call.callee.name).is_err();
+            |call: &Call<'_>| !call.callee.name.is_empty() && self.schema_of(&call.callee.name).is_err();
         // One tool says nothing about the others that the model was offered.
         let wanted = self.loaded.filter(|loaded| !loaded.lists_tools()).and_then(|loaded| loaded.tools().next());
         if let (Some(wanted), Some(other)) = (wanted, calls.last().filter(|_| calls.iter().all(is_for_other_tool))) {
             let msg = format!("The reply calls {} and not {}.", quoted(&other.callee.name), quoted(wanted));
             let raw_text = other.outcome.as_ref().err().and_then(|refusal| refusal.raw_text.as_deref());
-            return Err(Refusal::one(ErrorType::NoJson, "response", Code::MissingToolCall, msg)
+            return Err(Refusal::one(ErrorKind::NoJson, "response", Code::MissingToolCall, msg)
                 .of_text(raw_text.unwrap_or_default()));
         }
         let (others, mut calls): (Vec<_>, Vec<_>) = calls.into_iter().partition(is_for_other_tool);
         if wanted.is_none() {
             calls.extend(others);
         }
-        let with_callee = |CheckedCall { callee, outcome }: CheckedCall<'t>| {
-            outcome.map(|answer| super::Answer { callee: Some(callee), ..answer })
-        };
+        let with_callee =
+            |Call { callee, outcome }: Call<'t>| outcome.map(|answer| Answer { callee: Some(callee), ..answer });
         self.one_of(calls.into_iter().map(with_callee).collect())
     }
 
-    pub fn all_calls<'t>(
-        &self,
-        calls: Vec<CheckedCall<'t>>,
-        Text { text, ending }: Text<'_>,
-    ) -> Result<Verdict<'t>, Refusal> {
+    pub fn all_calls<'t>(&self, mut calls: Vec<Call<'t>>, Text { text, ending }: Text<'_>) -> Outcome<'t> {
         if calls.len() > limits::CANDIDATES {
             let msg = format!("A reply is limited to {} tool calls.", limits::CANDIDATES);
-            return Err(Refusal::one(ErrorType::LimitExceeded, "output", Code::TooManyCandidates, msg));
+            return Err(Refusal::one(ErrorKind::LimitExceeded, "output", Code::TooManyCandidates, msg));
         }
         let mut warnings = Problems::default();
         let cut_off =
             Problem::new("output", Code::CutOff, "The reply was cut off, so a call may be missing. Allow more tokens.");
         let mut tools =
-            self.loaded.into_iter().flat_map(Loaded::tools).take_while(|_| work::spend(text.len() as u64 / 16).is_ok());
+            self.loaded.into_iter().flat_map(Loaded::tools).inspect(|_| work::charge(text.len() as u64 / 16));
         match (calls.last(), ending) {
             (None, Ending::Interrupted) => {
-                return Err(Refusal::new(ErrorType::TruncatedOutput, vec![cut_off]).of_text(text));
+                return Err(Refusal::new(ErrorKind::TruncatedOutput, vec![cut_off]).of_text(text));
             }
             (Some(last), Ending::Interrupted) if last.outcome.is_ok() => warnings.push(cut_off),
             (None, _)
@@ -244,6 +245,11 @@ impl<'r> Judge<'r> {
             _ => {}
         }
         self.heed(&warnings).map_err(|refusal| refusal.of_text(text))?;
-        Ok(Verdict::Calls { calls, warnings })
+        let mut truncated = false;
+        for answer in calls.iter_mut().filter_map(|call| call.outcome.as_mut().ok()) {
+            truncated |= answer.truncated;
+            answer.narrow_raw_text();
+        }
+        Ok(Answer { calls: Some(calls), truncated, warnings, ..Answer::default() })
     }
 }

@@ -1,23 +1,24 @@
 //! Chooses the answer among the candidates, or says why none will do.
 
-use super::confidence::Origin;
-use super::{Answer, Coerce, Options, Pick, coerce, decoys, markdown, warnings};
-use crate::compiler::Ready;
+use super::answer::{Answer, Origin};
+use super::options::{Coerce, Pick, Validation};
+use super::{coerce, decoys, markdown, warnings};
+use crate::compiler::Compiled;
 use crate::json::{Json, Object};
 use crate::parse::{Ending, Fault};
 use crate::plan::Walker;
 use crate::prepare::{Form, Restored};
-use crate::problem::{Code, ErrorType, Partial, Position, Problem, Problems, Refusal, Trail};
+use crate::problem::{Code, ErrorKind, Partial, Position, Problem, Problems, Refusal, Trail};
 use crate::recover::{self, Candidate, Findings, Fit, State};
 use crate::repair::{RepairKind, Repairs};
 
 pub struct Chooser<'r, 't> {
     pub text: &'t str,
     pub ending: Ending,
-    pub schema: Option<&'r Ready<'r>>,
+    pub schema: Option<&'r Compiled<'r>>,
     pub envelope: Option<&'r Json<'r>>,
     pub form: Option<Form<'r>>,
-    pub options: &'r Options,
+    pub options: &'r Validation<'r>,
 }
 
 /// A candidate that satisfies the schema, ordered by its claim to be the answer.
@@ -28,7 +29,7 @@ struct Rank {
 }
 
 /// How well a reading of broken text suits the schema.
-pub fn fit(schema: &Ready<'_>, form: Option<Form<'_>>, value: &Json<'_>) -> Fit {
+pub fn fit(schema: &Compiled<'_>, form: Option<Form<'_>>, value: &Json<'_>) -> Fit {
     if let Some(form) = form {
         let mut restored = value.clone();
         form.restore(&mut restored);
@@ -94,25 +95,19 @@ impl<'t> Chooser<'_, 't> {
             repairs.in_text(RepairKind::SurroundingText, first_start.filter(|first| *first < start).unwrap_or(end));
         }
         let is_untouched = notes.repairs.0.is_empty() && notes.repeated_keys.is_empty();
-        let is_one_line = |text: &&str| memchr::memchr2(b'\n', b'\r', text.as_bytes()).is_none();
-        let verbatim = is_untouched.then(|| self.text[start..end].trim_ascii()).filter(is_one_line);
+        let is_one_line = |text: &str| memchr::memchr2(b'\n', b'\r', text.as_bytes()).is_none();
+        let is_verbatim = is_untouched && is_one_line(self.text[start..end].trim_ascii());
         repairs.0.append(&mut notes.repairs.0);
         warnings::add(&mut warnings, &value, &notes, self.text);
         if let Some(walker) = self.walker().filter(|walker| walker.plan.has_lax_object) {
             warnings::unknown_objects(&mut warnings, walker, &value);
         }
-        let origin = Origin { span: start..end, moves: moves.get_mut(chosen).map(std::mem::take).unwrap_or_default() };
-        Ok(Answer {
-            value,
-            verbatim,
-            callee: None,
-            truncated,
-            repairs,
-            warnings,
-            grounding: None,
-            confidence: None,
-            origin,
-        })
+        let origin = Origin {
+            span: start..end,
+            is_verbatim,
+            moves: moves.get_mut(chosen).map(std::mem::take).unwrap_or_default(),
+        };
+        Ok(Answer { value, raw_text: self.text.into(), origin, truncated, repairs, warnings, ..Answer::default() })
     }
 
     fn walker(&self) -> Option<Walker<'_>> {
@@ -129,7 +124,7 @@ impl<'t> Chooser<'_, 't> {
         if candidate.setting.fenced {
             Ok(Some(problem))
         } else {
-            Err(Refusal::new(ErrorType::TruncatedOutput, vec![problem]))
+            Err(Refusal::new(ErrorKind::TruncatedOutput, vec![problem]))
         }
     }
 
@@ -155,7 +150,7 @@ impl<'t> Chooser<'_, 't> {
             && let Some(invalid) = rivals.clone().find(|&index| ranks[index].is_none())
         {
             let msg = "a second answer starts here, and it is not valid. Give exactly one.";
-            return Err(Refusal::new(ErrorType::AmbiguousOutput, vec![at(invalid, msg)]));
+            return Err(Refusal::new(ErrorKind::AmbiguousOutput, vec![at(invalid, msg)]));
         }
         let msg = "another answer starts here and was passed over. Use \"pick\" to choose, or to refuse such output.";
         Ok(rivals.next().map(|index| at(index, msg)))
@@ -215,7 +210,7 @@ impl<'t> Chooser<'_, 't> {
                 let msg = "this answer differs from another, and both satisfy the schema. Give exactly one.";
                 let problem = Problem::new("output", Code::SeveralAnswers, msg)
                     .at(Position::of(self.text, candidates[other].start));
-                Err(Refusal::new(ErrorType::AmbiguousOutput, vec![problem]))
+                Err(Refusal::new(ErrorKind::AmbiguousOutput, vec![problem]))
             }
             None => Ok(last),
         }
@@ -237,7 +232,9 @@ impl<'t> Chooser<'_, 't> {
         let mut salvaged =
             Candidate { state: State::Complete(Json::Object(object)), notes: last.notes.clone(), ..*last };
         salvaged.notes.repairs.in_text(RepairKind::Salvaged, self.text.len());
-        self.form.inspect(|form| _ = restore(*form, &mut salvaged));
+        if let Some(form) = self.form {
+            restore(form, &mut salvaged);
+        }
         self.settle(&mut salvaged)?;
         let index = candidates.len() - 1;
         candidates[index] = salvaged;
@@ -253,20 +250,20 @@ impl<'t> Chooser<'_, 't> {
         match candidates.iter().rev().max_by_key(claim) {
             Some(candidate) => self.refuse(candidate),
             None if interrupted => Refusal::one(
-                ErrorType::TruncatedOutput,
+                ErrorKind::TruncatedOutput,
                 "output",
                 Code::CutOff,
                 "The text ends before any answer. Allow more tokens.",
             ),
             None if echoed => {
                 let msg = "The output repeats the schema. Write a value that satisfies it instead.";
-                Refusal::one(ErrorType::SchemaViolation, "output", Code::SchemaEcho, msg)
+                Refusal::one(ErrorKind::SchemaViolation, "output", Code::SchemaEcho, msg)
             }
             None if self.text.trim().is_empty() => {
-                Refusal::one(ErrorType::NoJson, "output", Code::EmptyOutput, "The reply is empty.")
+                Refusal::one(ErrorKind::NoJson, "output", Code::EmptyOutput, "The reply is empty.")
             }
             None => Refusal::one(
-                ErrorType::NoJson,
+                ErrorKind::NoJson,
                 "output",
                 Code::NoJsonFound,
                 "The reply holds no JSON answer. Reasoning, if there is any, does not count as one.",
@@ -285,24 +282,26 @@ impl<'t> Chooser<'_, 't> {
                         _ => partial.clone(),
                     };
                     let mut complete = partial.clone();
-                    self.form.inspect(|form| _ = (form.restore(&mut complete), form.restore(&mut so_far)));
+                    if let Some(form) = self.form {
+                        _ = (form.restore(&mut complete), form.restore(&mut so_far));
+                    }
                     Box::new(Partial { complete: complete.into_owned(), so_far: so_far.into_owned() })
                 }),
                 ..Refusal::new(
-                    ErrorType::TruncatedOutput,
+                    ErrorKind::TruncatedOutput,
                     vec![Fault::Cut.problem("output", self.text, self.text.len())],
                 )
             },
             State::Malformed { fault, at } => {
                 let kind = if *fault == Fault::SeveralReadings {
-                    ErrorType::AmbiguousOutput
+                    ErrorKind::AmbiguousOutput
                 } else {
-                    ErrorType::MalformedJson
+                    ErrorKind::MalformedJson
                 };
                 Refusal::new(kind, vec![fault.problem("output", self.text, *at)])
             }
             State::Complete(value) => Refusal::new(
-                ErrorType::SchemaViolation,
+                ErrorKind::SchemaViolation,
                 self.schema.map(|schema| schema.checker.violations(value)).unwrap_or_default(),
             ),
         }

@@ -3,7 +3,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::Coerce;
+use super::options::Coerce;
 use crate::json::{Json, Member, Object, Style, escape_pointer_step, is_number};
 use crate::plan::{Kind, Property, Scalar, Shape, Slot, Walker};
 use crate::repair::{RepairKind, Repairs};
@@ -46,7 +46,8 @@ struct Coercion<'p> {
 /// A name without its case and separators. A dash before a digit may be a sign, so it stays, as does
 /// a mark between digits.
 fn spelling(name: &str) -> String {
-    let name = work::spend(4 + name.len() as u64).map_or("", |()| name.trim());
+    work::charge(4 + name.len() as u64);
+    let name = name.trim();
     let is_separator = |at: usize, c: char| {
         let (before, after) = (&name[..at], &name[at + c.len_utf8()..]);
         let is_numeric = after.starts_with(char::is_numeric) && (c == '-' || before.ends_with(char::is_numeric));
@@ -91,7 +92,6 @@ impl<'p> Coercion<'p> {
             return true;
         }
         match &node.kind {
-            _ if work::is_spent() => return false,
             Kind::Ref(_) => return self.fit(self.walker.plan.target(node), value, wrapper),
             Kind::Union(_) => return self.fit_union(self.walker.variants_for(node, value), value, wrapper),
             _ => {}
@@ -184,7 +184,7 @@ impl<'p> Coercion<'p> {
     fn fit_union(&mut self, variants: &'p [Shape<'p>], value: &mut Json<'_>, wrapper: Wrapper) -> bool {
         let noted = self.changes.len();
         let (mut best, mut is_tied) = (None, false);
-        for variant in variants.iter().take_while(|_| !work::is_spent()) {
+        for variant in variants.iter() {
             let mut attempt = value.clone();
             let fits = self.fit(variant, &mut attempt, wrapper);
             let changes = self.changes.split_off(noted);
@@ -231,7 +231,10 @@ impl<'p> Coercion<'p> {
                     None
                 }
             };
-            dropped.inspect(|kind| self.at(name, |this| this.note(*kind))).is_none()
+            if let Some(kind) = dropped {
+                self.at(name, |this| this.note(kind));
+            }
+            dropped.is_none()
         });
         *object = Object::new(members);
         fits && !lacks_required(object)
@@ -246,9 +249,7 @@ impl<'p> Coercion<'p> {
 
     /// Renames each member that alone is spelled like one absent property.
     fn respelled<'v>(&mut self, properties: &[Property<'_>], object: Object<'v>) -> Object<'v> {
-        if work::spend(20 * (properties.len() + object.len()) as u64).is_err() {
-            return object;
-        }
+        work::charge(20 * (properties.len() + object.len()) as u64);
         let mut by_spelling = HashMap::<String, (Vec<&str>, Vec<usize>)>::default();
         properties.iter().for_each(|Property { name, .. }| by_spelling.entry(spelling(name)).or_default().0.push(name));
         let mut members: Vec<Member<'v>> = object.into_members();
@@ -278,7 +279,8 @@ fn requires_string(root: &Shape<'_>, name: &str) -> bool {
             && !shape.type_is_implied
             && matches!(shape.as_scalar(), Some(Scalar::Extracted(_) | Scalar::Generated { .. }))
     };
-    root.variants().iter().all(|variant| work::spend(2).is_ok() && variant.property(name).is_some_and(is_string))
+    work::charge(2 * root.variants().len() as u64);
+    root.variants().iter().all(|variant| variant.property(name).is_some_and(is_string))
 }
 
 /// What else a scalar could have been written as, with nothing lost.
@@ -294,7 +296,8 @@ fn other_spellings<'v>(leaf: &Shape<'_>, value: &Json<'_>) -> Vec<(RepairKind, J
     let boolean = [false, true].into_iter().find(|flag| flag.to_string().eq_ignore_ascii_case(text)).map(Json::Bool);
     let spelled = spelling(text);
     let options = if let Kind::Values(values) = &leaf.kind { values.options.as_slice() } else { &[] };
-    let options = options.iter().map(|option| &option.value).take_while(|_| work::spend(1).is_ok());
+    work::charge(options.len() as u64);
+    let options = options.iter().map(|option| &option.value);
     let option = only(options.filter(|option| option.as_str().is_some_and(|option| spelling(option) == spelled)));
     let scalars = number.or(boolean).map(|scalar| (RepairKind::StringToScalar, scalar));
     option.map(|option| (RepairKind::EnumSpelling, option.clone().into_owned())).into_iter().chain(scalars).collect()

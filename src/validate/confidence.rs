@@ -4,30 +4,16 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::Answer;
+use super::answer::{Answer, Confidence, Origin};
 use crate::json::{Json, escape_pointer_step};
 use crate::providers::Token;
 use crate::{parse, work};
 
-pub struct Confidence {
-    pub pointer: String,
-    pub probability: f64,
-}
-
-/// Where an answer came from.
-#[derive(Default)]
-pub struct Origin {
-    /// In the model's text.
-    pub span: Range<usize>,
-    /// The pointer of each value that has moved since, and the pointer that it was written at.
-    pub moves: Vec<(String, String)>,
-}
-
 /// None if the tokens do not spell the answer.
 pub fn of(answer: &Answer<'_>, text: &str, tokens: &[Token]) -> Option<Vec<Confidence>> {
-    let Origin { span, moves } = &answer.origin;
+    let Origin { span, moves, .. } = &answer.origin;
     let spelt: Vec<u8> = tokens.iter().flat_map(|token| &token.bytes).copied().collect();
-    work::spend(spelt.len() as u64 + 4 * tokens.len() as u64).ok()?;
+    work::charge(spelt.len() as u64 + 4 * tokens.len() as u64);
     let written = text.get(span.clone())?;
     // The tokens may spell the model's reasoning too.
     let text_start =
@@ -74,10 +60,9 @@ fn steps<'v, 't>(value: &'v Json<'t>) -> impl Iterator<Item = (String, &'v Json<
 impl Scorer<'_> {
     /// `spans` come in the order in which the values end.
     fn index(&mut self, value: &Json<'_>, pointer: String, spans: &mut impl Iterator<Item = Range<usize>>) {
-        if work::spend(30 + pointer.len() as u64).is_ok() {
-            steps(value).for_each(|(step, child)| self.index(child, format!("{pointer}/{step}"), spans));
-            self.spans.extend(spans.next().map(|span| (pointer, span)));
-        }
+        work::charge(30 + pointer.len() as u64);
+        steps(value).for_each(|(step, child)| self.index(child, format!("{pointer}/{step}"), spans));
+        self.spans.extend(spans.next().map(|span| (pointer, span)));
     }
 
     /// A quote's token also holds the layout around it, and to count it ranks right values less well.
@@ -90,9 +75,7 @@ impl Scorer<'_> {
 
     /// A value whose own place is not known takes the tokens of the nearest one around it.
     fn score(&mut self, value: &Json<'_>, pointer: String, written_at: String, around: Range<usize>) {
-        if work::spend(30 + (pointer.len() + written_at.len()) as u64).is_err() {
-            return;
-        }
+        work::charge(30 + (pointer.len() + written_at.len()) as u64);
         let written_at = self.moves.get(pointer.as_str()).map_or(written_at, |from| (*from).to_owned());
         let span = self.spans.get(&written_at).cloned().unwrap_or(around);
         if !value.is_container() {

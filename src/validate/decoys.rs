@@ -1,21 +1,21 @@
 //! Candidates that look like an answer and are none: prose in brackets, blank templates, and the
 //! schema itself.
 
-use crate::compiler::Ready;
+use crate::compiler::Compiled;
 use crate::json::Json;
 use crate::plan::Kind;
 use crate::recover::{Candidate, State};
 use crate::schema::keywords::{Role, role};
 
 /// Drops the decoys. Returns whether one of them was an echo of the schema.
-pub fn remove(candidates: &mut Vec<Candidate<'_>>, schema: Option<&Ready<'_>>, envelope: Option<&Json<'_>>) -> bool {
+pub fn remove(candidates: &mut Vec<Candidate<'_>>, schema: Option<&Compiled<'_>>, envelope: Option<&Json<'_>>) -> bool {
     remove_prose(candidates, schema);
     let is_template = |candidate: &Candidate<'_>| candidate.value().is_some_and(is_blank);
     if candidates.len() > 1 && !candidates.iter().all(is_template) {
         candidates.retain(|candidate| !is_template(candidate));
     }
     let before = candidates.len();
-    if let Some(Ready { root, .. }) = schema {
+    if let Some(Compiled { root, .. }) = schema {
         let is_echo = |value| may_be_schema(value) && (Some(value) == envelope || repeats(value, root));
         let echoes: Vec<_> = candidates.iter().map(|candidate| candidate.value().is_some_and(is_echo)).collect();
         let mut echoes = echoes.into_iter();
@@ -25,7 +25,7 @@ pub fn remove(candidates: &mut Vec<Candidate<'_>>, schema: Option<&Ready<'_>>, e
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Look {
+enum Appearance {
     /// `[1]` or `[ ]` inside a sentence.
     Citation,
     /// `[1, 2]` inside a sentence.
@@ -36,45 +36,46 @@ enum Look {
     Other,
 }
 
-fn look(candidate: &Candidate<'_>) -> Look {
+fn appearance(candidate: &Candidate<'_>) -> Appearance {
     let value = match &candidate.state {
         State::Complete(value) => value,
         State::Cut { partial, open_member: None } if partial.children().next().is_some() => partial,
-        State::Cut { .. } | State::Malformed { .. } => return Look::Other,
+        State::Cut { .. } | State::Malformed { .. } => return Appearance::Other,
     };
     let inline = !candidate.setting.alone && !candidate.setting.fenced;
     let is_numeric = |item: &Json<'_>| item.as_number().is_some();
     match value {
         Json::Array(items) if inline && items.iter().all(is_numeric) => {
             if items.len() > 1 {
-                Look::Numbers
+                Appearance::Numbers
             } else {
-                Look::Citation
+                Appearance::Citation
             }
         }
-        Json::Array(_) => Look::Array,
-        Json::Object(members) if inline && members.is_empty() => Look::Braces,
-        _ => Look::Other,
+        Json::Array(_) => Appearance::Array,
+        Json::Object(members) if inline && members.is_empty() => Appearance::Braces,
+        _ => Appearance::Other,
     }
 }
 
-fn remove_prose(candidates: &mut Vec<Candidate<'_>>, schema: Option<&Ready<'_>>) {
-    if candidates.iter().all(|candidate| matches!(look(candidate), Look::Array | Look::Other)) {
+fn remove_prose(candidates: &mut Vec<Candidate<'_>>, schema: Option<&Compiled<'_>>) {
+    if candidates.iter().all(|candidate| matches!(appearance(candidate), Appearance::Array | Appearance::Other)) {
         return;
     }
-    let has = |wanted: &[Look]| candidates.iter().any(|candidate| wanted.contains(&look(candidate)));
-    let (has_arrays, has_others) = (has(&[Look::Array, Look::Numbers]), has(&[Look::Array, Look::Other]));
-    let array_wanted = has(&[Look::Citation, Look::Numbers])
+    let has = |wanted: &[Appearance]| candidates.iter().any(|candidate| wanted.contains(&appearance(candidate)));
+    let (has_arrays, has_others) =
+        (has(&[Appearance::Array, Appearance::Numbers]), has(&[Appearance::Array, Appearance::Other]));
+    let array_wanted = has(&[Appearance::Citation, Appearance::Numbers])
         && schema.is_some_and(|schema| {
             schema
                 .walker()
                 .is_ok_and(|walker| walker.root().variants().iter().any(|shape| matches!(shape.kind, Kind::Array(_))))
         });
-    candidates.retain(|candidate| match look(candidate) {
-        Look::Citation => array_wanted && !has_arrays,
-        Look::Numbers => array_wanted || schema.is_none() && !has_others,
-        Look::Braces => !has_others,
-        Look::Array | Look::Other => true,
+    candidates.retain(|candidate| match appearance(candidate) {
+        Appearance::Citation => array_wanted && !has_arrays,
+        Appearance::Numbers => array_wanted || schema.is_none() && !has_others,
+        Appearance::Braces => !has_others,
+        Appearance::Array | Appearance::Other => true,
     });
 }
 

@@ -1,23 +1,34 @@
-//! The verdict on one text, and the choice among a reply's texts. Each is read alone.
+//! The verdict on one text, and the choice among the verdicts on several.
 
-use super::choose::{self, Chooser};
-use super::{Against, Answer, Grounding, Options, Pick, Verdict, Warnings, confidence};
-use crate::compiler::{Loaded, Ready};
+use super::answer::Answer;
+use super::choose::Chooser;
+use super::options::{Decimals, Pick, Validation, Wanted, Warnings};
+use super::{confidence, decimals};
+use crate::compiler::{Compiled, Loaded};
+use crate::ground::{self, Grounding};
 use crate::json::Json;
+use crate::limits;
 use crate::parse::Ending;
+use crate::plan::Walker;
 use crate::prepare::Form;
-use crate::problem::{Code, ErrorType, Loc, Position, Problem, Problems, Refusal, shown};
-use crate::providers::{Said, Token};
-use crate::recover::{self, Findings, Fit, Stop};
-use crate::repair::RepairKind;
-use crate::{ground, limits, work};
+use crate::problem::{Code, ErrorKind, Loc, Position, Problem, Problems, Refusal, shown};
+use crate::providers::Token;
+use crate::recover::{self, Abort, Findings, Fit};
 
+/// What an answer is checked against.
+#[derive(Clone, Copy, Default)]
+pub struct Against<'s> {
+    pub loaded: Option<&'s Loaded>,
+    /// The form that /prepare asked the model to write it in.
+    pub form: Option<Form<'s>>,
+}
+
+#[derive(Clone, Copy)]
 pub struct Judge<'r> {
-    pub loaded: Option<&'r Loaded>,
-    form: Option<Form<'r>>,
+    pub(super) loaded: Option<&'r Loaded>,
+    pub(super) form: Option<Form<'r>>,
+    pub(super) options: &'r Validation<'r>,
     tokens: &'r [Token],
-    context: Option<&'r str>,
-    pub options: &'r Options,
 }
 
 /// One message, or the arguments of one call.
@@ -30,63 +41,33 @@ pub struct Text<'t> {
 pub type Outcome<'t> = Result<Answer<'t>, Refusal>;
 
 impl<'r> Judge<'r> {
-    pub fn new(
-        Against { loaded, form }: Against<'r>,
-        tokens: &'r [Token],
-        context: Option<&'r str>,
-        options: &'r Options,
-    ) -> Result<Self, Refusal> {
+    /// Refuses options that do not go together.
+    pub fn new(Against { loaded, form }: Against<'r>, options: &'r Validation<'r>) -> Result<Self, Refusal> {
+        let invalid = |member, code, msg| Err(Refusal::one(ErrorKind::InvalidRequest, member, code, msg));
+        if options.wanted == Wanted::BareValue && options.pick == Pick::All {
+            let msg = "\"pick\": \"all\" gives calls and no one value. Use validate().";
+            return invalid("pick", Code::InvalidMember, msg);
+        }
+        if options.grounding == Grounding::Require && options.context.is_none() {
+            let msg = "\"grounding\": \"require\" needs the source text as \"context\".";
+            return invalid("context", Code::MissingMember, msg);
+        }
         let is_empty = |loaded: &Loaded| matches!(loaded.parts(), [only] if only.is_empty() && only.tool.is_none());
         let loaded = loaded.filter(|loaded| form.is_some() || !is_empty(loaded));
-        if context.is_some() {
-            let msg = "\"context\" needs a schema, which says what is extracted from it.";
-            let loaded =
-                loaded.ok_or_else(|| Refusal::one(ErrorType::InvalidRequest, "schema", Code::MissingMember, msg))?;
+        if options.context.is_some() {
+            let Some(loaded) = loaded else {
+                let msg = "\"context\" needs a schema, which says what is extracted from it.";
+                return invalid("schema", Code::MissingMember, msg);
+            };
             if let Some(problems) = loaded.parts().iter().find_map(|part| part.walker().err()) {
-                return Err(Refusal::new(ErrorType::InvalidSchema, problems.to_vec()));
+                return Err(Refusal::new(ErrorKind::InvalidSchema, problems.to_vec()));
             }
         }
-        Ok(Self { loaded, form, tokens, context, options })
+        Ok(Self { loaded, form, options, tokens: &[] })
     }
 
-    pub fn reply<'t>(&self, said: &'t Said<'t>, ending: Ending) -> Result<Verdict<'t>, Refusal> {
-        // Only the last message can have been cut off.
-        let last = Text { text: said.texts.last().map_or("", |text| text), ending };
-        let earlier = said.texts.iter().rev().skip(1).rev().map(|text| Text { text, ending: Ending::Unknown });
-        let has_tools = self.loaded.is_some_and(|loaded| loaded.tools().next().is_some());
-        if has_tools || !said.calls.is_empty() || self.options.pick == Pick::All {
-            let mut calls = self.calls_made(&said.calls, ending);
-            for text in earlier.clone().chain([last]).filter(|_| said.calls.is_empty()) {
-                calls.append(&mut self.calls_written(text)?);
-            }
-            if self.options.pick == Pick::All {
-                return self.all_calls(calls, last);
-            }
-            if !calls.is_empty() {
-                return self.one_call(calls).map(Verdict::One);
-            }
-        }
-        let answer = self.message(last);
-        if said.texts.len() < 2 {
-            return answer.map(Verdict::One);
-        }
-        let holds_json =
-            |outcome: &Outcome<'_>| outcome.as_ref().err().is_none_or(|refusal| refusal.kind != ErrorType::NoJson);
-        let mut outcomes: Vec<_> =
-            earlier.take_while(|_| !work::is_spent()).map(|text| self.message(text)).filter(holds_json).collect();
-        if holds_json(&answer) || outcomes.is_empty() {
-            outcomes.push(answer);
-        }
-        self.one_of(outcomes).map(Verdict::One)
-    }
-
-    fn message<'t>(&self, text: Text<'t>) -> Outcome<'t> {
-        let schema = self.loaded.map(Loaded::for_text).map(|schema| schema.ok_or_else(|| no_call(text))).transpose()?;
-        let findings =
-            self.find(text, &|value| schema.map(|schema| choose::fit(schema, self.form, value)).unwrap_or_default())?;
-        let is_in_prose = findings.surroundings.iter().any(|(kind, _)| *kind == RepairKind::SurroundingText);
-        let doubt = (is_in_prose && schema.is_some_and(|schema| schema.tool.is_some())).then(super::calls::in_prose);
-        self.answer(text, findings, schema, doubt)
+    pub(super) fn with_tokens(self, tokens: &'r [Token]) -> Self {
+        Self { tokens, ..self }
     }
 
     pub fn find<'t>(
@@ -96,7 +77,7 @@ impl<'r> Judge<'r> {
     ) -> Result<Findings<'t>, Refusal> {
         let findings =
             if self.options.repair { recover::find(text, ending, fit) } else { recover::whole(text, ending) };
-        findings.map_err(|stop| stopped(&stop, text).of_text(text))
+        findings.map_err(|abort| aborted(&abort, text).of_text(text))
     }
 
     /// The answer among the findings, checked and grounded.
@@ -104,7 +85,7 @@ impl<'r> Judge<'r> {
         &self,
         text: Text<'t>,
         findings: Findings<'t>,
-        schema: Option<&Ready<'_>>,
+        schema: Option<&Compiled<'_>>,
         doubt: Option<Problem>,
     ) -> Outcome<'t> {
         let (Text { text, ending }, options) = (text, self.options);
@@ -116,9 +97,14 @@ impl<'r> Judge<'r> {
                 answer.confidence = confidence::of(&answer, text, self.tokens);
             }
             answer.warnings.extend(doubt.into_iter().chain(schema.and_then(|schema| schema.warning.clone())));
-            if let Some((context, walker)) = self.context.zip(schema.and_then(|schema| schema.walker().ok())) {
-                answer.grounding =
-                    Some(grounded(&answer.value, walker, context, options.grounding, &mut answer.warnings)?);
+            if let Some(walker) = schema.and_then(|schema| schema.walker().ok()) {
+                if let Some(context) = &options.context {
+                    answer.grounding = Some(grounded(&answer.value, walker, context, options, &mut answer.warnings)?);
+                }
+                if options.decimals != Decimals::AsWritten {
+                    decimals::quote(walker, walker.root(), &mut answer.value, options.decimals);
+                    answer.origin.is_verbatim = false;
+                }
             }
             self.heed(&answer.warnings).map(|()| answer)
         };
@@ -129,7 +115,7 @@ impl<'r> Judge<'r> {
     pub fn heed(&self, warnings: &Problems) -> Result<(), Refusal> {
         match warnings.as_slice() {
             listed @ [_, ..] if self.options.warnings == Warnings::Refuse => {
-                Err(Refusal::new(ErrorType::AmbiguousOutput, listed.to_vec()))
+                Err(Refusal::new(ErrorKind::AmbiguousOutput, listed.to_vec()))
             }
             _ => Ok(()),
         }
@@ -138,7 +124,7 @@ impl<'r> Judge<'r> {
     /// The answer that `pick` asks for, among those of separate messages or calls.
     pub fn one_of<'t>(&self, mut outcomes: Vec<Outcome<'t>>) -> Outcome<'t> {
         let is_cut =
-            |outcome: &Outcome<'_>| outcome.as_ref().is_err_and(|refusal| refusal.kind == ErrorType::TruncatedOutput);
+            |outcome: &Outcome<'_>| outcome.as_ref().is_err_and(|refusal| refusal.kind == ErrorKind::TruncatedOutput);
         let cut = outcomes.iter().position(is_cut);
         let chosen = match self.options.pick {
             Pick::First | Pick::All => outcomes.iter().position(Result::is_ok).or(cut),
@@ -154,7 +140,7 @@ impl<'r> Judge<'r> {
                 "The reply has another answer or tool call, which was passed over. \"pick\": \"all\" gives every call.";
             let problem = Problem::new("output", Code::SeveralAnswers, msg);
             if self.options.pick == Pick::Only || self.options.warnings == Warnings::Refuse {
-                return Err(Refusal::new(ErrorType::AmbiguousOutput, vec![problem]).of_text(&answer.value.to_string()));
+                return Err(Refusal::new(ErrorKind::AmbiguousOutput, vec![problem]).of_text(&answer.value.to_string()));
             }
             answer.warnings.push(problem);
         }
@@ -162,34 +148,20 @@ impl<'r> Judge<'r> {
     }
 }
 
-fn no_call(Text { text, ending }: Text<'_>) -> Refusal {
-    let refusal = if ending == Ending::Interrupted {
-        Refusal::one(
-            ErrorType::TruncatedOutput,
-            "output",
-            Code::CutOff,
-            "The text ends before any call. Allow more tokens.",
-        )
-    } else {
-        Refusal::one(ErrorType::NoJson, "output", Code::MissingToolCall, "The reply calls none of the tools.")
-    };
-    refusal.of_text(text)
-}
-
-fn stopped(stop: &Stop, text: &str) -> Refusal {
-    let (kind, problem) = match *stop {
-        Stop::UnclosedReasoning { at } => {
+fn aborted(abort: &Abort, text: &str) -> Refusal {
+    let (kind, problem) = match *abort {
+        Abort::UnclosedReasoning { at } => {
             let msg = "the reasoning that starts here never ends, so no answer follows. Allow more tokens.";
             (
-                ErrorType::TruncatedOutput,
+                ErrorKind::TruncatedOutput,
                 Problem::new("output", Code::UnclosedReasoning, msg).at(Position::of(text, at)),
             )
         }
-        Stop::Limit { fault, at } => (ErrorType::LimitExceeded, fault.problem("output", text, at)),
-        Stop::TooManyCandidates => {
+        Abort::Limit { fault, at } => (ErrorKind::LimitExceeded, fault.problem("output", text, at)),
+        Abort::TooManyCandidates => {
             let msg =
                 format!("An output is limited to {} separate JSON values. Ask for one array.", limits::CANDIDATES);
-            (ErrorType::LimitExceeded, Problem::new("output", Code::TooManyCandidates, msg))
+            (ErrorKind::LimitExceeded, Problem::new("output", Code::TooManyCandidates, msg))
         }
     };
     Refusal::new(kind, vec![problem])
@@ -198,13 +170,14 @@ fn stopped(stop: &Stop, text: &str) -> Refusal {
 /// Where the value's extracted fields stand in `context`.
 fn grounded(
     value: &Json<'_>,
-    walker: crate::plan::Walker<'_>,
+    walker: Walker<'_>,
     context: &str,
-    mode: Grounding,
+    options: &Validation<'_>,
     warnings: &mut Problems,
 ) -> Result<Vec<ground::Grounded>, Refusal> {
     let grounded = ground::ground(walker, value, context);
-    if grounded.is_empty() {
+    // This explains an empty list, which a bare value does not come with.
+    if grounded.is_empty() && options.wanted == Wanted::Report {
         let msg = "No value stands at an extracted field, so nothing was looked for in the context.";
         warnings.push(Problem::new("context", Code::NothingToGround, msg));
     }
@@ -215,8 +188,14 @@ fn grounded(
         Problem::new(one.loc.clone(), Code::OutOfPlace, msg)
     }));
     let mut missing = Problems::default();
-    missing.extend(grounded.iter().filter(|one| mode == Grounding::Require && one.found.is_none()).map(|one| {
-        Problem::new(one.loc.clone(), Code::NotInContext, format!("{} is not in the source text.", shown_at(&one.loc)))
-    }));
-    missing.into_result().map(|()| grounded).map_err(|detail| Refusal::new(ErrorType::UngroundedOutput, detail))
+    missing.extend(grounded.iter().filter(|one| options.grounding == Grounding::Require && one.found.is_none()).map(
+        |one| {
+            Problem::new(
+                one.loc.clone(),
+                Code::NotInContext,
+                format!("{} is not in the source text.", shown_at(&one.loc)),
+            )
+        },
+    ));
+    missing.into_result().map(|()| grounded).map_err(|detail| Refusal::new(ErrorKind::UngroundedOutput, detail))
 }

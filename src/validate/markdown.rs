@@ -8,9 +8,7 @@ use crate::work;
 pub fn unescape<'p>(walker: Walker<'p>, shape: &'p Shape<'p>, value: &mut Json<'_>) -> bool {
     let plain = |text: &str| text.contains("\\_").then(|| text.replace("\\_", "_"));
     let variants = walker.plan.target(shape).variants();
-    if work::spend(4 + 2 * variants.len() as u64).is_err() {
-        return false;
-    }
+    work::charge(4 + 2 * variants.len() as u64);
     let shapes = || variants.iter().map(|variant| walker.plan.target(variant));
     let mut changed = false;
     match value {

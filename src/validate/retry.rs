@@ -1,25 +1,25 @@
 //! The few lines to send back to a model whose output was refused.
 
 use crate::limits;
-use crate::problem::{Code, ErrorType, Refusal, quoted};
+use crate::problem::{Code, ErrorKind, Refusal, quoted};
 
 /// None where the fault is not the model's, or asking again does not help.
 pub fn prompt(refusal: &Refusal) -> Option<String> {
     let (opening, closing) = match refusal.kind {
-        ErrorType::NoJson => ("Your reply held no JSON answer.", "Reply with only the JSON."),
-        ErrorType::MalformedJson => {
+        ErrorKind::NoJson => ("Your reply held no JSON answer.", "Reply with only the JSON."),
+        ErrorKind::MalformedJson => {
             ("Your reply was not valid JSON.", "Reply again with only the complete, valid JSON.")
         }
-        ErrorType::SchemaViolation => {
+        ErrorKind::SchemaViolation => {
             ("Your JSON does not match the schema.", "Reply again with only the corrected JSON.")
         }
-        ErrorType::AmbiguousOutput if refusal.detail.iter().any(|problem| problem.code != Code::SeveralAnswers) => {
+        ErrorKind::AmbiguousOutput if refusal.detail.iter().any(|problem| problem.code != Code::SeveralAnswers) => {
             ("Your reply could not be read with certainty.", "Reply again with only the complete, valid JSON.")
         }
-        ErrorType::AmbiguousOutput => {
+        ErrorKind::AmbiguousOutput => {
             ("Your reply held several different answers.", "Reply with only one JSON answer.")
         }
-        ErrorType::UngroundedOutput => (
+        ErrorKind::UngroundedOutput => (
             "Some values in your JSON are not in the source text.",
             "Reply again with only the JSON. Copy values from the source; where it has none, use null or leave the field out if the schema allows.",
         ),

@@ -39,9 +39,12 @@ fn check_answer(case: &Value) -> Result<(), String> {
     let can_retry = is_models_fault && error["type"] != "truncated_output" && error["type"] != "refused";
     assert_eq!(error.get("raw_text").is_some(), is_models_fault, "{reply}");
     assert_eq!(error.get("retry_prompt").is_some(), can_retry, "{reply}");
-    meets(case, &reply, |name, expected| match name {
-        "value" => {
-            reply.get("value").is_some_and(|value| same(expected, value))
+    let expect = &case["expect"];
+    let may_warn = expect.get("warning").or(expect.get("warnings")).is_some();
+    if expect.get("value").is_some() && !may_warn && !items(&reply["warnings"]).is_empty() {
+        return Err(format!("expected no warning, got {}", reply["warnings"]));
+    }
+    meets(case, &reply, |name, expected| match name { "value" => { reply.get("value").is_some_and(|value| same(expected, value))
                 && reply["truncated"] == (case["expect"]["truncated"] == true)
         }
         "digits" => reply["value"].to_string().contains(expected.as_str().unwrap()),
@@ -83,8 +86,10 @@ fn check_report(case: &Value) -> Result<(), String> {
     if let Some(error) = reply.get("error") {
         return if items(&expect["errors"]).contains(&error["type"]) { Ok(()) } else { Err(reply.to_string()) };
     }
-    meets(case, &reply, |name, expected| match name {
-        "value" => same(expected, &reply["value"]),
+    if expect.get("value").is_some() && expect.get("warned").is_none() && reply["warnings"] != json!([]) {
+        return Err(format!("expected no warning, got {}", reply["warnings"]));
+    }
+    meets(case, &reply, |name, expected| match name { "value" => same(expected, &reply["value"]),
         "errors" => expect.get("value").is_some(),
         "warned" => reply["warnings"] != json!([]),
         "spans" => expected.as_object().unwrap().iter().all(|(pointer, span)| {

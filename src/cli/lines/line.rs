@@ -3,19 +3,26 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::summary::Facts;
+use crate::api::{self, Output};
 use crate::cli::args::Format;
 use crate::cli::terminal::{safe_json, visible};
-use crate::engine::wire::validate::MEMBERS;
-use crate::engine::wire::{self, Members, Reply};
-use crate::engine::{self, Engine, Output, Validation};
 use crate::limits;
-use crate::problem::{Code, ErrorType, Loc, Refusal, listed, shorten};
+use crate::problem::{ErrorKind, Refusal, listed, shorten};
+use crate::validate::Validation;
+use crate::wire::validate::MEMBERS;
+use crate::wire::{self, Engine, Members, Reply};
 
 /// Members that are copied to the reply.
 const IDS: [&str; 2] = ["id", "custom_id"];
 
 /// Usual in logs, and one letter from a request's member.
 const ORDINARY: [&str; 3] = ["content", "format", "repairs"];
+
+/// What the flags say, for the members that a line lacks.
+pub struct Defaults<'d> {
+    pub schema: Option<&'d str>,
+    pub options: Validation<'d>,
+}
 
 pub struct Checked {
     /// Its line of standard output.
@@ -26,40 +33,35 @@ pub struct Checked {
 }
 
 impl Checked {
-    pub fn new(number: u64, line: &[u8], engine: &Engine, defaults: &Validation<'_>, format: Format) -> Self {
+    pub fn new(number: u64, line: &[u8], engine: &Engine, defaults: &Defaults<'_>, format: Format) -> Self {
         let (mut ids, mut facts) = (Vec::new(), Facts::default());
         let check = || {
             let (text, mut members) = Members::of_body(line)?;
             ids.extend(IDS.into_iter().filter_map(|name| Some((name, members.text(name)?))));
             facts.ignored = keep_request(text, &mut members);
             let has_stop_word = members.given("finish_reason").is_some();
-            let (output, mut request) = wire::validate::request_over(members, defaults)?;
+            let mut request = wire::validate::Request::read(members, defaults.options.clone())?;
             // The flag is only a default, and a provider's reply says itself why it ended.
-            if matches!(output, Output::Response(_)) && !has_stop_word {
-                request.options.stop = None;
+            if matches!(request.output(), Output::Response(_)) && !has_stop_word {
+                request.options.finish_reason = None;
             }
-            engine.check(&output, &request, |verdict| {
-                facts.note_verdict(&verdict);
-                wire::validate::reply(&verdict)
-            })
+            let answer =
+                engine.schema(request.schema.or(defaults.schema)).answer(request.output(), &request.options)?;
+            facts.note_verdict(&answer);
+            Ok(wire::validate::reply(&answer))
         };
-        let bug = |_| {
-            Err(Refusal::one(
-                ErrorType::InternalError,
-                Loc::default(),
-                Code::Internal,
-                "This line met a bug in fillplan.",
-            ))
-        };
-        let outcome = catch_unwind(AssertUnwindSafe(|| engine::in_full(check))).unwrap_or_else(bug);
-        outcome.as_ref().err().inspect(|refusal| facts.note_refusal(refusal));
+        let outcome =
+            catch_unwind(AssertUnwindSafe(|| api::in_full(check))).unwrap_or_else(|_| Err(Refusal::internal()));
+        if let Err(refusal) = &outcome {
+            facts.note_refusal(refusal);
+        }
         let for_people = || {
             let ids: String =
                 ids.iter().map(|(_, id)| format!(" {}", shorten((*id).to_owned(), limits::QUOTED_CHARS))).collect();
             visible(&format!("line {number}{ids}: {}", described(&outcome, &facts)))
         };
         let is_callers =
-            |kind| matches!(kind, ErrorType::InvalidRequest | ErrorType::PayloadTooLarge | ErrorType::InvalidSchema);
+            |kind| matches!(kind, ErrorKind::InvalidRequest | ErrorKind::PayloadTooLarge | ErrorKind::InvalidSchema);
         let callers_fault = outcome.as_ref().is_err_and(|refusal| is_callers(refusal.kind)).then(for_people);
         let printed = match format {
             Format::Text => for_people(),

@@ -14,15 +14,16 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::args::Format;
 use super::{Failure, input};
-use crate::engine::{Engine, Validation};
 use crate::limits;
+use crate::wire::Engine;
 use line::Checked;
+pub use line::Defaults;
 use summary::Summary;
 
 /// Lines, with their numbers.
 type Batch = Vec<(u64, Vec<u8>)>;
 
-pub fn validate(path: &Path, defaults: &Validation<'_>, format: Format) -> Result<(), Failure> {
+pub fn validate(path: &Path, defaults: &Defaults<'_>, format: Format) -> Result<(), Failure> {
     let progress = progress(path);
     let unreadable = |error| input::unreadable(path, error);
     let log = input::unpacked(progress.wrap_read(input::open(path)?)).map_err(unreadable)?;

@@ -6,7 +6,7 @@ use std::fmt;
 use crate::cli::terminal::visible;
 use crate::limits;
 use crate::problem::{Loc, Problem, Refusal, Step, listed, quoted, shorten};
-use crate::validate::Verdict;
+use crate::validate::Answer;
 
 const OK: &str = "ok";
 
@@ -42,16 +42,12 @@ impl Facts {
         self.note_problems(&refusal.detail);
     }
 
-    pub fn note_verdict(&mut self, verdict: &Verdict<'_>) {
+    pub fn note_verdict(&mut self, verdict: &Answer<'_>) {
         self.outcome = if verdict.is_valid() { OK } else { "invalid_call" };
-        if let Verdict::Calls { calls, warnings } = verdict {
-            calls
-                .iter()
-                .filter_map(|call| call.outcome.as_ref().err())
-                .for_each(|refusal| self.note_problems(&refusal.detail));
-            warnings.as_slice().iter().for_each(|warning| add_new(&mut self.warnings, warning.code.into()));
+        for refusal in verdict.calls().iter().filter_map(|call| call.outcome.as_ref().err()) {
+            self.note_problems(&refusal.detail);
         }
-        for answer in verdict.answers() {
+        for answer in verdict.with_calls() {
             self.repairs.extend(answer.repairs.0.iter().map(|repair| <&str>::from(repair.kind)));
             answer.warnings.as_slice().iter().for_each(|warning| add_new(&mut self.warnings, warning.code.into()));
             for value in answer.grounding.iter().flatten() {

@@ -1,7 +1,7 @@
 //! Arrays and tuples.
 
 use super::conjunction::{Atom, Conjunction, Part};
-use super::{Lowering, Outcome, Stop, possible, unsatisfiable};
+use super::{Lowering, NoShape, Outcome, possible, unsatisfiable};
 use crate::compiler::extensions::Generation;
 use crate::json::Json;
 use crate::plan::Counts;
@@ -36,7 +36,7 @@ impl<'a> Lowering<'_, 'a> {
             self.charge(conjunction.atoms.len(), &conjunction.trail)?;
             match possible(self.value(&parts, &conjunction.trail.name("items"), generation))? {
                 Ok(shape) => shapes.push(shape),
-                Err(reason) if index < *count.range().start() => return Err(Stop::Unsatisfiable(reason)),
+                Err(reason) if index < *count.range().start() => return Err(NoShape::Unsatisfiable(reason)),
                 Err(_) => {
                     count.narrow(None, Some(&Json::integer(index)));
                     break;

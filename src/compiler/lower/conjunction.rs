@@ -1,9 +1,9 @@
 //! Gathers the schemas that one value must satisfy.
 
-use super::{Lowering, Outcome, Stop, unsatisfiable};
+use super::{Lowering, NoShape, Outcome, unsatisfiable};
 use crate::json::Json;
 use crate::limits;
-use crate::plan::{Notes, Rest};
+use crate::plan::{Annotations, Rest};
 use crate::problem::{Code, Problem, Trail};
 use crate::schema::Types;
 use crate::schema::keywords::{self, Role, role};
@@ -83,9 +83,9 @@ impl<'a> Conjunction<'a> {
     }
 
     /// The notes of the atoms from `from` on. The outermost wins.
-    pub fn notes(&self, from: usize) -> Notes<'a> {
-        self.atoms[from..].iter().fold(Notes::default(), |notes, Atom { schema, .. }| {
-            notes.or(Notes {
+    pub fn annotations(&self, from: usize) -> Annotations<'a> {
+        self.atoms[from..].iter().fold(Annotations::default(), |annotations, Atom { schema, .. }| {
+            annotations.or(Annotations {
                 title: schema.text("title"),
                 description: schema.text("description"),
                 default: schema.get("default"),
@@ -162,7 +162,7 @@ impl<'a> Lowering<'_, 'a> {
         };
         self.charge(1 + object.len() + into.atoms.len() / 8, trail)?;
         if depth > limits::REFERENCE_CHAIN {
-            return Err(Stop::TooLarge(Box::new(schema::chain_too_long(trail))));
+            return Err(NoShape::TooLarge(Box::new(schema::chain_too_long(trail))));
         }
         if into.atoms.iter().any(|atom| std::ptr::eq(atom.schema, schema)) {
             return Ok(());

@@ -23,31 +23,31 @@ use crate::{limits, work};
 use conjunction::{Conjunction, Part};
 use recursion::Frame;
 
-enum Stop {
+enum NoShape {
     /// No value satisfies the schema. An optional property or a variant can be left out.
     Unsatisfiable(Box<Problem>),
     TooLarge(Box<Problem>),
 }
 
-type Outcome<T> = Result<T, Stop>;
+type Outcome<T> = Result<T, NoShape>;
 
-fn unsatisfiable(loc: impl Into<Loc>, reason: &str) -> Stop {
-    Stop::Unsatisfiable(Box::new(Problem::new(
+fn unsatisfiable(loc: impl Into<Loc>, reason: &str) -> NoShape {
+    NoShape::Unsatisfiable(Box::new(Problem::new(
         loc,
         Code::Unsatisfiable,
         format!("No value satisfies this schema: {reason}."),
     )))
 }
 
-fn too_large(trail: &Trail<'_>, limit: usize, unit: &str) -> Stop {
-    Stop::TooLarge(Box::new(crate::plan::too_large(trail, limit, unit)))
+fn too_large(trail: &Trail<'_>, limit: usize, unit: &str) -> NoShape {
+    NoShape::TooLarge(Box::new(crate::plan::too_large(trail, limit, unit)))
 }
 
 /// Separates "no value" from a limit, which ends the whole compilation.
 fn possible<T>(outcome: Outcome<T>) -> Outcome<Result<T, Box<Problem>>> {
     match outcome {
         Ok(value) => Ok(Ok(value)),
-        Err(Stop::Unsatisfiable(why)) => Ok(Err(why)),
+        Err(NoShape::Unsatisfiable(why)) => Ok(Err(why)),
         Err(limit) => Err(limit),
     }
 }
@@ -92,7 +92,7 @@ pub fn lower<'a>(document: &Document<'a>, resolver: &Resolver<'a>, profile: Prof
     lowering.errors.into_result()?;
     match root {
         Ok(root) => Ok(Plan::new(root, &lowering.nullable_anchors, lowering.warnings.into_vec())),
-        Err(Stop::Unsatisfiable(problem) | Stop::TooLarge(problem)) => Err(vec![*problem]),
+        Err(NoShape::Unsatisfiable(problem) | NoShape::TooLarge(problem)) => Err(vec![*problem]),
     }
 }
 
@@ -124,7 +124,7 @@ impl<'a> Lowering<'_, 'a> {
             Some((union, _)) => this.union(&conjunction, union, inherited),
             None => this.plain(&conjunction, inherited),
         })?;
-        shape.notes = conjunction.notes(known).or(shape.notes);
+        shape.annotations = conjunction.annotations(known).or(shape.annotations);
         Ok(shape)
     }
 
@@ -227,13 +227,12 @@ impl<'a> Lowering<'_, 'a> {
 
     fn matches(&mut self, pattern: &str, text: &str, trail: &Trail<'_>) -> Outcome<bool> {
         self.charge(1, trail)?;
-        let compiled = self.patterns.compile(pattern).map_err(|fault| Stop::TooLarge(Box::new(fault.at(trail))))?;
+        let compiled = self.patterns.compile(pattern).map_err(|fault| NoShape::TooLarge(Box::new(fault.at(trail))))?;
         Ok(compiled.is_match(text))
     }
 
     fn charge(&mut self, steps: usize, trail: &Trail<'_>) -> Outcome<()> {
-        work::spend(6 * steps as u64)
-            .map_err(|exhausted| Stop::TooLarge(schema::too_much_work(exhausted).remove(0).into()))?;
+        work::charge(6 * steps as u64);
         self.steps += steps;
         if self.steps > limits::COMPILE_STEPS {
             Err(too_large(trail, limits::COMPILE_STEPS, "keywords merged"))

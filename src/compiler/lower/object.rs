@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::conjunction::{Atom, Conjunction, Part, accepts_anything};
-use super::{Lowering, Outcome, Stop, possible};
+use super::{Lowering, NoShape, Outcome, possible};
 use crate::json::Json;
 use crate::plan::Profile;
 use crate::plan::{Entry, Kind, Object, Property, Scalar, Shape, Text};
@@ -31,7 +31,7 @@ impl<'a> Lowering<'_, 'a> {
             let required = required_at.is_some();
             match possible(self.value(&parts, required_at.as_ref().unwrap_or(&conjunction.trail), None))? {
                 Ok(shape) => object.properties.push(Property { name, required, shape }),
-                Err(reason) if required => return Err(Stop::Unsatisfiable(reason)),
+                Err(reason) if required => return Err(NoShape::Unsatisfiable(reason)),
                 Err(reason) => self.warn(
                     parts.iter().fold(name.as_ptr().addr(), |all, (part, _)| all ^ part.address()),
                     "left out",

@@ -69,8 +69,8 @@ impl<'a> Lowering<'_, 'a> {
 /// Whether some value of the shape does without recurring to `anchor` or to anything inside it.
 fn can_end(shape: &Shape<'_>, anchor: Anchor) -> bool {
     let ends = |shape| can_end(shape, anchor);
-    work::spend(1).is_err()
-        || shape.nullable
+    work::charge(1);
+    shape.nullable
         || match &shape.kind {
             Kind::Ref(target) => target.0 < anchor.0,
             Kind::Union(variants) => variants.iter().any(ends),

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::conjunction::{Conjunction, Union};
-use super::{Lowering, Outcome, Stop, possible, unsatisfiable};
+use super::{Lowering, NoShape, Outcome, possible, unsatisfiable};
 use crate::compiler::extensions::Generation;
 use crate::json::Json;
 use crate::plan::selector;
@@ -84,7 +84,7 @@ pub fn combine<'a>(branches: Vec<Branch<'a>>, conjunction: &Conjunction<'a>) -> 
     }
     if shapes.is_empty() {
         return Err(
-            first_reason.map_or_else(|| unsatisfiable(&conjunction.trail, "it has no branch"), Stop::Unsatisfiable)
+            first_reason.map_or_else(|| unsatisfiable(&conjunction.trail, "it has no branch"), NoShape::Unsatisfiable)
         );
     }
     let nullable = shapes.iter().any(|shape| shape.nullable);
@@ -118,15 +118,13 @@ pub fn combine<'a>(branches: Vec<Branch<'a>>, conjunction: &Conjunction<'a>) -> 
 
 fn merged_values<'a>(shapes: Vec<Shape<'a>>, declared: Types) -> Shape<'a> {
     let mut options = Vec::new();
-    for Shape { kind, nullable, notes, .. } in shapes {
+    for Shape { kind, nullable, annotations, .. } in shapes {
         let listed = if let Kind::Values(values) = kind { values.options } else { Vec::new() };
         let null = nullable.then_some(Choice { value: Json::Null, description: None });
-        options.extend(
-            listed.into_iter().chain(null).map(|option| Choice {
-                description: option.description.or(notes.description).or(notes.title),
-                ..option
-            }),
-        );
+        options.extend(listed.into_iter().chain(null).map(|option| Choice {
+            description: option.description.or(annotations.description).or(annotations.title),
+            ..option
+        }));
     }
     work::charge(8 * options.len() as u64);
     let mut seen = HashSet::default();
@@ -146,7 +144,7 @@ fn drop_redundant(variants: &mut Vec<Shape<'_>>) {
     variants.dedup_by(|a, b| {
         a.as_scalar().is_some()
             && a.as_scalar() == b.as_scalar()
-            && (a.notes.title, a.notes.description) == (b.notes.title, b.notes.description)
+            && (a.annotations.title, a.annotations.description) == (b.annotations.title, b.annotations.description)
     });
     let is_decimal_text = |shape: &Shape<'_>| matches!(shape.as_scalar(), Some(Scalar::Extracted(Text { pattern: Some(pattern), .. })) if pattern.starts_with(DECIMAL_PATTERN));
     if !variants.iter().any(is_decimal_text) {

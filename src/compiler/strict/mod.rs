@@ -53,7 +53,7 @@ impl<'a> Gate<'_, 'a> {
 
     /// Returns the schema's type, if it got as far as that.
     fn node(&mut self, schema: &'a Json<'a>, trail: &Trail<'a>, inherited: Option<&Generation<'a>>) -> Option<Types> {
-        work::spend(8).ok()?;
+        work::charge(8);
         let key = (schema.address(), inherited.is_some());
         let may_repeat = !self.followed.is_empty();
         if self.problems.is_full() || may_repeat && self.passed.contains(&key) {

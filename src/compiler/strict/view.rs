@@ -25,9 +25,7 @@ impl<'a> View<'a> {
     fn underlay(&mut self, keywords: impl Iterator<Item = (&'a str, &'a Json<'a>)>) {
         let outer = self.keywords.len();
         for (keyword, value) in keywords {
-            if work::spend(4 + outer as u64 / 4).is_err() {
-                break;
-            }
+            work::charge(4 + outer as u64 / 4);
             if self.keywords[..outer].iter().all(|(name, _)| *name != keyword) {
                 self.keywords.push((keyword, value));
             }
@@ -101,7 +99,7 @@ impl<'a> Gate<'_, 'a> {
         keywords::malformed(keyword, branches, trail).map_or(Ok(()), Err)?;
         let (mut views, start) = (Vec::new(), self.followed.len());
         let mut leading_on = Vec::new();
-        for (index, branch) in branches.children().enumerate().take_while(|_| !work::is_spent()) {
+        for (index, branch) in branches.children().enumerate() {
             let view = self.follow(branch, &place.index(index))?;
             let followed = self.followed.split_off(start);
             if !view.is_null() {

@@ -89,8 +89,8 @@ impl<'p> Writer<'p> {
 
     /// A short expression for the shape's values. None if the source has none.
     fn rule(&mut self, shape: &'p Shape<'p>, place: Place<'p>) -> Option<String> {
-        work::spend(60).ok()?;
-        let origin = if shape.notes.is_computed { Origin::Computed } else { place.origin };
+        work::charge(60);
+        let origin = if shape.annotations.is_computed { Origin::Computed } else { place.origin };
         let place = Place { origin, ..place.needed_if(!shape.nullable) };
         let name = (!shape.anchors.is_empty()).then(|| self.new_name());
         self.names.extend(name.clone().map(|name| (address(shape), name)));

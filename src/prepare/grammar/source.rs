@@ -42,7 +42,7 @@ impl<'p> Source<'p> {
 
     /// The rule for an extracted scalar.
     pub fn scalar(&mut self, shape: &'p Shape<'p>, scalar: &'p Scalar<'p>) -> Option<String> {
-        work::spend(2 * self.known.len() as u64).ok()?;
+        work::charge(2 * self.known.len() as u64);
         if let Some((_, rule)) = self.known.iter().find(|(known, _)| *known == scalar) {
             return rule.clone();
         }
@@ -71,7 +71,7 @@ impl<'p> Source<'p> {
         let options = || values.options.iter().map(|option| &option.value);
         let held =
             self.contents.holds(&options().map(|option| option.as_str().unwrap_or_default()).collect::<Vec<_>>());
-        work::spend(20 * self.numbers().len() as u64).ok()?;
+        work::charge(20 * self.numbers().len() as u64);
         let numbers: foldhash::HashSet<_> =
             self.numbers().iter().map(|number| Json::Number(number.as_str().into())).collect();
         let found = options()
@@ -120,7 +120,7 @@ impl<'p> Source<'p> {
                     }
                 }
             }
-            if work::spent() > limits::NARROWING_STEPS || work::is_spent() {
+            if work::spent() > limits::NARROWING_STEPS {
                 return None;
             }
         }

@@ -12,7 +12,7 @@ pub mod cost {
     /// A lost or surplus quote, bracket or colon.
     pub const BREAK: u32 = 4;
     /// A lone quote in a string; a comment that looks like part of one; a cut in text that ends as JSON does.
-    pub const ODDITY: u32 = 5;
+    pub const UNLIKELY: u32 = 5;
     /// One closer for another: a little less than to lose one and add the other.
     pub const WRONG_CLOSER: u32 = 7;
 }

@@ -1,51 +1,21 @@
-//! Follows all ways to read a text side by side, from left to right. Ways that come to the same state
-//! are merged and only the cheapest kept, so the time is linear in the text.
+//! Follows all paths through a text side by side, from left to right, as a Viterbi decoder does. Paths that come to
+//! the same state are merged and only the cheapest kept, so the time is linear in the text.
 
 use super::edit::{Change, Edit, cost};
 use super::nesting::{Stack, Stacks};
-use super::strings::Inside;
+use super::state::{Breaks, Expect, State};
 use crate::parse::Ending;
 use crate::{limits, work};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Expect {
-    Value,
-    /// An item or a key, or the closer.
-    FirstEntry,
-    NextEntry,
-    Colon,
-    /// A comma or the closer.
-    Separator,
-    Text(Inside),
-}
-
-/// The edits so far that are not conventional.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Breaks {
-    Count(u8),
-    /// An opener or a first quote was added. With more edits beside it, any prose could be made a value.
-    Sole,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct State {
-    /// The end of the last token.
-    pub at: usize,
-    pub expect: Expect,
-    pub stack: Stack,
-    pub breaks: Breaks,
-    /// The indentation agrees so far.
-    pub tidy: bool,
-}
-
-/// A state, and the cheapest ways to it.
+/// A state, and the cheapest paths to it.
 #[derive(Clone, Copy)]
-pub struct Way {
+pub struct Path {
     pub state: State,
     pub cost: u32,
     history: u32,
 }
 
+/// The edits of a path, as a graph that merged paths share. A number is a position in `histories`.
 enum History {
     Start,
     Then(u32, Edit),
@@ -58,6 +28,7 @@ pub enum End {
     Cut,
 }
 
+/// The edits along one path that came to an end.
 pub struct Reading {
     pub edits: Vec<Edit>,
     pub last: State,
@@ -72,15 +43,15 @@ pub struct Lattice<'t> {
     pub ending: Ending,
     pub stacks: Stacks,
     most_breaks: u8,
-    ways: Vec<Way>,
+    paths: Vec<Path>,
     histories: Vec<History>,
-    /// The cheapest ways that came to an end.
-    ended: Vec<(Way, End)>,
+    /// The cheapest paths that came to an end.
+    ended: Vec<(Path, End)>,
     /// The last entries reached without a break, and with one.
     reach: [usize; 2],
 }
 
-impl Way {
+impl Path {
     pub fn to(self, at: usize, expect: Expect) -> Self {
         Self { state: State { at, expect, ..self.state }, ..self }
     }
@@ -89,8 +60,8 @@ impl Way {
         Self { state: State { stack, ..self.state }, ..self }
     }
 
-    pub fn tidy_if(self, agrees: bool) -> Self {
-        Self { state: State { tidy: self.state.tidy && agrees, ..self.state }, ..self }
+    pub fn fitting_layout_if(self, agrees: bool) -> Self {
+        Self { state: State { fits_layout: self.state.fits_layout && agrees, ..self.state }, ..self }
     }
 
     pub fn paying(self, cost: u32) -> Self {
@@ -104,14 +75,19 @@ impl Way {
 
 impl<'t> Lattice<'t> {
     pub fn new(text: &'t str, start: usize, ending: Ending, most_breaks: u8) -> Self {
-        let state =
-            State { at: start, expect: Expect::Value, stack: Stack::EMPTY, breaks: Breaks::Count(0), tidy: true };
+        let state = State {
+            at: start,
+            expect: Expect::Value,
+            stack: Stack::EMPTY,
+            breaks: Breaks::Count(0),
+            fits_layout: true,
+        };
         Self {
             text,
             ending,
             stacks: Stacks::default(),
             most_breaks,
-            ways: vec![Way { state, cost: 0, history: 0 }],
+            paths: vec![Path { state, cost: 0, history: 0 }],
             histories: vec![History::Start],
             ended: Vec::new(),
             reach: [start; 2],
@@ -120,26 +96,26 @@ impl<'t> Lattice<'t> {
 
     /// The cheapest readings. The search stops once the request has spent `deadline` steps.
     pub fn readings(&mut self, deadline: u64) -> Result<Vec<Reading>, TooWide> {
-        while let Some(next) = (0..self.ways.len()).min_by_key(|&index| self.ways[index].state.at) {
-            let is_affordable = work::spend(6 + self.ways.len() as u64 / 3).is_ok() && work::spent() <= deadline;
-            if !is_affordable || self.ways.len() > limits::SEARCH_WIDTH {
+        while let Some(next) = (0..self.paths.len()).min_by_key(|&index| self.paths[index].state.at) {
+            work::charge(6 + self.paths.len() as u64 / 3);
+            if work::spent() > deadline || self.paths.len() > limits::SEARCH_WIDTH {
                 return Err(TooWide);
             }
-            let way = self.ways.swap_remove(next);
-            if way.state.expect == Expect::NextEntry {
-                self.reach[usize::from(!way.is_unbroken())] = way.state.at;
+            let path = self.paths.swap_remove(next);
+            if path.state.expect == Expect::NextEntry {
+                self.reach[usize::from(!path.is_unbroken())] = path.state.at;
             }
-            if self.ended.first().is_none_or(|(best, _)| way.cost <= best.cost) {
-                self.step(way);
+            if self.ended.first().is_none_or(|(best, _)| path.cost <= best.cost) {
+                self.step(path);
             }
         }
         if self.ended.iter().any(|(_, end)| *end == End::Cut) {
             self.ended.retain(|(_, end)| *end == End::Cut);
-        } else if self.ended.iter().any(|(way, _)| way.state.tidy) {
-            self.ended.retain(|(way, _)| way.state.tidy);
+        } else if self.ended.iter().any(|(path, _)| path.state.fits_layout) {
+            self.ended.retain(|(path, _)| path.state.fits_layout);
         }
         let mut readings = Vec::new();
-        self.ended.iter().try_for_each(|(way, end)| self.unfold(way, *end, &mut readings))?;
+        self.ended.iter().try_for_each(|(path, end)| self.list_readings(path, *end, &mut readings))?;
         Ok(readings)
     }
 
@@ -148,8 +124,8 @@ impl<'t> Lattice<'t> {
         self.reach[1] > self.reach[0]
     }
 
-    fn unfold(&self, way: &Way, end: End, readings: &mut Vec<Reading>) -> Result<(), TooWide> {
-        let (mut pending, mut edits) = (vec![(way.history, 0)], Vec::new());
+    fn list_readings(&self, path: &Path, end: End, readings: &mut Vec<Reading>) -> Result<(), TooWide> {
+        let (mut pending, mut edits) = (vec![(path.history, 0)], Vec::new());
         while let Some((history, known)) = pending.pop() {
             work::charge(2);
             edits.truncate(known);
@@ -160,9 +136,9 @@ impl<'t> Lattice<'t> {
                 }
                 History::Either(one, other) => pending.extend([(other, known), (one, known)]),
                 History::Start if readings.len() == limits::READINGS => return Err(TooWide),
-                History::Start if readings.len() * way.state.at > limits::READING_BYTES => return Err(TooWide),
+                History::Start if readings.len() * path.state.at > limits::READING_BYTES => return Err(TooWide),
                 History::Start => {
-                    readings.push(Reading { edits: edits.iter().rev().copied().collect(), last: way.state, end })
+                    readings.push(Reading { edits: edits.iter().rev().copied().collect(), last: path.state, end })
                 }
             }
         }
@@ -174,62 +150,66 @@ impl<'t> Lattice<'t> {
         self.histories.len() as u32 - 1
     }
 
-    pub fn follow(&mut self, way: Way) {
-        work::charge(1 + self.ways.len() as u64 / 4);
-        let Some(index) = self.ways.iter().position(|known| known.state == way.state) else {
-            return self.ways.push(way);
+    pub fn follow(&mut self, path: Path) {
+        work::charge(1 + self.paths.len() as u64 / 4);
+        let Some(index) = self.paths.iter().position(|known| known.state == path.state) else {
+            return self.paths.push(path);
         };
-        let known = self.ways[index];
-        if way.cost < known.cost {
-            self.ways[index] = way;
-        } else if way.cost == known.cost && way.history != known.history {
-            self.ways[index].history = self.remember(History::Either(known.history, way.history));
+        let known = self.paths[index];
+        if path.cost < known.cost {
+            self.paths[index] = path;
+        } else if path.cost == known.cost && path.history != known.history {
+            self.paths[index].history = self.remember(History::Either(known.history, path.history));
         }
     }
 
-    pub fn finish(&mut self, way: Way, end: End) {
-        self.ended.retain(|(known, _)| known.cost <= way.cost);
-        if self.ended.first().is_none_or(|(best, _)| way.cost == best.cost) {
-            self.ended.push((way, end));
+    pub fn finish(&mut self, path: Path, end: End) {
+        self.ended.retain(|(known, _)| known.cost <= path.cost);
+        if self.ended.first().is_none_or(|(best, _)| path.cost == best.cost) {
+            self.ended.push((path, end));
         }
     }
 
-    /// Follows a way that takes a conventional edit.
-    pub fn edit(&mut self, way: Way, edit: Edit, cost: u32) {
-        if way.state.breaks != Breaks::Sole {
-            let history = self.remember(History::Then(way.history, edit));
-            self.follow(Way { history, ..way.paying(cost) });
+    /// Follows a path that takes a conventional edit.
+    pub fn edit(&mut self, path: Path, edit: Edit, cost: u32) {
+        if path.state.breaks != Breaks::Exclusive {
+            let history = self.remember(History::Then(path.history, edit));
+            self.follow(Path { history, ..path.paying(cost) });
         }
     }
 
-    pub fn may_break(&self, way: &Way) -> bool {
-        matches!(way.state.breaks, Breaks::Count(count) if count < self.most_breaks)
+    pub fn may_mend(&self, path: &Path) -> bool {
+        matches!(path.state.breaks, Breaks::Count(count) if count < self.most_breaks)
     }
 
-    pub fn may_break_alone(&self, way: &Way) -> bool {
-        way.is_unbroken() && self.most_breaks == 1
+    pub fn may_mend_exclusively(&self, path: &Path) -> bool {
+        path.is_unbroken() && self.most_breaks == 1
     }
 
-    /// Follows a way that mends a break, if it may have one more.
-    pub fn mend(&mut self, way: Way, edit: Edit) {
-        if let (Breaks::Count(count), true) = (way.state.breaks, self.may_break(&way)) {
+    /// Follows a path that mends a break, if it may have one more.
+    pub fn mend(&mut self, path: Path, edit: Edit) {
+        if let (Breaks::Count(count), true) = (path.state.breaks, self.may_mend(&path)) {
             let cost = if matches!(edit.change, Change::ReplaceCloser(_)) { cost::WRONG_CLOSER } else { cost::BREAK };
-            self.edit(Way { state: State { breaks: Breaks::Count(count + 1), ..way.state }, ..way }, edit, cost);
+            self.edit(Path { state: State { breaks: Breaks::Count(count + 1), ..path.state }, ..path }, edit, cost);
         }
     }
 
-    /// Follows a way whose only break this is.
-    pub fn mend_alone(&mut self, way: Way, edit: Edit) {
-        let history = self.remember(History::Then(way.history, edit));
-        self.follow(Way { state: State { breaks: Breaks::Sole, ..way.state }, cost: way.cost + cost::BREAK, history });
+    /// Follows a path whose only break this is.
+    pub fn mend_exclusively(&mut self, path: Path, edit: Edit) {
+        let history = self.remember(History::Then(path.history, edit));
+        self.follow(Path {
+            state: State { breaks: Breaks::Exclusive, ..path.state },
+            cost: path.cost + cost::BREAK,
+            history,
+        });
     }
 
-    /// Ends a way where the text ends, unless the model chose to stop.
-    pub fn cut(&mut self, way: Way) {
-        if self.ending != Ending::Finished && way.is_unbroken() {
+    /// Ends a path where the text ends, unless the model chose to stop.
+    pub fn cut(&mut self, path: Path) {
+        if self.ending != Ending::Finished && path.is_unbroken() {
             let looks_whole = self.ending != Ending::Interrupted && self.text.trim_end().ends_with(['}', ']']);
             self.finish(
-                way.to(self.text.len(), way.state.expect).paying(if looks_whole { cost::ODDITY } else { 0 }),
+                path.to(self.text.len(), path.state.expect).paying(if looks_whole { cost::UNLIKELY } else { 0 }),
                 End::Cut,
             );
         }

@@ -1,31 +1,44 @@
 //! Repair by search, for a value whose quotes, brackets or colons are broken.
 //!
-//! The readings are the cheapest sets of edits after which the whole value parses. Indentation and the
-//! caller's test of fit rule some out. One value left is the answer. Of several, only the conventional
-//! one is returned, as a guess: quotes kept as inner quotes, and closers added or dropped at the end.
+//! A *break* is one lost or surplus mark. An *edit* mends one, and a *reading* is a set of edits after which the whole
+//! value parses. `lattice` finds the cheapest readings; indentation and the caller's test of fit rule some out.
+//!
+//! Take `{"a": [1, 2}, "b": 3}`. At the first `}` the path forks:
+//!
+//! | edit | cost | then |
+//! |---|---|---|
+//! | add `]` before it | 4 | the object closes, and `"b": 3}` is left over, so the path dies |
+//! | remove it | 4 | `"b"` is an item, and the path dies at the colon |
+//! | replace it by `]` | 7 | the text parses: `{"a": [1, 2], "b": 3}` |
+//!
+//! One value is left, and it is the answer. Of several, only the *conventional* one is returned, as a guess: the one
+//! that just keeps quotes as inner quotes, and adds or drops closers at the end.
 
 mod edit;
 mod grammar;
+mod inner_quote;
 mod lattice;
 mod nesting;
+mod state;
 mod strings;
 
 use foldhash::HashSet;
 
-use super::{Fit, Judge, State};
+use super::{Fit, FitTest, State};
 use crate::json::Json;
-use crate::parse::{self, Ending, Fault, Notes, Options};
+use crate::parse::{self, Ending, Fault, Notes, Options, Syntax};
 use crate::repair::RepairKind;
 use crate::{limits, work};
-use edit::{Change, Patched, Support};
-use lattice::{Breaks, End, Lattice, Reading, TooWide};
+use edit::{Change, Edit, Patched, Support};
+use lattice::{End, Lattice, Reading, TooWide};
+use state::Breaks;
 
 pub struct Search<'s, 't> {
     pub text: &'t str,
     pub start: usize,
     pub ending: Ending,
     pub most_values: usize,
-    pub judge: Judge<'s>,
+    pub fit: FitTest<'s>,
 }
 
 /// What the text at `start` is, once mended.
@@ -61,38 +74,44 @@ impl Search<'_, '_> {
         if let Some(reading) = readings.first().filter(|first| first.end == End::Cut || readings.len() == 1) {
             return self.read(reading);
         }
-        // The most conventional reading of each value, whether its keys are distinct, and how it fits.
-        let mut different: Vec<(&Reading, (bool, Fit))> = Vec::new();
-        let mut seen = HashSet::default();
-        let (conventional, others): (Vec<_>, Vec<_>) = readings.iter().partition(|reading| is_conventional(reading));
-        for reading in conventional.into_iter().chain(others) {
-            let Some(mended) = self.read(reading) else { continue };
-            let Some(value) = mended.state.value().filter(|value| seen.insert(value.to_string())) else { continue };
-            different.push((reading, (mended.notes.repeated_keys.is_empty(), (self.judge)(value))));
-        }
-        let best = different.iter().map(|(_, rank)| *rank).max()?;
-        let mut left = different.iter().filter(|(_, rank)| *rank == best).map(|(reading, _)| *reading);
-        let (reading, rival) = (left.next()?, left.next());
+        let ranked = self.one_for_each_value(readings);
+        let best = ranked.iter().map(|(_, rank)| *rank).max()?;
+        let mut leaders = ranked.iter().filter(|(_, rank)| *rank == best).map(|(reading, _)| *reading);
+        let (reading, rival) = (leaders.next()?, leaders.next());
         let mut mended = self.read(reading)?;
-        let at = last_edit(reading).unwrap_or(self.start);
+        let at = reading.last_edit().unwrap_or(self.start);
+        // A valid reading that only suits less well is not ruled out.
+        let has_valid_runner_up = ranked.iter().any(|(_, rank)| rank.is_valid() && *rank != best);
         match rival {
-            Some(rival) if is_conventional(reading) && !is_conventional(rival) => mended.notes.guess = last_edit(rival),
-            Some(_) => mended.state = State::Malformed { fault: Fault::SeveralReadings, at },
-            // A valid reading that only suits less well is not ruled out.
-            None if different.iter().any(|(_, rank)| rank.0 && rank.1.is_valid && *rank != best) => {
-                mended.notes.guess = Some(at)
+            Some(rival) if reading.is_conventional() && !rival.is_conventional() => {
+                mended.notes.guess = rival.last_edit()
             }
+            Some(_) => mended.state = State::Malformed { fault: Fault::SeveralReadings, at },
+            None if has_valid_runner_up => mended.notes.guess = Some(at),
             None => {}
         }
         Some(mended)
     }
 
+    /// Of the readings that give the same value, the most conventional stands for all.
+    fn one_for_each_value<'r>(&self, readings: &'r [Reading]) -> Vec<(&'r Reading, Rank)> {
+        let (mut ranked, mut seen) = (Vec::new(), HashSet::default());
+        let (conventional, others): (Vec<_>, Vec<_>) = readings.iter().partition(|reading| reading.is_conventional());
+        for reading in conventional.into_iter().chain(others) {
+            let Some(mended) = self.read(reading) else { continue };
+            let Some(value) = mended.state.value().filter(|value| seen.insert(value.to_string())) else { continue };
+            let has_distinct_keys = mended.notes.repeated_keys.is_empty();
+            ranked.push((reading, Rank { has_distinct_keys, fit: (self.fit)(value) }));
+        }
+        ranked
+    }
+
     /// Makes the reading's edits, and parses the result.
     fn read(&self, reading: &Reading) -> Option<Mended> {
         let end = reading.last.at;
-        work::spend((end - self.start) as u64 / 2 + 8 * reading.edits.len() as u64).ok()?;
+        work::charge((end - self.start) as u64 / 2 + 8 * reading.edits.len() as u64);
         let patched = Patched::new(self.text, self.start..end, &reading.edits);
-        let options = Options { reading: parse::Reading::Tolerant, ending: self.ending, most_values: self.most_values };
+        let options = Options { syntax: Syntax::Tolerant, ending: self.ending, most_values: self.most_values };
         let (state, values, mut notes) = match parse::value_at(&patched.text, 0, options) {
             Ok(parsed) if patched.text[parsed.end..].trim().is_empty() => {
                 (State::Complete(parsed.value.into_owned()), parsed.values, parsed.notes)
@@ -106,32 +125,63 @@ impl Search<'_, '_> {
         };
         notes.relocate(|offset| patched.original_offset(offset));
         reading.edits.iter().for_each(|edit| notes.repairs.in_text(edit.change.kind(), edit.at));
-        let structural = || reading.edits.iter().filter(|edit| edit.change != Change::KeepQuote);
-        let weak = reading.edits.iter().find(|edit| edit.support == Support::Weak);
-        // Beside a break, these slips are as likely signs of a second one.
-        let signs =
-            [RepairKind::MissingComma, RepairKind::ExtraComma, RepairKind::InnerQuote, RepairKind::ControlCharacter];
-        let second = structural().nth(usize::from(!signs.into_iter().any(|sign| notes.repairs.has(sign))));
-        // Closers that balance brackets inside a string may show that it lost its quotes.
-        let is_balanced = || {
-            let written = &self.text[self.start..end];
-            structural().all(|edit| matches!(edit.change, Change::Remove(_)))
-                && written.matches(['{', '[']).count() == written.matches(['}', ']']).count()
-        };
-        // A doubled brace may be the break, and no template's.
-        let beside_braces = structural().next().filter(|_| notes.repairs.has(RepairKind::DoubledBraces));
-        notes.guess = weak
-            .or(beside_braces)
-            .or(second.filter(|_| !is_conventional(reading) || is_balanced()))
-            .map(|edit| edit.at);
+        notes.guess = self.doubtful_edit(reading, &notes).map(|edit| edit.at);
         Some(Mended { state, end, values, notes })
+    }
+
+    /// The edit that makes the reading a guess, even if it is the only one.
+    fn doubtful_edit<'r>(&self, reading: &'r Reading, notes: &Notes) -> Option<&'r Edit> {
+        if let Some(weak) = reading.edits.iter().find(|edit| edit.support == Support::Weak) {
+            return Some(weak);
+        }
+        let mut structural = reading.structural_edits();
+        let first = structural.next()?;
+        // A doubled brace may be the break, and no template's.
+        if notes.repairs.has(RepairKind::DoubledBraces) {
+            return Some(first);
+        }
+        if reading.is_conventional() && !self.drops_balanced_closers(reading) {
+            return None;
+        }
+        let hints_at_second_break = SIGNS_OF_A_BREAK.into_iter().any(|sign| notes.repairs.has(sign));
+        if hints_at_second_break { Some(first) } else { structural.next() }
+    }
+
+    /// Closers that balance brackets inside a string may show that it lost its quotes.
+    fn drops_balanced_closers(&self, reading: &Reading) -> bool {
+        let written = &self.text[self.start..reading.last.at];
+        reading.structural_edits().all(|edit| matches!(edit.change, Change::Remove(_)))
+            && written.matches(['{', '[']).count() == written.matches(['}', ']']).count()
     }
 }
 
-fn is_conventional(reading: &Reading) -> bool {
-    reading.last.breaks == Breaks::Count(0)
+/// Beside a break, these repairs are as likely signs of a second one.
+const SIGNS_OF_A_BREAK: [RepairKind; 4] =
+    [RepairKind::MissingComma, RepairKind::ExtraComma, RepairKind::InnerQuote, RepairKind::ControlCharacter];
+
+/// The claim of a reading's value to be the answer. The greater wins.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    has_distinct_keys: bool,
+    fit: Fit,
 }
 
-fn last_edit(reading: &Reading) -> Option<usize> {
-    reading.edits.iter().rfind(|edit| edit.change != Change::KeepQuote).or(reading.edits.last()).map(|edit| edit.at)
+impl Rank {
+    fn is_valid(self) -> bool {
+        self.has_distinct_keys && self.fit.is_valid
+    }
+}
+
+impl Reading {
+    fn is_conventional(&self) -> bool {
+        self.last.breaks == Breaks::Count(0)
+    }
+
+    fn structural_edits(&self) -> impl DoubleEndedIterator<Item = &Edit> {
+        self.edits.iter().filter(|edit| edit.change != Change::KeepQuote)
+    }
+
+    fn last_edit(&self) -> Option<usize> {
+        self.structural_edits().next_back().or(self.edits.last()).map(|edit| edit.at)
+    }
 }

@@ -15,7 +15,7 @@ pub enum Layout {
     /// Its first entry starts a line, and so should its closer.
     Block,
     /// The outer brace of `{{`, which holds one object and nothing else.
-    Shell,
+    OuterBrace,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -72,7 +72,7 @@ impl Stacks {
     /// Without an `indent` of its own, a container has that of the entries around it. None past the limit of nesting.
     pub fn push(&mut self, outer: Stack, bracket: Bracket, layout: Layout, indent: Option<usize>) -> Option<Stack> {
         let around = self.innermost(outer);
-        let depth = around.map_or(0, |open| open.depth) + usize::from(layout != Layout::Shell);
+        let depth = around.map_or(0, |open| open.depth) + usize::from(layout != Layout::OuterBrace);
         let indent =
             indent.or(around.and_then(|open| open.entry_indent.or(open.indent.filter(|_| layout != Layout::Block))));
         (depth <= limits::NESTING)

@@ -86,7 +86,7 @@ impl Automaton {
     }
 
     fn in_own_cache(&self, text: &str) -> Option<Found> {
-        work::spend(6 + text.len() as u64 / 3).ok()?;
+        work::charge(6 + text.len() as u64 / 3);
         work::with_scratch(|caches: &mut HashMap<usize, OwnCache>| {
             let own = caches.entry(Arc::as_ptr(&self.roomy).addr()).or_insert_with(|| {
                 let cache = self.roomy.create_cache();
@@ -102,12 +102,12 @@ impl Automaton {
         let mut pay_for_state = |before: usize, after: usize| {
             let grown = after.saturating_sub(before);
             *largest_state = grown.saturating_sub(row_bytes).max(*largest_state);
-            work::spend(STATE_STEPS + (3 * *largest_state + grown / 2) as u64).ok()
+            work::charge(STATE_STEPS + (3 * *largest_state + grown / 2) as u64);
         };
         let before = cache.memory_usage();
         let mut state = self.roomy.start_state_forward(cache, &Input::new(text)).ok()?;
         if cache.memory_usage() != before {
-            pay_for_state(before, cache.memory_usage())?;
+            pay_for_state(before, cache.memory_usage());
         }
         for byte in text.bytes() {
             if state.is_tagged() {
@@ -117,7 +117,7 @@ impl Automaton {
             if known.is_unknown() {
                 let before = cache.memory_usage();
                 state = self.roomy.next_state(cache, state, byte).ok()?;
-                pay_for_state(before, cache.memory_usage())?;
+                pay_for_state(before, cache.memory_usage());
             } else {
                 state = known;
             }

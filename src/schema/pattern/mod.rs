@@ -60,7 +60,7 @@ pub fn check_pattern(source: &str) -> Result<(), PatternFault> {
         return Err(PatternFault::TooLarge);
     }
     let properties = source.matches("\\p{").count() + source.matches("\\P{").count();
-    work::spend(20 * source.len() as u64 + 2_000 * properties as u64).map_err(|_| PatternFault::TooLarge)?;
+    work::charge(20 * source.len() as u64 + 2_000 * properties as u64);
     let source = translate::without_python_syntax(source);
     let parse = |unicode| {
         let flags = regress::Flags { unicode, ..regress::Flags::default() };
@@ -82,7 +82,7 @@ impl Patterns {
             work::charge(source.len() as u64 / 16);
             return Ok(pattern.clone());
         }
-        work::needs_worker().map_err(|_| PatternFault::TooLarge)?;
+        work::needs_worker();
         check_pattern(source)?;
         let compiled = Pattern::new(source, limits::PATTERN_MEMORY.saturating_sub(self.memory));
         self.memory += match &compiled {
@@ -130,7 +130,7 @@ fn backtracking(source: &str, backtracks: usize) -> Result<fancy_regex::Regex, P
 
 impl Pattern {
     fn new(source: &str, most_memory: usize) -> Result<Self, PatternFault> {
-        work::spend(translate::class_steps(source)).map_err(|_| PatternFault::TooLarge)?;
+        work::charge(translate::class_steps(source));
         let mut memory = 0;
         let build = |(part, wanted): (String, bool)| {
             let automaton = Automaton::new(&part, most_memory.saturating_sub(memory) / 2)?;
@@ -174,11 +174,11 @@ impl Pattern {
             Engine::Backtracking { tries, scans } => {
                 let attempt = |(regex, backtracks): (&OnceLock<_>, usize)| {
                     // Each position, and each backtrack, may scan the rest of the text.
-                    work::spend((backtracks as u64 + length) * (16 + length) / 16 * scans).ok()?;
+                    work::charge((backtracks as u64 + length) * (16 + length) / 16 * scans);
                     let regex: &Option<_> = regex.get_or_init(|| backtracking(&self.source, backtracks).ok());
                     regex.as_ref()?.is_match(text).ok()
                 };
-                tries.iter().zip(TRIES).find_map(attempt).ok_or_else(work::give_up).unwrap_or(false)
+                tries.iter().zip(TRIES).find_map(attempt).unwrap_or_else(|| work::give_up())
             }
         }
     }

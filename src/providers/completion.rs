@@ -2,20 +2,20 @@
 
 use std::borrow::Cow;
 
-use super::Stop;
+use super::FinishReason;
 use crate::json::Json;
 
 #[derive(Default)]
-pub struct Said<'r> {
+pub struct Completion<'r> {
     /// One for each message. Reasoning is left out.
     pub texts: Vec<Cow<'r, str>>,
-    pub calls: Vec<Call<'r>>,
-    pub stop: Stop,
+    pub calls: Vec<ToolCall<'r>>,
+    pub stop: FinishReason,
     /// The tokens of the text, where the reply has their probabilities.
     pub tokens: Vec<Token>,
 }
 
-pub struct Call<'r> {
+pub struct ToolCall<'r> {
     pub id: Option<&'r str>,
     pub name: Option<&'r str>,
     /// As JSON text, broken or not.
@@ -28,13 +28,9 @@ pub struct Token {
     pub log_probability: f64,
 }
 
-impl<'r> Said<'r> {
-    pub fn of_text(text: &'r str) -> Self {
-        Self { texts: vec![text.into()], ..Self::default() }
-    }
-
+impl<'r> Completion<'r> {
     pub(super) fn stopped_by(word: Option<&str>) -> Self {
-        Self { stop: word.map(Stop::named).unwrap_or_default(), ..Self::default() }
+        Self { stop: word.map(FinishReason::named).unwrap_or_default(), ..Self::default() }
     }
 
     /// Adds a part to the current message.
@@ -59,7 +55,7 @@ impl<'r> Said<'r> {
 
     pub(super) fn refuse(&mut self, words: Option<&'r str>) {
         if let Some(words) = words.filter(|words| !words.is_empty()) {
-            (self.texts, self.stop) = (vec![words.into()], Stop::Refused);
+            (self.texts, self.stop) = (vec![words.into()], FinishReason::Refused);
         }
     }
 
@@ -70,7 +66,7 @@ impl<'r> Said<'r> {
             Some(Json::String(text)) => Cow::Borrowed(&**text),
             Some(parsed) => parsed.to_string().into(),
         };
-        self.calls.push(Call { id, name, arguments });
+        self.calls.push(ToolCall { id, name, arguments });
     }
 
     pub(super) fn add_token(&mut self, text: Option<&str>, log_probability: Option<&Json<'_>>) {

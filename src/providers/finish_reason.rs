@@ -2,21 +2,21 @@
 
 use crate::parse::Ending;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Stop {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FinishReason {
     Ended(Ending),
     /// OpenAI's `content_filter`, which also ends a stream midway: a refusal, unless it left a value cut off.
     Filtered,
     Refused,
 }
 
-impl Default for Stop {
+impl Default for FinishReason {
     fn default() -> Self {
         Self::Ended(Ending::Unknown)
     }
 }
 
-impl Stop {
+impl FinishReason {
     pub const INTERRUPTED: Self = Self::Ended(Ending::Interrupted);
 
     pub fn named(word: &str) -> Self {

@@ -9,7 +9,7 @@ use super::split::{Member, split};
 use crate::json::Json;
 use crate::limits;
 use crate::parse::{self, Fault};
-use crate::problem::{Code, ErrorType, Loc, Position, Problem, Problems, Refusal, likely_meant, listed, quoted, shown};
+use crate::problem::{Code, ErrorKind, Loc, Position, Problem, Problems, Refusal, likely_meant, listed, quoted, shown};
 
 /// Of a repeated name the last counts.
 #[derive(Default)]
@@ -19,7 +19,7 @@ pub struct Members<'b> {
 }
 
 fn not_json(msg: String, position: Position) -> Refusal {
-    Refusal::new(ErrorType::InvalidRequest, vec![Problem::new(Loc::default(), Code::InvalidJson, msg).at(position)])
+    Refusal::new(ErrorKind::InvalidRequest, vec![Problem::new(Loc::default(), Code::InvalidJson, msg).at(position)])
 }
 
 fn syntax_error(text: &str) -> Refusal {
@@ -69,11 +69,6 @@ impl<'b> Members<'b> {
     /// Adds a member from its JSON text.
     pub fn add(&mut self, name: &'static str, text: &'b str) {
         self.members.push(Member { name: name.into(), text, decoded: None });
-    }
-
-    #[cfg(feature = "bindings")]
-    pub fn add_string(&mut self, name: &'static str, value: &'b str) {
-        self.members.push(Member { name: name.into(), text: "", decoded: Some(value.into()) });
     }
 
     /// The member's value as JSON text.
@@ -134,6 +129,11 @@ impl<'b> Members<'b> {
         self.typed(name, || "true or false".to_owned(), |value| value.as_bool().ok_or(value))
     }
 
+    pub fn count(&mut self, name: &str) -> Option<usize> {
+        let read = |value: Json<'b>| value.as_number().and_then(|digits| digits.parse().ok()).ok_or(value);
+        self.typed(name, || "a whole number that is not negative".to_owned(), read)
+    }
+
     pub fn strings(&mut self, name: &str) -> Option<foldhash::HashSet<String>> {
         let read = |value: &Json<'_>| {
             value.as_array()?.iter().map(|item| item.as_str().map(str::to_owned)).collect::<Option<_>>()
@@ -161,6 +161,6 @@ impl<'b> Members<'b> {
                 )
             });
         self.problems.extend(unknown);
-        self.problems.into_result().map_err(|detail| Refusal::new(ErrorType::InvalidRequest, detail))
+        self.problems.into_result().map_err(|detail| Refusal::new(ErrorKind::InvalidRequest, detail))
     }
 }

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use crate::api::Error;
 use crate::json::ObjectWriter;
-use crate::problem::{Code, ErrorType, Loc, Problem, Refusal};
+use crate::problem::{Code, ErrorKind, Loc, Problem, Refusal};
 use crate::repair::RepairKind;
 use crate::validate::retry;
 
@@ -12,7 +13,7 @@ use crate::validate::retry;
 #[non_exhaustive]
 pub struct Reply {
     json: Arc<String>,
-    pub(crate) error: Option<ErrorType>,
+    pub(crate) error: Option<ErrorKind>,
     pub(crate) repairs: Vec<RepairKind>,
 }
 
@@ -27,7 +28,7 @@ impl Reply {
         &self.json
     }
 
-    pub(crate) fn success(json: String, repairs: Vec<RepairKind>) -> Self {
+    pub(crate) fn success(json: impl Into<Arc<String>>, repairs: Vec<RepairKind>) -> Self {
         Self { json: json.into(), error: None, repairs }
     }
 
@@ -38,16 +39,19 @@ impl Reply {
     }
 
     /// A refusal of the request as a whole.
-    pub(crate) fn rejection(kind: ErrorType, code: Code, msg: impl Into<String>) -> Self {
+    pub(crate) fn rejection(kind: ErrorKind, code: Code, msg: impl Into<String>) -> Self {
         Refusal::one(kind, Loc::default(), code, msg).into()
     }
 
     pub(crate) fn internal_error() -> Self {
-        Self::rejection(
-            ErrorType::InternalError,
-            Code::Internal,
-            "This request met a bug in fillplan. Please report it.",
-        )
+        Refusal::internal().into()
+    }
+}
+
+impl Error {
+    /// The body that a route would send.
+    pub fn to_json(&self) -> String {
+        Reply::refusal(&self.refusal).json().to_owned()
     }
 }
 
@@ -56,8 +60,12 @@ pub(super) fn write_error(out: &mut String, refusal: &Refusal) {
     error.string("type", refusal.kind.into());
     error.number("status", refusal.kind.status());
     Problem::write_all(error.member("detail"), &refusal.detail);
-    refusal.raw_text.as_ref().inspect(|text| error.string("raw_text", text));
-    retry::prompt(refusal).inspect(|prompt| error.string("retry_prompt", prompt));
+    if let Some(text) = &refusal.raw_text {
+        error.string("raw_text", text);
+    }
+    if let Some(prompt) = retry::prompt(refusal) {
+        error.string("retry_prompt", &prompt);
+    }
     if let Some(partial) = &refusal.partial {
         error.value("partial", &partial.complete);
         error.value("so_far", &partial.so_far);

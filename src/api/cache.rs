@@ -7,10 +7,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use quick_cache::sync::DefaultLifecycle;
 use quick_cache::{Equivalent, OptionsBuilder, Weighter};
 
+use crate::limits;
 use crate::plan::Profile;
 use crate::prepare::Target;
 use crate::schema::Formats;
-use crate::{limits, work};
 
 #[derive(Default)]
 pub struct CacheStats {
@@ -21,9 +21,9 @@ pub struct CacheStats {
 /// What is made. Each has its one type.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Product {
-    CompileReply(Profile),
+    Plan(Profile),
     Loaded(Formats),
-    Prepared(Formats, Target),
+    Adapted(Formats, Target),
 }
 
 type Key = (Product, Box<str>);
@@ -80,11 +80,9 @@ impl Cache {
         }
         let (made, memory) = make();
         let made = Arc::new(made);
-        // What inline work could not finish is not what a worker will make.
-        if !work::is_spent() {
-            self.stats.misses.fetch_add(1, Ordering::Relaxed);
-            self.entries.insert((product, schema.into()), Entry { made: made.clone(), memory });
-        }
+
+        self.stats.misses.fetch_add(1, Ordering::Relaxed);
+        self.entries.insert((product, schema.into()), Entry { made: made.clone(), memory });
         made
     }
 }

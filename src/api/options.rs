@@ -1,0 +1,157 @@
+//! The builders of a validation and of a preparation.
+
+use std::borrow::Cow;
+
+use crate::ground::Grounding;
+use crate::prepare::{Preparation, Prepared, Target};
+use crate::problem::Problem;
+use crate::providers::FinishReason;
+use crate::schema::Formats;
+use crate::validate::{Coerce, Decimals, Pick, Validation, Wanted, Warnings};
+
+fn owned(text: Option<Cow<'_, str>>) -> Option<Cow<'static, str>> {
+    text.map(|text| text.into_owned().into())
+}
+
+impl<'r> Validation<'r> {
+    /// The defaults of `POST /validate`.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The defaults for a caller who hands on the value alone. That has nowhere to show a warning, so one is a refusal.
+    pub fn for_bare_value() -> Self {
+        Self { wanted: Wanted::BareValue, warnings: Warnings::Refuse, ..Self::default() }
+    }
+
+    /// Says that the schema was made from a type of the caller's, which will check the value too.
+    ///
+    /// Formats are then left to the type, which takes more than JSON Schema does, such as a time without a zone.
+    pub fn judged_by_type(self, decimals: Decimals) -> Self {
+        Self { formats: Formats::Ignored, decimals, ..self }
+    }
+
+    /// With false, the whole text must be one JSON value.
+    pub fn repair(self, repair: bool) -> Self {
+        Self { repair, ..self }
+    }
+
+    /// How far a value's form may be changed to fit the schema.
+    pub fn coerce(self, coerce: Coerce) -> Self {
+        Self { coerce, ..self }
+    }
+
+    /// The top-level string properties that are worth having even when cut off. By default that is `code`.
+    pub fn salvage<S: Into<String>>(self, names: impl IntoIterator<Item = S>) -> Self {
+        Self { salvage: Some(names.into_iter().map(Into::into).collect()), ..self }
+    }
+
+    /// Which of several valid answers counts.
+    pub fn pick(self, pick: Pick) -> Self {
+        Self { pick, ..self }
+    }
+
+    /// Whether a warning is a refusal.
+    pub fn warnings(self, warnings: Warnings) -> Self {
+        Self { warnings, ..self }
+    }
+
+    /// Whether `format` is asserted.
+    pub fn formats(self, asserted: bool) -> Self {
+        Self { formats: asserted.into(), ..self }
+    }
+
+    /// The source, in which the extracted values are looked for.
+    pub fn context(self, source: impl Into<Cow<'r, str>>) -> Self {
+        Self { context: Some(source.into()), ..self }
+    }
+
+    /// Whether a value that the source lacks is a refusal.
+    pub fn grounding(self, grounding: Grounding) -> Self {
+        Self { grounding, ..self }
+    }
+
+    /// Says that the output answers a request that was prepared for this target.
+    pub fn target(self, target: Target) -> Self {
+        Self { target: Some(target), ..self }
+    }
+
+    /// The provider's word for why the model stopped, such as `stop` or `length`.
+    pub fn finish_reason(self, word: &str) -> Self {
+        Self { finish_reason: Some(FinishReason::named(word)), ..self }
+    }
+
+    pub(crate) fn into_owned(self) -> Validation<'static> {
+        self.map_context(owned)
+    }
+
+    fn map_context<'c>(self, map: impl FnOnce(Option<Cow<'r, str>>) -> Option<Cow<'c, str>>) -> Validation<'c> {
+        Validation {
+            repair: self.repair,
+            coerce: self.coerce,
+            salvage: self.salvage,
+            pick: self.pick,
+            warnings: self.warnings,
+            formats: self.formats,
+            context: map(self.context),
+            grounding: self.grounding,
+            target: self.target,
+            finish_reason: self.finish_reason,
+            decimals: self.decimals,
+            wanted: self.wanted,
+        }
+    }
+}
+
+impl<'r> Preparation<'r> {
+    /// The defaults of `POST /prepare`.
+    pub fn new(target: Target) -> Self {
+        Self { target, context: None, instructions: None, examples: None, logprobs: None }
+    }
+
+    /// The source to extract from.
+    pub fn context(self, source: impl Into<Cow<'r, str>>) -> Self {
+        Self { context: Some(source.into()), ..self }
+    }
+
+    /// The caller's own words for the model.
+    pub fn instructions(self, words: impl Into<Cow<'r, str>>) -> Self {
+        Self { instructions: Some(words.into()), ..self }
+    }
+
+    /// A JSON array of `{"context": …, "value": …}`.
+    pub fn examples(self, json: impl Into<Cow<'r, str>>) -> Self {
+        Self { examples: Some(json.into()), ..self }
+    }
+
+    /// Whether to ask for log-probabilities.
+    pub fn logprobs(self, is_asked: bool) -> Self {
+        Self { logprobs: Some(is_asked), ..self }
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        [&self.context, &self.instructions, &self.examples].into_iter().flatten().map(|text| text.len()).sum()
+    }
+
+    pub(crate) fn into_owned(self) -> Preparation<'static> {
+        Preparation {
+            target: self.target,
+            context: owned(self.context),
+            instructions: owned(self.instructions),
+            examples: owned(self.examples),
+            logprobs: self.logprobs,
+        }
+    }
+}
+
+impl Prepared {
+    /// The body to send, as JSON text. The caller adds `model`.
+    pub fn request(&self) -> &str {
+        &self.body
+    }
+
+    /// What the request cannot do for this schema or source.
+    pub fn warnings(&self) -> &[Problem] {
+        self.warnings.as_slice()
+    }
+}

@@ -1,0 +1,195 @@
+//! A schema, and the three operations on it.
+
+use std::fmt;
+use std::sync::{Arc, LazyLock};
+
+use serde::de::DeserializeOwned;
+
+use super::cache::{Cache, Product};
+use super::{Error, Plan, on_any_thread};
+use crate::compiler::{self, Loaded, Tools};
+use crate::plan::Profile;
+use crate::prepare::{Adapted, Preparation, Prepared, Role, Target};
+use crate::problem::{Code, ErrorKind, Problem, Refusal};
+use crate::schema::Formats;
+use crate::validate::{Against, Answer, Judge, Validation};
+use crate::{ground, limits, parse, providers, work};
+
+static SHARED_CACHE: LazyLock<Arc<Cache>> =
+    LazyLock::new(|| Cache::new(u64::from(limits::CACHE_MIB) * limits::MIB as u64).into());
+
+/// A JSON Schema, bare or in a provider's envelope such as a tool.
+///
+/// What is made of it is kept in a bounded cache that the whole process shares. It is cheap to clone, and threads
+/// can share it.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Schema {
+    text: Option<Arc<str>>,
+    cache: Arc<Cache>,
+}
+
+/// What a model gave.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Output<'t> {
+    /// Its text.
+    Text(&'t str),
+    /// A provider's whole reply, as JSON text.
+    Response(&'t str),
+}
+
+impl<'t, S: AsRef<str> + ?Sized> From<&'t S> for Output<'t> {
+    fn from(text: &'t S) -> Self {
+        Self::Text(text.as_ref())
+    }
+}
+
+impl Output<'_> {
+    fn bytes(&self) -> usize {
+        match self {
+            Self::Text(text) | Self::Response(text) => text.len(),
+        }
+    }
+}
+
+impl Schema {
+    /// Reads and checks a schema from its JSON text.
+    pub fn new(text: &str) -> Result<Self, Error> {
+        let schema = Self::deferred(text);
+        schema.run(0, || usable(&schema.loaded(Formats::default())).map(drop))?;
+        Ok(schema)
+    }
+
+    /// The same, but what is wrong with the schema is reported when it is used.
+    pub fn deferred(text: &str) -> Self {
+        Self::in_cache(&SHARED_CACHE, Some(text.trim_start_matches('\u{feff}')))
+    }
+
+    /// No schema: JSON is only found and parsed.
+    pub fn any() -> Self {
+        Self::in_cache(&SHARED_CACHE, None)
+    }
+
+    /// The answer in a model's text, as a `T`. What would be a guess is refused.
+    pub fn parse<T: DeserializeOwned>(&self, text: &str) -> Result<T, Error> {
+        self.validate(text, &Validation::for_bare_value())?.parse()
+    }
+
+    /// Finds the JSON in an output, repairs it, and checks it against the schema and the source.
+    pub fn validate<'t>(&self, output: impl Into<Output<'t>>, options: &Validation<'_>) -> Result<Answer<'t>, Error> {
+        let output = output.into();
+        let bytes = output.bytes() + options.context.as_deref().map_or(0, str::len);
+        self.run(bytes, || self.answer(output, options))
+    }
+
+    /// Makes the request for a model.
+    pub fn prepare(&self, asked: &Preparation<'_>) -> Result<Prepared, Error> {
+        self.run(asked.bytes(), || self.request(asked, &[]))
+    }
+
+    /// Makes the fill plan.
+    pub fn compile(&self, profile: Profile) -> Result<Plan, Error> {
+        self.run(0, || self.plan(profile))
+    }
+
+    /// Runs a call that has `bytes` bytes of input beside the schema.
+    pub(super) fn run<T: Send>(&self, bytes: usize, call: impl Fn() -> Result<T, Refusal> + Sync) -> Result<T, Error> {
+        let bytes = bytes + self.text().len();
+        if bytes > limits::BODY_BYTES {
+            return Err(Refusal::too_large().into());
+        }
+        Ok(on_any_thread(bytes, call)?)
+    }
+}
+
+/// The same operations, for a door that has opened a budget itself.
+impl Schema {
+    pub(crate) fn in_cache(cache: &Arc<Cache>, text: Option<&str>) -> Self {
+        Self { text: text.map(Into::into), cache: cache.clone() }
+    }
+
+    pub(crate) fn plan(&self, profile: Profile) -> Result<Plan, Refusal> {
+        let compile = || compiler::compile(self.text(), profile, &mut |_| {}).map(Plan::new);
+        usable(&self.cached(Product::Plan(profile), compile, Plan::memory)).cloned()
+    }
+
+    pub(crate) fn request(&self, asked: &Preparation<'_>, retries: &[(Role, String)]) -> Result<Prepared, Refusal> {
+        usable(&self.adapted(Formats::Asserted, asked.target))?.request(asked, retries)
+    }
+
+    pub(crate) fn answer<'t>(&self, output: Output<'t>, options: &Validation<'_>) -> Result<Answer<'t>, Refusal> {
+        work::foresee(options.context.as_deref().map_or(0, ground::usual_steps));
+        match output {
+            Output::Text(text) => self.with_judge(options, |judge| judge.text(text)),
+            Output::Response(json) => {
+                let response = parse::member("response", json)?;
+                self.with_judge(options, |judge| judge.completion(&providers::read(&response)?))
+            }
+        }
+    }
+
+    fn with_judge<T>(
+        &self,
+        options: &Validation<'_>,
+        verdict: impl FnOnce(Judge<'_>) -> Result<T, Refusal>,
+    ) -> Result<T, Refusal> {
+        let (loaded, adapted);
+        let against = match (&self.text, options.target) {
+            (None, None) => Against::default(),
+            (None, Some(_)) => {
+                let msg = "\"target\" needs the schema that the request was prepared from.";
+                return Err(Refusal::one(ErrorKind::InvalidRequest, "schema", Code::MissingMember, msg));
+            }
+            (Some(_), None) => {
+                loaded = self.loaded(options.formats);
+                Against { loaded: Some(usable(&loaded)?), form: None }
+            }
+            (Some(_), Some(target)) => {
+                adapted = self.adapted(options.formats, target);
+                usable(&adapted).map(|adapted| Against { loaded: Some(adapted.loaded()), form: adapted.form() })?
+            }
+        };
+        verdict(Judge::new(against, options)?)
+    }
+
+    fn text(&self) -> &str {
+        self.text.as_deref().unwrap_or("{}")
+    }
+
+    fn loaded(&self, formats: Formats) -> Arc<Made<Loaded>> {
+        self.cached(Product::Loaded(formats), || Loaded::load(self.text(), formats, Tools::Apart), Loaded::memory)
+    }
+
+    fn adapted(&self, formats: Formats, target: Target) -> Arc<Made<Adapted>> {
+        self.cached(Product::Adapted(formats, target), || Adapted::new(self.text(), formats, target), Adapted::memory)
+    }
+
+    fn cached<T: Send + Sync + 'static>(
+        &self,
+        product: Product,
+        make: impl FnOnce() -> Made<T>,
+        memory: fn(&T) -> usize,
+    ) -> Arc<Made<T>> {
+        self.cache.get_or_make(product, self.text(), || {
+            let made = make();
+            let memory = made.as_ref().map_or_else(|problems| problems.iter().map(Problem::size).sum(), memory);
+            // All but a plan's text keep the parsed schema too.
+            let parsed = if matches!(product, Product::Plan(_)) { 0 } else { 4 * self.text().len() };
+            (made, parsed + memory)
+        })
+    }
+}
+
+/// What was made of a schema, or what is wrong with it.
+type Made<T> = Result<T, Vec<Problem>>;
+
+fn usable<T>(made: &Made<T>) -> Result<&T, Refusal> {
+    made.as_ref().map_err(|problems| Refusal::new(ErrorKind::InvalidSchema, problems.clone()))
+}
+
+impl fmt::Debug for Schema {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Schema").field(&self.text()).finish()
+    }
+}

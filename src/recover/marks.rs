@@ -1,0 +1,55 @@
+//! Marks: the bracketed tokens of chat templates, such as `</think>`, `[TOOL_CALLS]` or `<|im_end|>`.
+
+use crate::work;
+
+/// Parts of the names of tags that announce the answer, and so count like a fence.
+const ANSWER_WORDS: [&str; 9] = ["answer", "call", "final", "json", "message", "output", "response", "result", "tool"];
+const CLOSING_WORDS: [&str; 5] = ["end", "stop", "close", "suffix", "finish"];
+const BRACKETS: [(char, char); 3] = [('<', '>'), ('[', ']'), ('◁', '▷')];
+const LONGEST_MARK: usize = 80;
+
+pub struct Mark<'t> {
+    pub bracket: char,
+    /// All between the brackets, less any attributes.
+    pub name: &'t str,
+    pub length: usize,
+}
+
+impl<'t> Mark<'t> {
+    pub fn read(text: &'t str) -> Option<Self> {
+        let (bracket, closer) = BRACKETS.into_iter().find(|(bracket, _)| text.starts_with(*bracket))?;
+        let inside = &text[bracket.len_utf8()..text.floor_char_boundary(LONGEST_MARK)];
+        let is_in_name = |c: char| c.is_ascii_alphanumeric() || "_-:/|｜▁".contains(c);
+        let (name, rest) = inside.split_at(inside.find(|c| !is_in_name(c))?);
+        work::charge(4 + name.len() as u64);
+        let end = rest.find([closer, '\n']).filter(|&end| {
+            rest[end..].starts_with(closer)
+                && (end == 0 || bracket == '<' && rest.starts_with(' ') && rest[..end].contains('='))
+        })?;
+        Some(Self { bracket, name, length: bracket.len_utf8() + name.len() + end + closer.len_utf8() })
+    }
+
+    pub fn has_word(&self, words: &[&str]) -> bool {
+        self.name
+            .split(|c: char| !c.is_ascii_alphabetic())
+            .any(|word| words.iter().any(|known| known.eq_ignore_ascii_case(word)))
+    }
+
+    pub fn closes(&self) -> bool {
+        let is_half_barred = self.name.ends_with('|') && !self.name.starts_with('|');
+        self.name.trim_start_matches(['|', '｜']).starts_with('/') || is_half_barred || self.has_word(&CLOSING_WORDS)
+    }
+}
+
+/// The first mark that is `wanted`, with its offset.
+pub fn find<'t>(text: &'t str, wanted: impl Fn(&Mark<'_>) -> bool) -> Option<(usize, Mark<'t>)> {
+    let starts = memchr::memchr3_iter(b'<', b'[', 0xE2, text.as_bytes()).inspect(|_| work::charge(2));
+    let found = starts.filter_map(|at| Some((at, Mark::read(&text[at..])?))).find(|(_, mark)| wanted(mark));
+    work::scan(found.as_ref().map_or(text.len(), |(at, _)| *at) / 4);
+    found
+}
+
+pub fn announces_answer(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    ANSWER_WORDS.iter().any(|word| name.contains(word))
+}

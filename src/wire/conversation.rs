@@ -1,0 +1,34 @@
+//! A conversation's settings as one JSON object, which is how the packages pass them.
+
+use super::{Members, prepare, validate};
+use crate::api::{Conversation, Error, Schema};
+use crate::limits;
+use crate::validate::Validation;
+
+impl Conversation {
+    /// The members that [`from_members`](Self::from_members) reads. A package passes all others to the caller's client.
+    pub const MEMBERS: &[&str] = &[
+        "target",
+        "context",
+        "retries",
+        "instructions",
+        "examples",
+        "logprobs",
+        "grounding",
+        "warnings",
+        "coerce",
+        "formats",
+        "repair",
+    ];
+
+    /// A conversation from a JSON object with members of the routes, and `retries`. `defaults` stand in for absent ones.
+    pub fn from_members(schema: &Schema, json: &str, defaults: Validation<'_>) -> Result<Self, Error> {
+        let (_, mut members) = Members::of_body(json.as_bytes())?;
+        let asked = prepare::preparation(&mut members);
+        members.retain(|name| !matches!(name, "target" | "context"));
+        let options = validate::options(&mut members, defaults);
+        let retries = members.count("retries").unwrap_or(limits::RETRIES);
+        members.finish(Self::MEMBERS)?;
+        Ok(Self::new(schema, asked, options)?.retries(retries))
+    }
+}

@@ -1,0 +1,46 @@
+//! The request and reply of /prepare.
+
+use strum::VariantNames;
+
+use super::Members;
+use crate::json::ObjectWriter;
+use crate::prepare::{Preparation, Prepared, Target};
+use crate::problem::{Code, Problem, Refusal, listed};
+
+const MEMBERS: [&str; 6] = ["schema", "target", "context", "instructions", "examples", "logprobs"];
+
+/// The schema's text, and what is asked for.
+pub fn request(mut members: Members<'_>) -> Result<(&str, Preparation<'_>), Refusal> {
+    let schema = members.text("schema");
+    if schema.is_none() {
+        members.report("schema", Code::MissingMember, "The member \"schema\" is missing.");
+    }
+    if members.given("target").is_none() {
+        members.report("target", Code::MissingMember, format!("Send \"target\": one of {}.", listed(Target::VARIANTS)));
+    }
+    let asked = preparation(&mut members);
+    members.finish(&MEMBERS)?;
+    Ok((schema.unwrap_or_default(), asked))
+}
+
+pub fn preparation<'b>(members: &mut Members<'b>) -> Preparation<'b> {
+    Preparation {
+        target: members.choice("target").unwrap_or(Target::OpenAi),
+        context: members.string("context"),
+        instructions: members.string("instructions"),
+        examples: members.given("examples").map(Into::into),
+        logprobs: members.flag("logprobs"),
+    }
+}
+
+impl Prepared {
+    /// The body that `POST /prepare` would send.
+    pub fn to_json(&self) -> String {
+        let mut out = String::with_capacity(self.body.len() + 64);
+        let mut body = ObjectWriter::new(&mut out);
+        body.member("request").push_str(&self.body);
+        Problem::write_all(body.member("warnings"), self.warnings());
+        drop(body);
+        out
+    }
+}
