@@ -1,14 +1,28 @@
 //! The cases in `tests/cases`.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use crate::support::*;
 
+/// A case, with each member's own text under `written`: a `Value` would round long numbers.
+fn read_case(line: &str) -> Value {
+    let members: HashMap<String, &RawValue> = serde_json::from_str(line).unwrap();
+    let mut case = parse(line);
+    case["written"] = members.into_iter().map(|(name, text)| (name, text.get())).collect();
+    case
+}
+
+fn plan_of(case: &Value, profile: &str) -> Value {
+    let request = format!(r#"{{"schema": {}, "profile": "{profile}"}}"#, case["written"]["schema"].as_str().unwrap());
+    described(&ENGINE.compile(request.as_bytes()), "Plan")
+}
+
 /// Runs every case before it fails, so that one run shows all that a change broke.
 fn check_all(file: &str, check: impl Fn(&Value) -> Result<(), String>) {
-    let cases: Vec<_> = project_file(&format!("tests/cases/{file}")).lines().map(parse).collect();
+    let cases: Vec<_> = project_file(&format!("tests/cases/{file}")).lines().map(read_case).collect();
     assert!(!cases.is_empty());
     let failure = |case: &Value| check(case).err().map(|cause| format!("{}: {cause:.600}", case["id"]));
     let failures: Vec<_> = cases.iter().filter_map(failure).collect();
@@ -33,21 +47,22 @@ fn meets(case: &Value, reply: &Value, holds: impl Fn(&str, &Value) -> bool) -> R
 }
 
 fn check_answer(case: &Value) -> Result<(), String> {
-    let reply = validate(&case["request"]);
+    let sent = ENGINE.validate(case["written"]["request"].as_str().unwrap().as_bytes());
+    let reply = described(&sent, "Answer");
     let error = &reply["error"];
     let is_models_fault = error["status"] == 422 && error["type"] != "invalid_schema";
     let can_retry = is_models_fault && error["type"] != "truncated_output" && error["type"] != "refused";
     assert_eq!(error.get("raw_text").is_some(), is_models_fault, "{reply}");
     assert_eq!(error.get("retry_prompt").is_some(), can_retry, "{reply}");
     let expect = &case["expect"];
+    let is_truncated = expect["truncated"] == true;
     let may_warn = expect.get("warning").or(expect.get("warnings")).is_some();
     if expect.get("value").is_some() && !may_warn && !items(&reply["warnings"]).is_empty() {
         return Err(format!("expected no warning, got {}", reply["warnings"]));
     }
-    meets(case, &reply, |name, expected| match name { "value" => { reply.get("value").is_some_and(|value| same(expected, value))
-                && reply["truncated"] == (case["expect"]["truncated"] == true)
-        }
-        "digits" => reply["value"].to_string().contains(expected.as_str().unwrap()),
+    meets(case, &reply, |name, expected| match name {
+        "value" => reply.get("value").is_some_and(|value| same(expected, value)) && reply["truncated"] == is_truncated,
+        "digits" => sent.json().contains(expected.as_str().unwrap()),
         "warning" => each(&reply["warnings"], "code").contains(&expected.as_str().unwrap()),
         "repairs" => json!(each(&reply["repairs"], "kind")) == *expected,
         "places" => reply["repairs"] == *expected,
@@ -89,7 +104,8 @@ fn check_report(case: &Value) -> Result<(), String> {
     if expect.get("value").is_some() && expect.get("warned").is_none() && reply["warnings"] != json!([]) {
         return Err(format!("expected no warning, got {}", reply["warnings"]));
     }
-    meets(case, &reply, |name, expected| match name { "value" => same(expected, &reply["value"]),
+    meets(case, &reply, |name, expected| match name {
+        "value" => same(expected, &reply["value"]),
         "errors" => expect.get("value").is_some(),
         "warned" => reply["warnings"] != json!([]),
         "spans" => expected.as_object().unwrap().iter().all(|(pointer, span)| {
@@ -115,7 +131,7 @@ fn reports_from_the_field() {
 #[test]
 fn strict_plans() {
     check_all("plans.jsonl", |case| {
-        let reply = compile(&case["schema"], "strict");
+        let reply = plan_of(case, "strict");
         meets(case, &reply, |name, expected| match name {
             "plan" => has_members(&reply, expected),
             "field_fingerprints" => {
@@ -129,7 +145,7 @@ fn strict_plans() {
 #[test]
 fn the_profiles_agree_and_strict_says_when_extended_would_compile() {
     check_all("plans.jsonl", |case| {
-        let (strict, extended) = (compile(&case["schema"], "strict"), compile(&case["schema"], "extended"));
+        let (strict, extended) = (plan_of(case, "strict"), plan_of(case, "extended"));
         let agree = match strict.get("error") {
             Some(error) => each(&error["detail"], "msg")
                 .iter()
@@ -146,7 +162,7 @@ fn the_profiles_agree_and_strict_says_when_extended_would_compile() {
 #[test]
 fn library_schemas() {
     check_all("library-schemas.jsonl", |case| {
-        let plan = compile(&case["schema"], "extended");
+        let plan = plan_of(case, "extended");
         let mut pointers = HashSet::new();
         assert!(nodes(&plan["tree"]).iter().all(|node| pointers.insert(&node["pointer"])), "{}", case["id"]);
         let outline = outline(&plan);

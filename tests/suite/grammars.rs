@@ -116,6 +116,9 @@ proptest! {
     ) {
         let (source, schema) = (parts.concat(), json!({"type": "string"}));
         let (grammar, _) = prepared(&schema, &source);
+        // A grammar that takes nothing must not pass.
+        let (with_word, _) = prepared(&schema, &format!("word {source}"));
+        prop_assert!(with_word.takes("\"word\""));
         for span in (0..parts.len()).flat_map(|start| (start..parts.len()).map(move |end| start..=end)) {
             let output = json!(parts[span].concat()).to_string();
             let checked = validate(&json!({"schema": schema, "output": output, "context": source, "grounding": "require"}));

@@ -89,11 +89,11 @@ fn patterns_that_backtrack() {
 
 #[test]
 fn numbers_with_huge_exponents() {
-    let schema = parse(r#"{"type": "integer", "maximum": 1e999999999}"#);
-    assert_eq!(refusal(&compile(&schema, "extended")), ("invalid_schema", "number_too_large"));
-    let checked = |schema| validate(&json!({"schema": schema, "output": "1e999999999"}));
-    assert_eq!(checked(json!({"minimum": 0}))["valid"], true);
-    assert_eq!(refusal(&checked(json!({"maximum": 0}))), ("schema_violation", "out_of_range"));
+    let plan = ENGINE.compile(br#"{"profile": "extended", "schema": {"type": "integer", "maximum": 1e999999999}}"#);
+    assert_eq!(refusal(&parse(plan.json())), ("invalid_schema", "number_too_large"));
+    let checked = |schema| ENGINE.validate(json!({"schema": schema, "output": "1e999999999"}).to_string().as_bytes());
+    assert!(checked(json!({"minimum": 0})).is_success());
+    assert_eq!(refusal(&parse(checked(json!({"maximum": 0})).json())), ("schema_violation", "out_of_range"));
 }
 
 #[test]

@@ -4,7 +4,9 @@
 
 mod support;
 
+mod api;
 mod cases;
+mod codes;
 mod command_line;
 mod confidence;
 mod grammars;

@@ -2,6 +2,8 @@
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
+use proptest::strategy::ValueTree;
+use proptest::test_runner::TestRunner;
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -245,4 +247,21 @@ proptest! {
         let [start, end] = ["start", "end"].map(|name| found[name].as_u64().unwrap() as usize);
         prop_assert_eq!(context.chars().take(end).skip(start).collect::<String>(), word);
     }
+}
+
+/// The floor under the properties that a refusal satisfies.
+#[test]
+fn most_single_breaks_give_the_original() {
+    let mut runner = TestRunner::deterministic();
+    let (mut broken, mut recovered) = (0, 0);
+    for _ in 0..300 {
+        let (value, place, harm) =
+            (plain_document(), any::<Index>(), 0..2usize).new_tree(&mut runner).unwrap().current();
+        let text = damaged(&format!("{value:#}"), place, harm);
+        if serde_json::from_str::<Value>(&text).is_err() {
+            broken += 1;
+            recovered += usize::from(validate(&json!({"output": text, "finish_reason": "stop"}))["value"] == value);
+        }
+    }
+    assert!(broken > 200 && 10 * recovered >= 7 * broken, "{recovered} of {broken}");
 }

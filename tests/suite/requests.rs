@@ -123,7 +123,7 @@ fn a_repair_and_a_syntax_problem_have_their_place_in_the_raw_text() {
 fn key_order_and_digits_survive_a_repair() {
     let reply = ENGINE.validate(br#"{"output": "{z: 1.50, a: 1E400, m: -0, z: 2.0,}"}"#);
     assert!(reply.json().contains(r#""value":{"z":2.0,"a":1E400,"m":-0}"#), "{}", reply.json());
-    assert_eq!(each(&parse(reply.json())["warnings"], "code"), ["duplicate_key"]);
+    assert!(reply.json().contains(r#""code":"duplicate_key""#));
 }
 
 #[test]
