@@ -185,7 +185,7 @@ components:
         - { type: object, required: [$ref], properties: { $ref: { type: string } }, additionalProperties: true }
     Target:
       type: string
-      enum: [openai, anthropic, gemini, ollama, llama.cpp, vllm, sglang]
+      enum: [openai, openai-responses, anthropic, bedrock, gemini, ollama, llama.cpp, vllm, sglang]
     PrepareRequest:
       type: object
       required: [schema, target]
@@ -209,8 +209,20 @@ components:
             properties:
               context: { type: string }
               value: {}
+        messages:
+          description: Your own turns in the target's format, images and files too. They follow the examples, untouched.
+          type: [array, "null"]
+          items: { type: object, additionalProperties: true }
+        use:
+          description: "`format`, the default, asks for an answer in text. `tools` declares the tools of `schema` as the provider's own."
+          type: [string, "null"]
+          enum: [format, tools, null]
+        grounding:
+          description: With `require`, the default, a grammar has only what the source holds. With `report` it keeps only the shape.
+          type: [string, "null"]
+          enum: [require, report, null]
         logprobs:
-          description: True by default. Send false for a model that refuses to give log-probabilities.
+          description: True by default, but for `gemini` and `openai-responses`. Send false for a model that refuses to give log-probabilities.
           type: [boolean, "null"]
     Prepared:
       type: object

@@ -15,7 +15,7 @@ services:
         reservations: { memory: 128M }
         limits: { cpus: "2", memory: 768M }
   vllm:
-    image: vllm/vllm-openai:v0.11.0
+    image: vllm/vllm-openai:v0.36.0
     entrypoint: [vllm, serve, Qwen/Qwen2.5-1.5B-Instruct]
     ports: ["127.0.0.1:8000:8000"]
     shm_size: 2g

@@ -67,7 +67,7 @@ pub use api::{Conversation, Error, Field, Items, Members, Output, Plan, Request,
 pub use cli::run;
 pub use ground::{Grounded, Grounding};
 pub use plan::Profile;
-pub use prepare::{Preparation, Prepared, Target};
+pub use prepare::{Preparation, Prepared, Target, Use};
 pub use problem::{ErrorKind, Problem, Step};
 pub use validate::{Answer, Call, Coerce, Confidence, Decimals, Pick, Validation, Warnings};
 pub use wire::{Engine, Reply};

@@ -32,6 +32,8 @@ pub const REFERENCE_CHAIN: usize = 200;
 pub const REFERENCE_FAN_OUT: u64 = 100_000;
 /// Different targets of `$ref` in a schema.
 pub const REFERENCE_TARGETS: usize = 5_000;
+/// Tools in a request. Providers take 128 to 512.
+pub const TOOLS: usize = 2_000;
 /// Bytes in one pattern.
 pub const PATTERN_BYTES: usize = 64 * KIB;
 /// Memory for all the compiled patterns of a schema.
@@ -59,7 +61,7 @@ pub const SCORE_LEVELS: usize = 11;
 
 /// Bytes of a source whose spans go into a grammar. `docs/prepare.md` has the measurements behind it.
 pub const GRAMMAR_SOURCE_BYTES: usize = 32 * KIB;
-/// The largest `minItems` or `maxItems` that a grammar enforces. Engines write out each repetition.
+/// The largest `minItems` that a grammar enforces. Engines write out each repetition.
 pub const GRAMMAR_COUNT: usize = 32;
 /// The largest bound on a length that is sent in a provider's schema, for the same reason.
 pub const SENT_COUNT: usize = 500;
@@ -75,6 +77,10 @@ pub const NARROWING_STEPS: u64 = 20_000_000;
 pub const SAMPLE_NODES: usize = 64;
 /// How often a conversation asks again, by default.
 pub const RETRIES: usize = 2;
+/// Tokens in Ollama's usual context. It cuts a longer prompt in silence, unless the request asks for more.
+pub const OLLAMA_CONTEXT_TOKENS: usize = 4_096;
+/// Tokens of that context that are kept for the answer, and for each image.
+pub const OLLAMA_SPARE_TOKENS: usize = 1_024;
 /// Anthropic requires `max_tokens`. All its models allow this many.
 pub const ANTHROPIC_MAX_TOKENS: u32 = 8_192;
 

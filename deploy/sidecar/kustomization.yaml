@@ -8,4 +8,4 @@ images:
   - name: fillplan
     newTag: 0.1.0
   - name: vllm/vllm-openai
-    newTag: v0.11.0
+    newTag: v0.36.0

@@ -49,7 +49,13 @@ impl<'t> Answer<'t> {
                 Problem::new(Loc([Loc::from("output").0, path].concat()), Code::FailedValidator, msg)
             }),
         );
-        Refusal::new(ErrorKind::SchemaViolation, problems.into_vec()).of_text(&self.raw_text).into()
+        let own = || Refusal::new(ErrorKind::SchemaViolation, problems.into_vec());
+        self.schema_refusal().unwrap_or_else(own).of_text(&self.raw_text).into()
+    }
+
+    /// Whether it stands only if the caller's type takes it. See [`Validation::judged_by_type`](crate::Validation::judged_by_type).
+    pub fn awaits_type(&self) -> bool {
+        self.violations.is_some()
     }
 
     /// What was a guess. Without any, the value is exactly what the model wrote.

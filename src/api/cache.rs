@@ -7,10 +7,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use quick_cache::sync::DefaultLifecycle;
 use quick_cache::{Equivalent, OptionsBuilder, Weighter};
 
+use crate::compiler::Loading;
 use crate::limits;
 use crate::plan::Profile;
 use crate::prepare::Target;
-use crate::schema::Formats;
 
 #[derive(Default)]
 pub struct CacheStats {
@@ -22,8 +22,8 @@ pub struct CacheStats {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Product {
     Plan(Profile),
-    Loaded(Formats),
-    Adapted(Formats, Target),
+    Loaded(Loading),
+    Adapted(Loading, Target),
 }
 
 type Key = (Product, Box<str>);

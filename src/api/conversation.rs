@@ -1,7 +1,7 @@
 //! The loop of asking, checking and asking again, without its I/O.
 
 use super::{Error, Output, Schema};
-use crate::prepare::{Preparation, Role};
+use crate::prepare::{Preparation, Retry};
 use crate::problem::Problem;
 use crate::validate::{Answer, Validation, Wanted};
 
@@ -36,7 +36,7 @@ pub struct Conversation {
     retries: usize,
     warnings: Vec<Problem>,
     /// Each refused answer, and what the model was told of it.
-    turns: Vec<(Role, String)>,
+    turns: Vec<Retry>,
     refusals: Vec<Error>,
     pending: Vec<Request>,
     answer: Option<Answer<'static>>,
@@ -125,7 +125,7 @@ impl Conversation {
         };
         // Providers refuse an empty turn.
         let answer = error.raw_text().filter(|text| !text.trim().is_empty()).unwrap_or("(no answer)");
-        self.turns.extend([(Role::Assistant, answer.to_owned()), (Role::User, prompt)]);
+        self.turns.push(Retry { answer: answer.to_owned(), prompt });
         self.refusals.push(error);
         let again = self.schema.run(self.asked.bytes(), || self.schema.request(&self.asked, &self.turns))?;
         self.pending.push(Request { id: 0, body: again.body });

@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 
 use crate::ground::Grounding;
-use crate::prepare::{Preparation, Prepared, Target};
+use crate::prepare::{Preparation, Prepared, Target, Use};
 use crate::problem::Problem;
 use crate::providers::FinishReason;
 use crate::schema::Formats;
-use crate::validate::{Coerce, Decimals, Pick, Validation, Wanted, Warnings};
+use crate::validate::{Coerce, Decimals, LastWord, Pick, Validation, Wanted, Warnings};
 
 fn owned(text: Option<Cow<'_, str>>) -> Option<Cow<'static, str>> {
     text.map(|text| text.into_owned().into())
@@ -26,9 +26,11 @@ impl<'r> Validation<'r> {
 
     /// Says that the schema was made from a type of the caller's, which will check the value too.
     ///
-    /// Formats are then left to the type, which takes more than JSON Schema does, such as a time without a zone.
+    /// The type has the last word, since it may take more than its schema does, such as a time without a zone. So formats
+    /// are not asserted, and a value that the schema refuses is handed over all the same: the caller must
+    /// [`parse`](crate::Answer::parse) or [`reject`](crate::Answer::reject) it.
     pub fn judged_by_type(self, decimals: Decimals) -> Self {
-        Self { formats: Formats::Ignored, decimals, ..self }
+        Self { formats: Formats::Ignored, last_word: LastWord::Type, decimals, ..self }
     }
 
     /// With false, the whole text must be one JSON value.
@@ -99,6 +101,7 @@ impl<'r> Validation<'r> {
             finish_reason: self.finish_reason,
             decimals: self.decimals,
             wanted: self.wanted,
+            last_word: self.last_word,
         }
     }
 }
@@ -106,7 +109,16 @@ impl<'r> Validation<'r> {
 impl<'r> Preparation<'r> {
     /// The defaults of `POST /prepare`.
     pub fn new(target: Target) -> Self {
-        Self { target, context: None, instructions: None, examples: None, logprobs: None }
+        Self {
+            target,
+            context: None,
+            instructions: None,
+            examples: None,
+            messages: None,
+            using: Use::default(),
+            grounding: None,
+            logprobs: None,
+        }
     }
 
     /// The source to extract from.
@@ -124,13 +136,32 @@ impl<'r> Preparation<'r> {
         Self { examples: Some(json.into()), ..self }
     }
 
+    /// A JSON array of the caller's own turns, in the target's format.
+    pub fn messages(self, json: impl Into<Cow<'r, str>>) -> Self {
+        Self { messages: Some(json.into()), ..self }
+    }
+
+    /// Whether the model answers in a format or calls tools. It is the member `use`.
+    pub fn using(self, using: Use) -> Self {
+        Self { using, ..self }
+    }
+
+    /// Whether a grammar lets the model write only what the source holds.
+    pub fn grounding(self, grounding: Grounding) -> Self {
+        Self { grounding: Some(grounding), ..self }
+    }
+
     /// Whether to ask for log-probabilities.
     pub fn logprobs(self, is_asked: bool) -> Self {
         Self { logprobs: Some(is_asked), ..self }
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        [&self.context, &self.instructions, &self.examples].into_iter().flatten().map(|text| text.len()).sum()
+        [&self.context, &self.instructions, &self.examples, &self.messages]
+            .into_iter()
+            .flatten()
+            .map(|text| text.len())
+            .sum()
     }
 
     pub(crate) fn into_owned(self) -> Preparation<'static> {
@@ -139,6 +170,9 @@ impl<'r> Preparation<'r> {
             context: owned(self.context),
             instructions: owned(self.instructions),
             examples: owned(self.examples),
+            messages: owned(self.messages),
+            using: self.using,
+            grounding: self.grounding,
             logprobs: self.logprobs,
         }
     }

@@ -7,12 +7,12 @@ use serde::de::DeserializeOwned;
 
 use super::cache::{Cache, Product};
 use super::{Error, Plan, on_any_thread};
-use crate::compiler::{self, Loaded, Tools};
+use crate::compiler::{self, Loaded, Loading, Tools};
 use crate::plan::Profile;
-use crate::prepare::{Adapted, Preparation, Prepared, Role, Target};
+use crate::prepare::{Adapted, Preparation, Prepared, Retry, Target, Use};
 use crate::problem::{Code, ErrorKind, Problem, Refusal};
 use crate::schema::Formats;
-use crate::validate::{Against, Answer, Judge, Validation};
+use crate::validate::{Against, Answer, Judge, Pick, Validation};
 use crate::{ground, limits, parse, providers, work};
 
 static SHARED_CACHE: LazyLock<Arc<Cache>> =
@@ -114,24 +114,28 @@ impl Schema {
         usable(&self.cached(Product::Plan(profile), compile, Plan::memory)).cloned()
     }
 
-    pub(crate) fn request(&self, asked: &Preparation<'_>, retries: &[(Role, String)]) -> Result<Prepared, Refusal> {
-        usable(&self.adapted(Formats::Asserted, asked.target))?.request(asked, retries)
+    pub(crate) fn request(&self, asked: &Preparation<'_>, retries: &[Retry]) -> Result<Prepared, Refusal> {
+        usable(&self.adapted(Formats::Asserted, asked.target, asked.using))?.request(asked, retries)
     }
 
     pub(crate) fn answer<'t>(&self, output: Output<'t>, options: &Validation<'_>) -> Result<Answer<'t>, Refusal> {
         work::foresee(options.context.as_deref().map_or(0, ground::usual_steps));
         match output {
-            Output::Text(text) => self.with_judge(options, |judge| judge.text(text)),
+            Output::Text(text) => self.with_judge(options, Use::Format, |judge| judge.text(text)),
             Output::Response(json) => {
                 let response = parse::member("response", json)?;
-                self.with_judge(options, |judge| judge.completion(&providers::read(&response)?))
+                let completion = providers::read(&response)?;
+                let using = if completion.calls.is_empty() { Use::Format } else { Use::Tools };
+                self.with_judge(options, using, |judge| judge.completion(&completion))
             }
         }
     }
 
+    /// `using` is how the model gave its answer.
     fn with_judge<T>(
         &self,
         options: &Validation<'_>,
+        using: Use,
         verdict: impl FnOnce(Judge<'_>) -> Result<T, Refusal>,
     ) -> Result<T, Refusal> {
         let (loaded, adapted);
@@ -143,11 +147,12 @@ impl Schema {
             }
             (Some(_), None) => {
                 loaded = self.loaded(options.formats);
-                Against { loaded: Some(usable(&loaded)?), form: None }
+                Against { loaded: Some(usable(&loaded)?), adapted: None }
             }
             (Some(_), Some(target)) => {
-                adapted = self.adapted(options.formats, target);
-                usable(&adapted).map(|adapted| Against { loaded: Some(adapted.loaded()), form: adapted.form() })?
+                adapted =
+                    self.adapted(options.formats, target, if options.pick == Pick::All { Use::Tools } else { using });
+                usable(&adapted).map(|adapted| Against { loaded: Some(adapted.loaded()), adapted: Some(adapted) })?
             }
         };
         verdict(Judge::new(against, options)?)
@@ -158,11 +163,23 @@ impl Schema {
     }
 
     fn loaded(&self, formats: Formats) -> Arc<Made<Loaded>> {
-        self.cached(Product::Loaded(formats), || Loaded::load(self.text(), formats, Tools::Apart), Loaded::memory)
+        let loading = Loading { formats, tools: Tools::Apart };
+        self.cached(Product::Loaded(loading), || Loaded::load(self.text(), loading), Loaded::memory)
     }
 
-    fn adapted(&self, formats: Formats, target: Target) -> Arc<Made<Adapted>> {
-        self.cached(Product::Adapted(formats, target), || Adapted::new(self.text(), formats, target), Adapted::memory)
+    /// In a format, several tools are one schema: the choice of a name and its arguments.
+    fn adapted(&self, formats: Formats, target: Target, using: Use) -> Arc<Made<Adapted>> {
+        let adapted = |tools| {
+            let loading = Loading { formats, tools };
+            self.cached(
+                Product::Adapted(loading, target),
+                || Adapted::new(self.text(), loading, target),
+                Adapted::memory,
+            )
+        };
+        let apart = adapted(Tools::Apart);
+        let has_only_tools = apart.as_ref().as_ref().is_ok_and(|apart| apart.loaded().for_text().is_none());
+        if using == Use::Format && has_only_tools { adapted(Tools::AsOne) } else { apart }
     }
 
     fn cached<T: Send + Sync + 'static>(

@@ -12,7 +12,7 @@ use strum::VariantNames;
 use crate::ground::Grounding;
 use crate::http::{Listen, Settings};
 use crate::plan::Profile;
-use crate::prepare::Target;
+use crate::prepare::{Target, Use};
 use crate::providers::FinishReason;
 use crate::schema::Formats;
 use crate::validate::{Coerce, Pick, Validation, Warnings};
@@ -123,7 +123,16 @@ pub struct Prepare {
     /// A JSON array of {"context": …, "value": …}
     #[arg(long, value_name = "FILE")]
     pub examples: Option<PathBuf>,
-    /// Whether to ask for the probabilities of tokens [default: true]
+    /// A JSON array of your own turns, in the target's format
+    #[arg(long, value_name = "FILE")]
+    pub messages: Option<PathBuf>,
+    /// Whether the model answers in a format, or calls the schema's tools [default: format]
+    #[arg(long = "use", value_parser = one_of::<Use>(), ignore_case = true, value_name = "HOW")]
+    pub using: Option<Use>,
+    /// report: a grammar keeps only the shape [default: require]
+    #[arg(long, value_parser = one_of::<Grounding>(), ignore_case = true, value_name = "MODE")]
+    pub grounding: Option<Grounding>,
+    /// Whether to ask for the probabilities of tokens [default: true, but for gemini and openai-responses]
     #[arg(long, action = ArgAction::Set, value_parser = BoolishValueParser::new(), value_name = "BOOL")]
     pub logprobs: Option<bool>,
     /// text or json [default: text on a terminal, else json]

@@ -15,7 +15,7 @@ pub fn is_standard_input(path: &Path) -> bool {
     path == Path::new(STANDARD_INPUT)
 }
 
-pub fn check_distinct(paths: [Option<&Path>; 3]) -> Result<(), Failure> {
+pub fn check_distinct<'p>(paths: impl IntoIterator<Item = Option<&'p Path>>) -> Result<(), Failure> {
     if paths.into_iter().flatten().filter(|path| is_standard_input(path)).count() > 1 {
         return Err(Failure::Usage("only one of the inputs can be standard input".into()));
     }

@@ -101,9 +101,15 @@ fn compile(arguments: &args::Compile) -> Result<(), Failure> {
 
 fn prepare(arguments: &args::Prepare) -> Result<(), Failure> {
     let format = Format::or_default(arguments.format);
-    input::check_distinct([Some(&arguments.schema), arguments.context.as_deref(), arguments.examples.as_deref()])?;
+    input::check_distinct([
+        Some(&*arguments.schema),
+        arguments.context.as_deref(),
+        arguments.examples.as_deref(),
+        arguments.messages.as_deref(),
+    ])?;
     let schema = read_json(&arguments.schema, format)?;
     let context = arguments.context.as_deref().map(Source::read).transpose()?;
+    let messages = arguments.messages.as_deref().map(|path| read_json(path, format)).transpose()?;
     let examples = arguments.examples.as_deref().map(|path| read_json(path, format)).transpose()?;
     let sources = Sources { schema: Some(&schema), ..Sources::default() };
     let asked = Preparation {
@@ -111,6 +117,9 @@ fn prepare(arguments: &args::Prepare) -> Result<(), Failure> {
         context: context.as_ref().map(|context| context.text.as_str().into()),
         instructions: arguments.instructions.as_deref().map(Into::into),
         examples: examples.as_ref().map(|examples| examples.text.as_str().into()),
+        messages: messages.as_ref().map(|messages| messages.text.as_str().into()),
+        using: arguments.using.unwrap_or_default(),
+        grounding: arguments.grounding,
         logprobs: arguments.logprobs,
     };
     let prepared = api::in_full(|| Schema::deferred(&schema.text).request(&asked, &[]));

@@ -6,18 +6,30 @@ use self_cell::self_cell;
 use super::lower::lower;
 use crate::json::Json;
 use crate::plan::{Plan, Profile, Walker};
-use crate::problem::Problem;
-use crate::schema::{self, Checker, Document, Formats, Part, Resolver, Unwrapped};
+use crate::problem::{Loc, Problem};
+use crate::schema::{self, Checker, Descriptions, Document, Formats, Part, Resolver, Unwrapped};
 
 /// One schema.
 pub struct Compiled<'a> {
     pub root: &'a Json<'a>,
     /// The name of the tool whose arguments it describes.
     pub tool: Option<&'a str>,
-    pub checker: Checker,
+    pub description: Option<&'a str>,
+    /// Where it stands in the request.
+    pub loc: &'a Loc,
+    /// Among the parts.
+    pub position: usize,
+    checker: Checker,
     /// A schema without a plan can still check values.
     plan: Result<Plan<'a>, Vec<Problem>>,
     pub warning: Option<Problem>,
+}
+
+/// How a schema is made ready.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Loading {
+    pub formats: Formats,
+    pub tools: Tools,
 }
 
 /// How a list of tools is read.
@@ -40,19 +52,19 @@ self_cell!(
 );
 
 impl Loaded {
-    pub fn load(text: &str, formats: Formats, tools: Tools) -> Result<Self, Vec<Problem>> {
+    pub fn load(text: &str, Loading { formats, tools }: Loading) -> Result<Self, Vec<Problem>> {
         schema::budgeted(|| {
             let mut unwrapped = Unwrapped::read(text)?;
             let (envelope, warning, lists_tools) =
                 (unwrapped.envelope.take(), unwrapped.warning.take(), unwrapped.lists_tools);
             let parts = match tools {
                 Tools::Apart => unwrapped.parts,
-                Tools::AsOne => vec![Part { tool: None, ..unwrapped.into_one() }],
+                Tools::AsOne => vec![Part { tool: None, ..unwrapped.into_one(Descriptions::Kept) }],
             };
             let parts = parts.into_iter().map(|part| part.in_standard_dialect().into_owned()).collect();
             let unwrapped = Unwrapped { parts, envelope: envelope.map(Json::into_owned), lists_tools, warning };
             Self::try_new(unwrapped, |unwrapped| {
-                unwrapped.parts.iter().map(|part| Compiled::new(part, unwrapped, formats)).collect()
+                (0..unwrapped.parts.len()).map(|position| Compiled::new(unwrapped, position, formats)).collect()
             })
         })
     }
@@ -82,6 +94,11 @@ impl Loaded {
         self.borrow_owner().envelope.as_ref()
     }
 
+    /// A tool that the provider defines, as the caller wrote it.
+    pub fn built_in(&self, part: &Compiled<'_>) -> Option<&Json<'_>> {
+        self.envelope()?.at(&part.loc.pointer()).filter(|_| self.borrow_owner().parts[part.position].is_built_in())
+    }
+
     pub fn memory(&self) -> usize {
         let memory = |Compiled { checker, plan, .. }: &Compiled<'_>| {
             checker.memory()
@@ -92,7 +109,8 @@ impl Loaded {
 }
 
 impl<'a> Compiled<'a> {
-    fn new(part: &'a Part<'a>, unwrapped: &Unwrapped<'_>, formats: Formats) -> Result<Self, Vec<Problem>> {
+    fn new(unwrapped: &'a Unwrapped<'a>, position: usize, formats: Formats) -> Result<Self, Vec<Problem>> {
+        let part = &unwrapped.parts[position];
         let document = Document::new(part);
         let resolver = Resolver::new(&document);
         let checker = Checker::build(&document, &resolver, formats)?;
@@ -100,11 +118,23 @@ impl<'a> Compiled<'a> {
         Ok(Self {
             root: document.root,
             tool: part.tool.as_deref(),
+            description: part.description.as_deref(),
+            loc: &part.loc,
+            position,
             checker,
             // A lone schema may be too much to plan and still check values. The tools of a list share one budget.
             plan: if unwrapped.parts.len() == 1 { schema::budgeted(plan) } else { plan() },
             warning: unwrapped.warning.clone().or_else(|| document.checks_nothing()),
         })
+    }
+
+    pub fn accepts(&self, value: &Json<'_>) -> bool {
+        self.checker.accepts(value)
+    }
+
+    /// Why a value is not accepted.
+    pub fn violations(&self, value: &Json<'_>) -> Vec<Problem> {
+        self.checker.violations(value)
     }
 
     /// The schema is `{}`, which asks only to find and parse.

@@ -5,12 +5,12 @@ mod loaded;
 mod lower;
 mod strict;
 
-pub use loaded::{Compiled, Loaded, Tools};
+pub use loaded::{Compiled, Loaded, Loading, Tools};
 
 use crate::limits;
 use crate::plan::{self, FieldEntry, Plan, PlanText, Profile};
 use crate::problem::{Problem, Problems, shorten};
-use crate::schema::{self, Document, Idioms, Resolver, Unwrapped};
+use crate::schema::{self, Descriptions, Document, Idioms, Resolver, Unwrapped};
 
 const TRY_EXTENDED: &str = " The \"extended\" profile compiles this schema.";
 
@@ -23,7 +23,7 @@ pub fn compile(
     let compile_as = |profile, each_field: &mut dyn FnMut(&FieldEntry<'_>)| {
         schema::budgeted(|| {
             let mut unwrapped = Unwrapped::read(text)?;
-            let (warning, part) = (unwrapped.warning.take(), unwrapped.into_one());
+            let (warning, part) = (unwrapped.warning.take(), unwrapped.into_one(Descriptions::Dropped));
             let part = match (profile, &warning) {
                 (Profile::Extended, _) => part.in_standard_dialect(),
                 (Profile::Strict, None) => part,

@@ -105,6 +105,13 @@ impl<'a> Object<'a> {
         self.members.iter_mut().map(|(name, value)| (&**name, value))
     }
 
+    pub fn push(&mut self, name: Cow<'a, str>, value: Json<'a>) {
+        work::charge(10 + 8 * self.len() as u64);
+        let mut members = std::mem::take(self).into_members();
+        members.push((name, value));
+        *self = Self::new(members);
+    }
+
     pub fn len(&self) -> usize {
         self.members.len()
     }
@@ -139,6 +146,18 @@ impl<'a> Json<'a> {
             Self::Array(items) => items.get(step.parse::<usize>().ok()?),
             _ if step.contains('~') => value.get(&unescape_pointer_step(step)),
             _ => value.get(step),
+        })
+    }
+
+    pub fn at_mut(&mut self, pointer: &str) -> Option<&mut Self> {
+        pointer.split('/').skip(1).try_fold(self, |value, step| match value {
+            Self::Array(items) => items.get_mut(step.parse::<usize>().ok()?),
+            Self::Object(object) => {
+                work::charge(object.len() as u64);
+                let name = unescape_pointer_step(step);
+                object.values_mut().find(|(found, _)| *found == name).map(|(_, member)| member)
+            }
+            _ => None,
         })
     }
 

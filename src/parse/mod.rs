@@ -76,6 +76,8 @@ pub struct Notes {
     pub has_doubtful_comment: bool,
     /// The offset of a repair of structure that had another reading, or little to support it.
     pub guess: Option<usize>,
+    /// Warnings that are complete as they are.
+    pub doubts: Vec<Problem>,
 }
 
 impl Notes {

@@ -36,7 +36,7 @@ impl Constraint<'_> {
             ("format", Json::String(format)) => subset.formats.contains(&&**format),
             (keyword, _) if !subset.keywords.contains(&keyword) => false,
             (_, Json::String(pattern)) => is_plain(pattern),
-            ("minLength" | "maxLength" | "minItems" | "maxItems", Json::Number(digits)) => is_small(digits),
+            ("minLength" | "minItems", Json::Number(digits)) => is_small(digits),
             // Providers read numbers into 64 bits.
             (_, Json::Number(digits)) if is_written_as_integer(digits) => digits.parse::<i64>().is_ok(),
             (_, value) => value.as_number().and_then(|digits| digits.parse().ok()).is_some_and(f64::is_finite),

@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 use foldhash::HashSet;
 
 use super::constraints;
-use super::target::{Objects, Recursion, Subset};
+use super::target::{Enforcer, Objects, Recursion, Subset};
+use crate::json::Json;
 use crate::plan::{Anchor, Array, Kind, Object, Property, Rest, Shape, Walker};
 use crate::schema::Types;
 use crate::work;
@@ -21,6 +22,9 @@ pub const VALUE: &str = "value";
 /// The member that holds the items after a tuple's own.
 pub const MORE_ITEMS: &str = "more_items";
 
+/// The member that lists the nulls which are values. Beside it, any other null stands for an absent member.
+const NULLS: &str = "set_to_null";
+
 static ANYTHING: LazyLock<Shape<'static>> = LazyLock::new(|| Kind::Free(Types::ANY).into());
 
 /// What is decided for a plan as a whole. Shapes are known by their addresses, so it serves only that plan.
@@ -30,6 +34,23 @@ pub struct Rewrites {
     cut_references: HashSet<usize>,
     /// Optional properties that must be written, as null if they are absent.
     always_written: HashSet<usize>,
+    /// Objects and tuples in which a null could be a value or stand for an absent one.
+    listing_nulls: HashSet<usize>,
+    pub purpose: Purpose,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Answer,
+    /// The arguments of a tool.
+    Arguments,
+}
+
+/// How many more properties of each kind the provider takes.
+#[derive(Clone, Copy)]
+pub struct Room {
+    pub optional: usize,
+    pub unions: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -56,24 +77,33 @@ pub fn slot_name(index: usize) -> String {
     format!("item_{}", index + 1)
 }
 
+pub fn slot_index(array: &Array<'_>, name: &str) -> Option<usize> {
+    let index = name.strip_prefix("item_")?.parse::<usize>().ok()?.checked_sub(1)?;
+    (index < array.prefix.len() && slot_name(index) == name).then_some(index)
+}
+
 /// A constant that is its own default is needed too: it is a union's tag, without which one variant passes for another.
 fn is_needed(Property { required, shape, .. }: &Property<'_>) -> bool {
-    *required || shape.constant().is_some_and(|tag| tag.as_str().is_some() && shape.annotations.default == Some(tag))
+    *required || shape.constant().is_some_and(|tag| !tag.is_null() && shape.annotations.default == Some(tag))
 }
 
 impl Rewrites {
-    /// `spare_unions` is the number of properties that may still become nullable.
-    pub fn new(walker: Walker<'_>, subset: &'static Subset, spare_unions: usize) -> Self {
-        let mut rewrites = Self { subset, cut_references: HashSet::default(), always_written: HashSet::default() };
+    /// Optional properties past the `room` for them are always written, as far as there is room for unions.
+    pub fn new(walker: Walker<'_>, subset: &'static Subset, purpose: Purpose, room: Room) -> Self {
+        let none = HashSet::default;
+        let mut rewrites =
+            Self { subset, purpose, cut_references: none(), always_written: none(), listing_nulls: none() };
         let mut optional = Vec::new();
         rewrites.survey(walker.root(), &mut Vec::new(), 0, &mut optional);
         // A property that is a union anyway uses up none of the spare ones.
         let (unions, plain): (Vec<_>, Vec<_>) =
             optional.iter().partition(|shape| shape.nullable || matches!(shape.kind, Kind::Union(_) | Kind::Free(_)));
-        let excess = optional.len().saturating_sub(subset.most.optional_properties);
-        let chosen = unions.into_iter().chain(plain.into_iter().take(spare_unions)).take(excess);
+        let excess = optional.len().saturating_sub(room.optional);
+        let chosen = unions.into_iter().chain(plain.into_iter().take(room.unions)).take(excess);
         rewrites.always_written = chosen.map(|shape: &&Shape<'_>| address(shape)).collect();
-        rewrites
+        let mut listing_nulls = none();
+        Form { walker, rewrites: &rewrites }.find_unclear_nulls(walker.root(), &mut listing_nulls);
+        Self { listing_nulls, ..rewrites }
     }
 
     /// `anchors` are those above `shape`. The first `behind_optional` have an optional property on the way here.
@@ -123,7 +153,8 @@ impl<'p> Form<'p> {
             Kind::Free(types) => self.is_closed() && types.overlaps(Types::OBJECT | Types::ARRAY),
             // Even where objects are open, an enum lists only scalars.
             Kind::Values(_) => {
-                !self.rewrites.subset.keywords.is_empty() && shape.types().overlaps(Types::OBJECT | Types::ARRAY)
+                matches!(self.rewrites.subset.enforcer, Enforcer::Provider | Enforcer::Converter)
+                    && shape.types().overlaps(Types::OBJECT | Types::ARRAY)
             }
             _ => false,
         }
@@ -139,12 +170,22 @@ impl<'p> Form<'p> {
 
     /// An open object gets no undeclared members, unless parts of its schema outside the plan may ask for them.
     pub fn others(self, object: &'p Object<'p>) -> Others<'p> {
+        work::charge(2 + object.entries.len() as u64);
         let mut others: Others<'p> = object.entries.iter().map(|entry| (entry.pattern, &entry.value)).collect();
-        let may_need_more = object.has_conditions && !object.closed || object.rest == Rest::Uncertain;
+        let may_need_more =
+            object.has_conditions && !object.closed || object.rest == Rest::Uncertain || self.is_blank_map(object);
         if may_need_more && others.iter().all(|(pattern, _)| pattern.is_some()) {
             others.push((None, &ANYTHING));
         }
         others
+    }
+
+    /// An open object that declares nothing is there to hold anything. At the root of a tool, it says that there are no
+    /// arguments.
+    fn is_blank_map(self, object: &'p Object<'p>) -> bool {
+        let is_root = self.walker.root().as_object().is_some_and(|root| std::ptr::eq(root, object));
+        let takes_no_arguments = is_root && self.rewrites.purpose == Purpose::Arguments;
+        object.properties.is_empty() && object.entries.is_empty() && !object.closed && !takes_no_arguments
     }
 
     /// What the names of an object's others must be, if they have no pattern of their own and are not free.
@@ -163,11 +204,79 @@ impl<'p> Form<'p> {
     /// The member that lists the object's others, if they are listed.
     pub fn entries_name(self, shape: &'p Shape<'p>) -> Option<String> {
         let has_others = self.is_closed() && !self.others(shape.as_object()?).is_empty();
-        let mut names = std::iter::successors(Some("entries".to_owned()), |name| Some(format!("more_{name}")));
-        has_others.then(|| names.find(|name| shape.property(name).is_none()))?
+        has_others.then(|| unused_name(shape, "entries"))
     }
 
     pub fn is_object(self, array: &Array<'_>) -> bool {
         self.is_closed() && !array.prefix.is_empty()
     }
+}
+
+/// Nulls: where one stands for an absent value, and where it is a value.
+impl<'p> Form<'p> {
+    /// Whether a null here means that the property is absent, whatever else is written.
+    pub fn null_is_absence(self, property: &Property<'_>) -> bool {
+        let Property { required, shape, .. } = property;
+        let may_be_written = match self.presence(property) {
+            Presence::NullIfAbsent => true,
+            Presence::Optional => self.may_decline(shape),
+            // Answers of format 1 have null for a tag that is no string.
+            Presence::Required => self.is_closed() && shape.constant().is_some_and(|tag| tag.as_str().is_none()),
+        };
+        may_be_written && !required && !shape.nullable
+    }
+
+    /// In a grammar, the model may write null for any extracted field, so that it need not give a wrong value.
+    pub fn may_decline(self, shape: &Shape<'_>) -> bool {
+        let is_extracted = |variant: &Shape<'_>| variant.extraction().is_some();
+        self.rewrites.subset.enforcer == Enforcer::Grammar && shape.variants().iter().any(is_extracted)
+    }
+
+    /// Whether a null here could be either. If null is the default, it makes no difference.
+    pub fn null_is_unclear(self, property: &Property<'_>) -> bool {
+        let shape = &property.shape;
+        shape.nullable
+            && self.presence(property) == Presence::NullIfAbsent
+            && !shape.annotations.default.is_some_and(Json::is_null)
+    }
+
+    /// The members of an object or tuple whose null could be either.
+    pub fn unclear_nulls(self, shape: &'p Shape<'p>) -> Vec<String> {
+        match &shape.kind {
+            Kind::Object(object) => {
+                let unclear = object.properties.iter().filter(|property| self.null_is_unclear(property));
+                unclear.map(|property| property.name.to_owned()).collect()
+            }
+            Kind::Array(array) if self.is_object(array) => {
+                let optional = array.prefix.iter().enumerate().skip(*array.count.range().start());
+                optional.filter(|(_, slot)| slot.nullable).map(|(index, _)| slot_name(index)).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn find_unclear_nulls(self, shape: &'p Shape<'p>, found: &mut HashSet<usize>) {
+        work::charge(4);
+        found.extend((!self.unclear_nulls(shape).is_empty()).then(|| address(shape)));
+        shape.children().for_each(|child| self.find_unclear_nulls(child, found));
+    }
+
+    /// The member that lists which of those are values, if there are any.
+    pub fn nulls_name(self, shape: &'p Shape<'p>) -> Option<String> {
+        self.rewrites.listing_nulls.contains(&address(shape)).then(|| unused_name(shape, NULLS))
+    }
+
+    /// Whether that member is itself null when it lists nothing. Not where the provider counts nullable properties.
+    pub fn has_nullable_lists(self) -> bool {
+        self.rewrites.subset.most.union_properties == usize::MAX
+    }
+}
+
+fn unused_name(shape: &Shape<'_>, usual: &str) -> String {
+    let mut name = usual.to_owned();
+    while shape.property(&name).is_some() {
+        work::charge(name.len() as u64);
+        name.insert_str(0, "more_");
+    }
+    name
 }

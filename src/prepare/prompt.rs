@@ -7,33 +7,54 @@ use sha2::{Digest, Sha256};
 use super::constraints::{self, Constraint};
 use super::form::{Form, KEY, MORE_ITEMS, Presence, ROOT, TEXT, VALUE, slot_name};
 use crate::json::Json;
-use crate::plan::{Array, Kind, Scalar, Shape};
+use crate::plan::{Array, Kind, Scalar, Shape, Values};
 use crate::problem::listed;
 use crate::schema::Types;
-use crate::work;
+use crate::{recover, work};
 
-const EXTRACT: &str = "Fill in the fields from the source text, and answer with JSON alone. Copy the shortest words that give each value. \
-    If the source does not state a value, write null, or leave an optional field out.";
+const EXTRACT: &str = "Fill in the fields from the source text, and answer with JSON alone. Copy the shortest words that give each value, \
+unless a field's name or description asks for something else, such as a summary, a code or a format. \
+If the source does not state a value, write null, or leave an optional field out.";
+const CONVERSE: &str = "Fill in the fields, and answer with JSON alone. Copy what the user's text or files state, \
+unless a field's name or description asks for something else, such as a summary, a code or a format. \
+If they should state a value and do not, write null, or leave an optional field out.";
 const WRITE: &str = "Fill in the fields, and answer with JSON alone.";
 /// Providers want a last turn from the user.
 pub const WITHOUT_SOURCE: &str = "Write the JSON.";
+pub const NULLS_MEANING: &str =
+    "Null leaves a field out. To set a field to null instead, also list its name here. That is allowed for:";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Task {
+    /// There is a source.
     Extract,
+    /// There are only the caller's own turns, which may hold a source.
+    Converse,
     Write,
 }
 
-pub fn system(form: Form<'_>, task: Task) -> String {
+impl Task {
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Self::Extract => EXTRACT,
+            Self::Converse => CONVERSE,
+            Self::Write => WRITE,
+        }
+    }
+}
+
+/// What follows the task: what the answer is for, and a line for each field.
+pub fn fields(form: Form<'_>, purpose: Option<&str>) -> String {
     let root = form.walker.root();
-    let mut writer = Writer { form, out: if task == Task::Extract { EXTRACT } else { WRITE }.to_owned(), depth: 0 };
-    if let Some(description) = root.annotations.description.filter(|_| root.as_object().is_some()) {
+    let mut writer = Writer { form, out: String::new(), depth: 0 };
+    let own = root.annotations.description.filter(|own| root.as_object().is_some() && Some(*own) != purpose);
+    for description in purpose.into_iter().chain(own) {
         writer.out.extend(["\n", &one_line(description)]);
     }
     writer.out.push_str("\n\nFields:");
     match root.as_object() {
-        Some(_) if !root.nullable => writer.inside(root, task),
-        _ => writer.line(if form.wraps_root() { ROOT } else { "the answer" }, root, Presence::Required, task),
+        Some(_) if !root.nullable => writer.inside(root),
+        _ => writer.line(if form.wraps_root() { ROOT } else { "the answer" }, root, Presence::Required),
     }
     writer.out
 }
@@ -54,23 +75,9 @@ pub fn source(text: &str) -> String {
 
 /// Puts a zero-width space into what chat templates use to end a turn, such as `<|im_end|>`, so that it stays text.
 pub fn without_marks(text: &str) -> Cow<'_, str> {
-    const MARKS: [&str; 12] = [
-        "<|",
-        "<｜",
-        "<s>",
-        "</s>",
-        "<bos>",
-        "<eos>",
-        "<start_of_",
-        "<end_of_",
-        "[INST]",
-        "[/INST]",
-        "[SYSTEM_PROMPT]",
-        "<turn|>",
-    ];
     let starts = memchr::memchr2_iter(b'<', b'[', text.as_bytes()).inspect(|_| work::charge(4));
     let (mut safe, mut done) = (String::new(), 0);
-    for at in starts.filter(|at| MARKS.iter().any(|mark| text[*at..].starts_with(mark))) {
+    for at in starts.filter(|at| recover::starts_template_mark(&text[*at..])) {
         safe.extend([&text[done..=at], "\u{200B}"]);
         done = at + 1;
     }
@@ -92,6 +99,11 @@ fn option(value: &Json<'_>, meaning: Option<&str>) -> String {
     meaning.map_or_else(|| value.to_string(), |meaning| format!("{value} = {}", one_line(meaning)))
 }
 
+pub fn options(values: &Values<'_>) -> String {
+    let options = values.options.iter().filter(|choice| !choice.value.is_null());
+    listed(options.map(|choice| option(&choice.value, choice.description)))
+}
+
 struct Writer<'p> {
     form: Form<'p>,
     out: String,
@@ -110,35 +122,35 @@ impl<'p> Writer<'p> {
         self.depth -= 1;
     }
 
-    fn line(&mut self, label: &str, shape: &'p Shape<'p>, presence: Presence, task: Task) {
+    fn line(&mut self, label: &str, shape: &'p Shape<'p>, presence: Presence) {
         work::charge(40);
-        let task = if shape.annotations.is_computed { Task::Write } else { task };
+
         self.start_line(label);
         // Pydantic titles each field with its own name.
+        work::charge(4 * shape.annotations.title.map_or(0, str::len) as u64);
         let letters =
             |text: &str| text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect::<String>();
         let title = shape.annotations.title.filter(|title| letters(title) != letters(label));
         if let Some(meaning) = shape.annotations.description.or(title) {
             self.out.extend([" ", &one_line(meaning)]);
         }
-        let mut words = vec![self.kind(shape, task)];
+        let mut words = vec![self.kind(shape)];
+        words.extend(shape.annotations.is_computed.then(|| "for you to work out".to_owned()));
         words.extend(constraints::of(shape).iter().map(Constraint::in_words));
         words.extend((shape.nullable || presence == Presence::NullIfAbsent).then(|| "or null".to_owned()));
         words.extend((presence == Presence::Optional).then(|| "optional".to_owned()));
         let words = listed(words);
         work::charge(words.len() as u64);
         self.out.extend([" (", &words, ")"]);
-        self.indented(|writer| writer.inside(shape, task));
+        self.indented(|writer| writer.inside(shape));
     }
 
-    fn kind(&self, shape: &'p Shape<'p>, task: Task) -> String {
-        let held = |what: &str| if task == Task::Extract { format!("{what} from the source") } else { what.to_owned() };
+    fn kind(&self, shape: &'p Shape<'p>) -> String {
         let kind = match &shape.kind {
             Kind::Null => "null".to_owned(),
             Kind::Values(values) => {
-                let options = values.options.iter().filter(|choice| !choice.value.is_null());
                 let lead = if shape.constant().is_some() { "always" } else { "one of" };
-                format!("{lead} {}", listed(options.map(|choice| option(&choice.value, choice.description))))
+                format!("{lead} {}", options(values))
             }
             Kind::Scalar(scalar) => match &**scalar {
                 Scalar::Boolean => "true or false".to_owned(),
@@ -151,11 +163,10 @@ impl<'p> Writer<'p> {
                         )
                     )
                 }
-                Scalar::Number { types, .. } => {
-                    held(if *types == Types::INTEGER { "a whole number" } else { "a number" })
-                }
-                Scalar::Extracted(text) if text.is_date() => held("a date"),
-                Scalar::Extracted(_) => held(if task == Task::Extract { "text copied" } else { "text" }),
+                Scalar::Number { types: Types::INTEGER, .. } => "a whole number".to_owned(),
+                Scalar::Number { .. } => "a number".to_owned(),
+                Scalar::Extracted(text) if text.is_date() => "a date".to_owned(),
+                Scalar::Extracted(_) => "text".to_owned(),
                 Scalar::Generated { max_tokens: Some(most), .. } => {
                     format!("text in your own words, at most {most} tokens")
                 }
@@ -174,29 +185,34 @@ impl<'p> Writer<'p> {
         if self.form.is_text(shape) { format!("{kind}; an object or list goes into {TEXT}, as JSON") } else { kind }
     }
 
-    fn inside(&mut self, shape: &'p Shape<'p>, task: Task) {
+    fn inside(&mut self, shape: &'p Shape<'p>) {
         match &shape.kind {
             Kind::Object(object) => {
                 for property in &object.properties {
-                    self.line(&name_of(property.name), &property.shape, self.form.presence(property), task);
+                    self.line(&name_of(property.name), &property.shape, self.form.presence(property));
                 }
-                self.others(shape, task);
+                self.others(shape);
             }
-            Kind::Array(array) => self.items(array, task),
+            Kind::Array(array) => self.items(array),
             Kind::Union(variants) => {
-                (1..).zip(variants).for_each(|(number, variant)| {
-                    self.line(&format!("kind {number}"), variant, Presence::Required, task)
-                });
+                (1..)
+                    .zip(variants)
+                    .for_each(|(number, variant)| self.line(&format!("kind {number}"), variant, Presence::Required));
             }
             _ => {}
         }
+        if let Some(name) = self.form.nulls_name(shape) {
+            self.start_line(&name);
+            let names = listed(self.form.unclear_nulls(shape).iter().map(|name| name_of(name)));
+            self.out.extend([" ", NULLS_MEANING, " ", &names]);
+        }
     }
 
-    fn others(&mut self, shape: &'p Shape<'p>, task: Task) {
+    fn others(&mut self, shape: &'p Shape<'p>) {
         let others = shape.as_object().map(|object| self.form.others(object)).unwrap_or_default();
         let rule = shape.as_object().and_then(|object| self.form.other_names(object)).map(|names| {
             let limits = constraints::of(names);
-            listed([self.kind(names, Task::Write)].into_iter().chain(limits.iter().map(Constraint::in_words)))
+            listed([self.kind(names)].into_iter().chain(limits.iter().map(Constraint::in_words)))
         });
         let write = |writer: &mut Self, lead: &str| {
             for (pattern, value) in &others {
@@ -207,7 +223,7 @@ impl<'p> Writer<'p> {
                     },
                     |pattern| format!("a name matching {}", Json::from(pattern)),
                 );
-                writer.line(&format!("{lead} {names}"), value, Presence::Required, task);
+                writer.line(&format!("{lead} {names}"), value, Presence::Required);
             }
         };
         let Some(name) = self.form.entries_name(shape) else { return write(self, "under") };
@@ -216,11 +232,11 @@ impl<'p> Writer<'p> {
         self.indented(|writer| write(writer, &format!("{VALUE}, for")));
     }
 
-    fn items(&mut self, array: &'p Array<'p>, task: Task) {
+    fn items(&mut self, array: &'p Array<'p>) {
         let is_object = self.form.is_object(array);
         for (index, slot) in array.prefix.iter().enumerate() {
             let label = if is_object { slot_name(index) } else { format!("item {}", index + 1) };
-            self.line(&label, slot, Presence::Required, task);
+            self.line(&label, slot, Presence::Required);
         }
         let label = match (is_object, array.prefix.is_empty()) {
             (true, _) => format!("each of {MORE_ITEMS}"),
@@ -228,7 +244,7 @@ impl<'p> Writer<'p> {
             _ => "each further item".to_owned(),
         };
         if let Some(item) = &array.item {
-            self.line(&label, item, Presence::Required, task);
+            self.line(&label, item, Presence::Required);
         }
     }
 }

@@ -1,11 +1,23 @@
 //! Each rewrite of a value into a target's form, beside its inverse.
 //!
-//! The way back changes only what has exactly the rewritten form. Anything else goes to the validator as it was written.
+//! Take a schema with an optional `note`, a map `sizes` and a tuple `at`. For OpenAI:
+//!
+//! | the caller's value | as the model writes it |
+//! |---|---|
+//! | `{}` | `{"note": null}` |
+//! | `"sizes": {"s": 1}` | `"sizes": {"entries": [{"key": "s", "value": 1}]}` |
+//! | `"at": [3, 4]` | `"at": {"item_1": 3, "item_2": 4}` |
+//!
+//! [`Form::written`] goes from left to right, and [`Form::restore`] back. The way back changes only what has exactly the
+//! rewritten form. Anything else goes to the validator as it was written.
 
-use super::form::{Form, KEY, MORE_ITEMS, Presence, ROOT, TEXT, VALUE, slot_name};
+use foldhash::HashSet;
+
+use super::form::{Form, KEY, MORE_ITEMS, Presence, ROOT, TEXT, VALUE, slot_index, slot_name};
+use super::variants::VariantFinder;
 use crate::json::{Json, Member, Object, escape_pointer_step, is_number};
 use crate::parse::{self, Notes};
-use crate::plan::{Array, Kind, Scalar, Shape};
+use crate::plan::{Array, Kind, Property, Scalar, Shape};
 use crate::schema::Types;
 use crate::{limits, recover, work};
 
@@ -20,6 +32,8 @@ pub struct Restored {
     pub notes: Vec<Notes>,
     /// Some string that must hold JSON text does not.
     pub has_broken_text: bool,
+    /// The places of the unions whose restored value no longer shows which variant the model chose.
+    pub lost_variants: Vec<String>,
 }
 
 impl<'p> Form<'p> {
@@ -30,7 +44,14 @@ impl<'p> Form<'p> {
     }
 
     pub fn restore(self, value: &mut Json<'_>) -> Restored {
-        let mut back = WayBack { form: self, to: String::new(), from: String::new(), done: Restored::default() };
+        let mut back = WayBack {
+            form: self,
+            variants: VariantFinder::new(self),
+            to: String::new(),
+            from: String::new(),
+            dropped: None,
+            done: Restored::default(),
+        };
         match only_member(value, ROOT).filter(|_| self.wraps_root()).map(std::mem::take) {
             Some(inner) => {
                 back.note();
@@ -60,7 +81,7 @@ impl<'p> Form<'p> {
                 variants.iter().rev().max_by_key(fit).map_or(Json::Null, |variant| self.write(variant, value))
             }
             (Kind::Object(_), Json::Object(members)) => self.write_object(shape, members),
-            (Kind::Array(array), Json::Array(items)) => self.write_array(array, items),
+            (Kind::Array(array), Json::Array(items)) => self.write_array(shape, array, items),
             (_, Json::String(text)) if is_number(text) && matches!(shape.as_scalar(), Some(Scalar::Number { .. })) => {
                 Json::Number(text.to_string().into())
             }
@@ -79,6 +100,9 @@ struct WayBack<'p> {
     /// The pointer of the current value, once restored and as written.
     to: String,
     from: String,
+    variants: VariantFinder<'p>,
+    /// Inside a union without a tag: each null that was dropped, as the pointer of its object and its property.
+    dropped: Option<Vec<(String, &'p Property<'p>)>>,
     done: Restored,
 }
 
@@ -90,7 +114,9 @@ impl<'p> WayBack<'p> {
             (Kind::Ref(_), _) => self.restore(self.form.walker.plan.target(shape), value),
             (Kind::Union(_), Json::Object(_) | Json::Array(_)) => self.restore_union(shape, value),
             (Kind::Object(_), Json::Object(members)) => self.restore_object(shape, members),
-            (Kind::Array(array), Json::Object(_)) if self.form.is_object(array) => self.restore_tuple(array, value),
+            (Kind::Array(array), Json::Object(_)) if self.form.is_object(array) => {
+                self.restore_tuple(shape, array, value)
+            }
             (Kind::Array(array), Json::Array(items)) => {
                 for (index, item) in items.iter_mut().enumerate().filter(|(_, item)| item.is_container()) {
                     let step = format!("/{index}");
@@ -127,65 +153,72 @@ impl<'p> WayBack<'p> {
         }
     }
 
-    /// The variant is the one that admits its own reading, and knows most of what was written.
-    fn restore_union(&mut self, shape: &'p Shape<'p>, value: &mut Json<'_>) {
-        let (form, walker) = (self.form, self.form.walker);
-        let variants = walker.variants_for(shape, value);
-        if let [only] = variants {
-            return self.restore(only, value);
+    fn restore_union(&mut self, union: &'p Shape<'p>, value: &mut Json<'_>) {
+        let walker = self.form.walker;
+        if let [tagged] = walker.variants_for(union, value) {
+            return self.restore(tagged, value);
         }
-        let is_open = |variant: &'p Shape<'p>| matches!(variant.kind, Kind::Free(_)) || variant.type_is_implied;
-        let readings = variants.iter().rev().filter_map(|variant| {
-            let (known, of_all) = form.known_members(variant, value)?;
-            let mut back = Self { form, to: self.to.clone(), from: self.from.clone(), done: Restored::default() };
-            let mut read = value.clone();
-            back.restore(variant, &mut read);
-            let is_whole = known == value.members().count() && known >= of_all;
-            Some((
-                (is_whole, walker.admits(variant, &read), known, back.done.places.is_empty(), !is_open(variant)),
-                read,
-                back.done,
-            ))
-        });
-        if let Some((_, read, mut done)) = readings.max_by_key(|(rank, ..)| *rank) {
-            *value = read;
-            self.done.places.append(&mut done.places);
-            self.done.places.truncate(limits::PROBLEMS);
-            self.done.moves.append(&mut done.moves);
-            self.done.notes.append(&mut done.notes);
-            self.done.has_broken_text |= done.has_broken_text;
+        let variant = self.variants.written_as(union, value);
+        let outer = self.dropped.replace(Vec::new());
+        self.restore(variant, value);
+        let mut dropped = std::mem::replace(&mut self.dropped, outer).unwrap_or_default();
+
+        // The dropped nulls may have been all that told this variant from another. Their defaults say the same.
+        let is_told_apart = |value: &Json<'_>| {
+            let read_as = walker.shape_of(union, value);
+            std::ptr::eq(read_as, walker.shape_of(variant, value)) || !walker.admits(variant, value)
+        };
+        if !dropped.is_empty() && !is_told_apart(value) {
+            let rival = walker.shape_of(union, value);
+            let is_telling = |(holder, property): &mut (String, &Property<'_>)| {
+                *holder != self.to || rival.property(property.name).is_none() || property.shape.constant().is_some()
+            };
+            for (holder, property) in dropped.extract_if(.., is_telling) {
+                let default =
+                    property.shape.annotations.default.filter(|default| walker.admits(&property.shape, default));
+                if let (Some(Json::Object(members)), Some(default)) = (value.at_mut(&holder[self.to.len()..]), default)
+                {
+                    members.push(property.name.to_owned().into(), default.clone().into_owned());
+                }
+            }
+            if !is_told_apart(value) {
+                self.done.lost_variants.push(self.to.clone());
+            }
+        }
+        if let Some(outer) = &mut self.dropped {
+            outer.append(&mut dropped);
         }
     }
 }
 
+// The nulls that are values, where others stand for absent members: `"set_to_null": ["due"]`.
+
 impl<'p> Form<'p> {
-    /// How many of the written members the variant's form has, and how many it needs. None for a container of
-    /// the other kind.
-    fn known_members(self, variant: &'p Shape<'p>, value: &Json<'_>) -> Option<(usize, usize)> {
-        let count = |is_known: &dyn Fn(&str) -> bool| value.members().filter(|(name, _)| is_known(name)).count();
-        work::charge(4 + value.members().count() as u64);
-        let target = self.walker.plan.target(variant);
-        match (&target.kind, value) {
-            (_, Json::Object(_)) if self.is_text(variant) => Some((count(&|name| name == TEXT), 1)),
-            (Kind::Object(object), Json::Object(_)) => {
-                work::charge(object.properties.len() as u64);
-                let (entries, others) = (self.entries_name(target), self.others(object));
-                let is_other = |name: &str| {
-                    entries.as_ref().map_or_else(|| self.other(&others, name).is_some(), |entries| entries == name)
-                };
-                let needed = object.properties.iter().filter(|property| self.presence(property) != Presence::Optional);
-                Some((
-                    count(&|name| target.property(name).is_some() || is_other(name)),
-                    needed.count() + usize::from(entries.is_some()),
-                ))
-            }
-            (Kind::Array(array), Json::Object(_)) if self.is_object(array) => {
-                Some((count(&|name| name == MORE_ITEMS || slot_index(array, name).is_some()), array.prefix.len()))
-            }
-            (Kind::Array(_), Json::Array(_)) => Some((0, 0)),
-            (Kind::Free(_) | Kind::Values(_) | Kind::Union(_), _) => Some((value.members().count(), 0)),
-            _ => None,
-        }
+    fn write_nulls(self, shape: &'p Shape<'p>, is_null: impl Fn(&str) -> bool) -> Option<Member<'static>> {
+        let name = self.nulls_name(shape)?;
+        let names: Vec<_> = self
+            .unclear_nulls(shape)
+            .into_iter()
+            .filter(|name| is_null(name))
+            .map(|name| Json::String(name.into()))
+            .collect();
+        Some((name.into(), if names.is_empty() && self.has_nullable_lists() { Json::Null } else { Json::Array(names) }))
+    }
+}
+
+impl<'p> WayBack<'p> {
+    /// Takes the list out. None if it was not written, as in an answer of format 1, whose nulls are all values.
+    fn take_nulls(&self, shape: &'p Shape<'p>, members: &mut Object<'_>) -> Option<HashSet<String>> {
+        let name = self.form.nulls_name(shape)?;
+        let names = match members.get(&name)? {
+            Json::Null => HashSet::default(),
+            Json::Array(names) => names.iter().map(|name| name.as_str().map(str::to_owned)).collect::<Option<_>>()?,
+            _ => return None,
+        };
+        let mut others = std::mem::take(members).into_members();
+        others.retain(|(other, _)| *other != name);
+        *members = Object::new(others);
+        Some(names)
     }
 }
 
@@ -245,6 +278,7 @@ impl<'p> Form<'p> {
             }
             None => written.extend(rest),
         }
+        written.extend(self.write_nulls(shape, |name| members.get(name).is_some_and(Json::is_null)));
         Json::Object(Object::new(written))
     }
 }
@@ -257,17 +291,23 @@ impl<'p> WayBack<'p> {
             |name: &str| shape.property(name).map(|property| &property.shape).or_else(|| form.other(&others, name));
         let is_entry =
             |entry: &Json<'_>| entry.members().count() == 2 && entry.text(KEY).is_some() && entry.get(VALUE).is_some();
-        let stands_for_absent = |name: &str| {
-            shape
-                .property(name)
-                .is_some_and(|property| form.presence(property) == Presence::NullIfAbsent && !property.shape.nullable)
+        let true_nulls = self.take_nulls(shape, members);
+        let stands_for_absent = |property: &&Property<'_>| {
+            let is_unlisted = true_nulls.as_ref().is_some_and(|names| !names.contains(property.name));
+            form.null_is_absence(property) || is_unlisted && form.null_is_unclear(property)
         };
         let step = |name: &str| format!("/{}", escape_pointer_step(name));
-        let (mut restored, mut is_changed) = (Vec::new(), false);
+        let (mut restored, mut is_changed) = (Vec::new(), true_nulls.is_some());
         for (name, value) in std::mem::take(members).into_members() {
             work::charge(4 + name.len() as u64 / 4);
             match value {
-                Json::Null if stands_for_absent(&name) => is_changed = true,
+                Json::Null if let Some(property) = shape.property(&name).filter(stands_for_absent) => {
+                    is_changed = true;
+                    if let Some(dropped) = &mut self.dropped {
+                        work::charge(10 + self.to.len() as u64);
+                        dropped.push((self.to.clone(), property));
+                    }
+                }
                 Json::Array(entries) if entries_name.as_deref() == Some(&name) && entries.iter().all(is_entry) => {
                     is_changed = true;
                     for (index, entry) in entries.into_iter().enumerate() {
@@ -302,13 +342,8 @@ fn take_member<'v>(mut holder: Json<'v>, name: &str) -> Json<'v> {
 
 // A tuple as `{"item_1": …, "item_2": …, "more_items": […]}`, with null for the items that a short one lacks.
 
-fn slot_index(array: &Array<'_>, name: &str) -> Option<usize> {
-    let index = name.strip_prefix("item_")?.parse::<usize>().ok()?.checked_sub(1)?;
-    (index < array.prefix.len() && slot_name(index) == name).then_some(index)
-}
-
 impl<'p> Form<'p> {
-    fn write_array(self, array: &'p Array<'p>, items: &[Json<'_>]) -> Json<'static> {
+    fn write_array(self, shape: &'p Shape<'p>, array: &'p Array<'p>, items: &[Json<'_>]) -> Json<'static> {
         let shapes = array.prefix.iter().chain(array.item.iter().cycle());
         let mut written = shapes.zip(items).map(|(shape, item)| self.write(shape, item));
         if !self.is_object(array) {
@@ -318,13 +353,17 @@ impl<'p> Form<'p> {
         let slot = |index| (slot_name(index).into(), written.next().unwrap_or_default());
         let mut members: Vec<_> = (0..array.prefix.len()).map(slot).collect();
         members.extend(array.item.as_ref().map(|_| (MORE_ITEMS.into(), Json::Array(written.collect()))));
+        let is_null =
+            |name: &str| slot_index(array, name).and_then(|index| items.get(index)).is_some_and(Json::is_null);
+        members.extend(self.write_nulls(shape, is_null));
         Json::Object(Object::new(members))
     }
 }
 
 impl<'p> WayBack<'p> {
-    fn restore_tuple(&mut self, array: &'p Array<'p>, value: &mut Json<'_>) {
+    fn restore_tuple(&mut self, shape: &'p Shape<'p>, array: &'p Array<'p>, value: &mut Json<'_>) {
         let Json::Object(members) = value else { return };
+        let true_nulls = self.take_nulls(shape, members);
         let is_known = |(name, value): (&str, &Json<'_>)| {
             slot_index(array, name).is_some() || name == MORE_ITEMS && value.as_array().is_some()
         };
@@ -349,10 +388,15 @@ impl<'p> WayBack<'p> {
             items.push(item);
         }
         let may_be_absent = |index: usize| {
-            index >= *array.count.range().start() && array.prefix.get(index).is_some_and(|slot| !slot.nullable)
+            let is_unlisted = true_nulls.as_ref().is_some_and(|names| !names.contains(&slot_name(index)));
+            index >= *array.count.range().start()
+                && array.prefix.get(index).is_some_and(|slot| !slot.nullable || is_unlisted)
         };
         // The tuple ends at the first of its last nulls that cannot be a value.
-        let last_nulls = items.iter().rposition(|item| !item.is_null()).map_or(0, |last| last + 1)..items.len();
+        let is_value = |index: &usize| {
+            !items[*index].is_null() || true_nulls.as_ref().is_some_and(|names| names.contains(&slot_name(*index)))
+        };
+        let last_nulls = (0..items.len()).rfind(is_value).map_or(0, |last| last + 1)..items.len();
         items.truncate(last_nulls.into_iter().find(|index| may_be_absent(*index)).unwrap_or(items.len()));
         *value = Json::Array(items);
     }

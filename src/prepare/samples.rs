@@ -9,14 +9,16 @@ use crate::limits;
 use crate::plan::{Kind, Scalar, Shape, Walker};
 
 const NAMES: [&str; 4] = ["Alpha Beta", "Gamma", "Delta", "Omega Sigma"];
+const COMPOSED: &str = "The source states a few facts.";
 const FORMATTED: [&str; 4] = ["2031-03-05", "2031-03-05T09:30:00Z", "gamma@example.org", "https://example.org/delta"];
 
-/// Each is a source and its answer. There are none if no field may be left empty, or the plan is large.
-pub fn of(walker: Walker<'_>) -> Vec<(String, Json<'static>)> {
+/// Each is a source and its answer. There are none if no field may be left empty, the plan is large, or no valid
+/// answer can be made up.
+pub fn of(walker: Walker<'_>, is_valid: impl Fn(&Json<'_>) -> bool) -> Vec<(String, Json<'static>)> {
     let sample = |turn| {
         let mut writer = Writer { walker, turn, nodes: 0, fields: 0, statements: Vec::new(), has_gap: false };
         let value = writer.value(walker.root(), "the answer", Need::Required)?.into_owned();
-        let is_of_use = writer.nodes <= limits::SAMPLE_NODES && value.is_container();
+        let is_of_use = writer.nodes <= limits::SAMPLE_NODES && value.is_container() && is_valid(&value);
         is_of_use.then(|| (writer.has_gap, (writer.statements.join(", and ") + ".", value)))
     };
     let (gaps, samples): (Vec<_>, Vec<_>) = [0, 1].into_iter().filter_map(sample).unzip();
@@ -40,7 +42,7 @@ struct Writer<'p> {
 }
 
 impl<'p> Writer<'p> {
-    /// None if the value is left out, as one is that the model must compose itself.
+    /// None if the value is left out.
     fn value(&mut self, shape: &'p Shape<'p>, name: &str, need: Need) -> Option<Json<'p>> {
         self.nodes += 1;
         let description = shape.annotations.description.filter(|words| words.len() <= 2 * limits::QUOTED_CHARS);
@@ -66,6 +68,9 @@ impl<'p> Writer<'p> {
             Kind::Union(variants) => {
                 let need = if shape.nullable { Need::Optional } else { need };
                 variants.iter().cycle().nth(self.turn).and_then(|variant| self.value(variant, name, need))
+            }
+            Kind::Scalar(scalar) if matches!(**scalar, Scalar::Generated { .. }) => {
+                (need == Need::Required && !shape.nullable).then(|| COMPOSED.into())
             }
             _ => self.field(shape, name, need),
         };

@@ -3,8 +3,9 @@
 use foldhash::HashMap;
 
 use super::constraints::{self, Constraint};
-use super::form::{Form, KEY, MORE_ITEMS, Presence, ROOT, TEXT, VALUE, address, slot_name};
-use super::target::{LONG_ENUM, Size};
+use super::form::{Form, KEY, MORE_ITEMS, Presence, Purpose, ROOT, TEXT, VALUE, address, slot_name};
+use super::prompt::{self, NULLS_MEANING};
+use super::target::{Enforcer, LONG_ENUM, Size};
 use crate::json::{Json, Member, Object, python_number};
 use crate::plan::{Array, Kind, Scalar, Shape};
 use crate::problem::listed;
@@ -83,7 +84,7 @@ impl<'p> Writer<'p> {
             Kind::Null => Vec::new(),
             Kind::Ref(_) if self.form.is_text(shape) => vec![self.text()],
             Kind::Ref(_) => vec![self.reference(self.form.walker.plan.target(shape))],
-            Kind::Free(Types::ANY) if !self.form.is_closed() => vec![Json::object([])],
+            Kind::Free(Types::ANY) if !self.form.is_closed() && !self.is_converted() => vec![Json::object([])],
             Kind::Free(types) if self.form.is_text(shape) => {
                 let scalars = *types & (Types::STRING | Types::NUMBER | Types::BOOLEAN);
                 scalars.split().map(of_type).chain([self.text()]).collect()
@@ -92,6 +93,12 @@ impl<'p> Writer<'p> {
             Kind::Values(values) => {
                 let mut alternatives = self.options(values.options.iter().map(|option| option.value.clone()).collect());
                 alternatives.extend(self.form.is_text(shape).then(|| self.text()));
+                // A tool has no prompt of ours that says what the options mean.
+                let has_meanings = values.options.iter().any(|option| option.description.is_some());
+                if has_meanings && self.form.rewrites.purpose == Purpose::Arguments {
+                    let words = [format!("({})", prompt::options(values))];
+                    return alternatives.into_iter().map(|schema| described(schema, &words)).collect();
+                }
                 alternatives
             }
             Kind::Scalar(scalar) => match &**scalar {
@@ -113,6 +120,20 @@ impl<'p> Writer<'p> {
         }
         self.definitions.push((name.into(), any_of(alternatives)));
         vec![self.reference(shape)]
+    }
+
+    fn is_converted(&self) -> bool {
+        self.form.rewrites.subset.enforcer == Enforcer::Converter
+    }
+
+    /// The member that lists the nulls which are values, if the shape has one.
+    fn nulls(&mut self, shape: &'p Shape<'p>) -> Option<(String, Json<'p>, Presence)> {
+        let name = self.form.nulls_name(shape)?;
+        // The names are said in words, since a provider limits the options of all enums together.
+        let words = [NULLS_MEANING.to_owned(), listed(self.form.unclear_nulls(shape))];
+        let list = with(of_type(Types::ARRAY), [("items", of_type(Types::STRING))]);
+        let null = self.form.has_nullable_lists().then(|| of_type(Types::NULL));
+        Some((name, described(any_of([list].into_iter().chain(null).collect()), &words), Presence::Required))
     }
 
     fn variant(&mut self, variant: &'p Shape<'p>) -> Vec<Json<'p>> {
@@ -147,6 +168,10 @@ impl<'p> Writer<'p> {
             let schema = of_type(if is_whole { Types::of(listed.first()?) } else { types });
             if types == Types::BOOLEAN && (listed.len() == 2 || !self.form.is_closed()) {
                 return Some(schema);
+            }
+            let is_unsafe = |text: &str| text.contains(self.form.rewrites.subset.unsafe_in_enum);
+            if listed.iter().filter_map(Json::as_str).any(is_unsafe) {
+                return Some(described(schema, &[format!("(one of {})", crate::problem::listed(&listed))]));
             }
             let characters = listed.iter().filter_map(Json::as_str).map(|text| text.chars().count()).sum();
             self.size.options += listed.len();
@@ -225,6 +250,7 @@ impl<'p> Writer<'p> {
                 )
             };
             members.extend(form.entries_name(shape).map(|name| (name, writer.list(entries), Presence::Required)));
+            members.extend(writer.nulls(shape));
             members
         });
         if form.is_closed() || others.is_empty() {
@@ -258,20 +284,25 @@ impl<'p> Writer<'p> {
                 members.extend(
                     array.item.as_ref().map(|item| (MORE_ITEMS.into(), list(writer, item), Presence::Required)),
                 );
+                members.extend(writer.nulls(shape));
                 members
             });
         }
         let slots: Vec<_> = array.prefix.iter().map(|slot| self.schema(slot, Null::IfAllowed)).collect();
-        let mut constraints = constraints::of(shape);
+        let has_fixed_length = array.item.is_none() && *array.count.range().start() >= slots.len();
         let schema = match &array.item {
-            Some(item) => list(self, item),
-            None => {
-                constraints.retain(|constraint| constraint.keyword != "maxItems");
-                constraints.push(Constraint { keyword: "maxItems", value: Json::integer(slots.len()) });
-                if slots.is_empty() { self.list(|_| of_type(Types::NULL)) } else { of_type(Types::ARRAY) }
+            item if self.is_converted() && !slots.is_empty() && !has_fixed_length => {
+                let rest = item.iter().map(|item| self.schema(item, Null::IfAllowed));
+                let any_item = any_of(slots.into_iter().chain(rest).collect());
+                let schema = self.list(|_| any_item);
+                return self.constrained(schema, constraints::of(shape));
             }
+            Some(item) => list(self, item),
+            None if slots.is_empty() => self.list(|_| of_type(Types::NULL)),
+            None => of_type(Types::ARRAY),
         };
+        let schema = with(schema, array.item.is_none().then(|| ("maxItems", Json::integer(slots.len()))));
         let slots = Some(slots).filter(|slots| !slots.is_empty());
-        self.constrained(with(schema, slots.map(|slots| ("prefixItems", Json::Array(slots)))), constraints)
+        self.constrained(with(schema, slots.map(|slots| ("prefixItems", Json::Array(slots)))), constraints::of(shape))
     }
 }

@@ -9,6 +9,11 @@ use strum::{EnumString, VariantNames};
 pub enum Target {
     /// OpenAI's chat completions, and the servers that follow them.
     OpenAi,
+    /// OpenAI's Responses.
+    #[strum(serialize = "openai-responses")]
+    OpenAiResponses,
+    /// Amazon Bedrock's Converse.
+    Bedrock,
     /// Anthropic's Messages.
     Anthropic,
     /// Gemini's `generateContent`.
@@ -26,14 +31,32 @@ pub enum Target {
 
 /// The part of JSON Schema that a provider takes. `docs/prepare.md` has the same as a table.
 pub struct Subset {
+    pub enforcer: Enforcer,
     pub objects: Objects,
     pub recursion: Recursion,
-    /// The constraints that may be sent. The others are said in words.
+    /// The constraints that may be sent. The others are said in words. `maxLength` and `maxItems` are never among them:
+    /// a server meets those by cutting the value short.
     pub keywords: &'static [&'static str],
     pub formats: &'static [&'static str],
-    /// The largest `minItems`, `maxLength` and the like.
+    /// An enum with one of these in an option is refused.
+    pub unsafe_in_enum: &'static [char],
+    /// The largest `minItems` or `minLength`.
     pub largest_count: usize,
     pub most: Size,
+    /// The most strict tools in a request. They share the limits on optional and union properties.
+    pub strict_tools: usize,
+}
+
+/// What holds the model to the schema.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Enforcer {
+    Provider,
+    /// llama.cpp's converter from schemas to grammars, which Ollama runs. To it `{}` is an object, and a tuple has
+    /// exactly its own items.
+    Converter,
+    /// A grammar of ours.
+    Grammar,
+    Nothing,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -77,8 +100,11 @@ const UNLIMITED: Size = Size {
     long_enum_characters: usize::MAX,
 };
 
-/// What a grammar or a prompt can say.
+/// What a prompt can say.
 pub const WHOLE: Subset = Subset {
+    enforcer: Enforcer::Nothing,
+    unsafe_in_enum: &[],
+    strict_tools: usize::MAX,
     objects: Objects::Open,
     recursion: Recursion::Anywhere,
     keywords: &[],
@@ -87,19 +113,21 @@ pub const WHOLE: Subset = Subset {
     most: UNLIMITED,
 };
 
+const GRAMMAR: Subset = Subset { enforcer: Enforcer::Grammar, ..WHOLE };
+
 const OPENAI: Subset = Subset {
+    enforcer: Enforcer::Provider,
+    unsafe_in_enum: &['"', '\n', '\r'],
     objects: Objects::Closed,
     keywords: &[
         "pattern",
         "minLength",
-        "maxLength",
         "minimum",
         "maximum",
         "exclusiveMinimum",
         "exclusiveMaximum",
         "multipleOf",
         "minItems",
-        "maxItems",
     ],
     formats: &["date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid"],
     largest_count: crate::limits::SENT_COUNT,
@@ -115,46 +143,58 @@ const OPENAI: Subset = Subset {
     ..WHOLE
 };
 
+/// Bedrock has the same rules.
 const ANTHROPIC: Subset = Subset {
+    enforcer: Enforcer::Provider,
+    strict_tools: 20,
     objects: Objects::Closed,
     recursion: Recursion::Nowhere,
     keywords: &["pattern", "minItems"],
     formats: &["date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid", "uri"],
     largest_count: 1,
     most: Size { optional_properties: 24, union_properties: 16, ..UNLIMITED },
+    ..WHOLE
 };
 
 const GEMINI: Subset = Subset {
+    enforcer: Enforcer::Provider,
     recursion: Recursion::ThroughOptional,
-    keywords: &["minimum", "maximum", "minItems", "maxItems"],
+    keywords: &["minimum", "maximum", "minItems"],
     formats: &["date-time", "date", "time"],
-    largest_count: crate::limits::SENT_COUNT,
+    // It refuses counts that nest or add up to much.
+    largest_count: 1,
     ..WHOLE
 };
 
 /// Ollama turns a schema into a grammar, and fails on patterns that are beyond its converter.
 const OLLAMA: Subset = Subset {
-    keywords: &["minLength", "maxLength", "minItems", "maxItems"],
+    enforcer: Enforcer::Converter,
+    keywords: &["minLength", "minItems"],
     formats: &["date-time", "date", "time", "uuid"],
     largest_count: crate::limits::SENT_COUNT,
     ..WHOLE
 };
 
 impl Target {
-    /// None if it takes a grammar.
-    pub(crate) fn subset(self) -> Option<&'static Subset> {
+    pub(crate) fn subset(self) -> &'static Subset {
         match self {
-            Self::OpenAi => Some(&OPENAI),
-            Self::Anthropic => Some(&ANTHROPIC),
-            Self::Gemini => Some(&GEMINI),
-            Self::Ollama => Some(&OLLAMA),
-            Self::LlamaCpp | Self::Vllm | Self::Sglang => None,
+            Self::OpenAi | Self::OpenAiResponses => &OPENAI,
+            Self::Anthropic | Self::Bedrock => &ANTHROPIC,
+            Self::Gemini => &GEMINI,
+            Self::Ollama => &OLLAMA,
+            Self::LlamaCpp | Self::Vllm | Self::Sglang => &GRAMMAR,
         }
     }
 
-    /// Such a server often runs a small model, and obeys a chat template's marks in the text of a message.
+    /// Such a server often runs a small model, obeys a chat template's marks in the text of a message, and has no
+    /// strict tools.
     pub(crate) fn is_self_hosted(self) -> bool {
-        !matches!(self, Self::OpenAi | Self::Anthropic | Self::Gemini)
+        self.subset().enforcer != Enforcer::Provider
+    }
+
+    /// Whether its current models refuse a request for log-probabilities.
+    pub(crate) fn refuses_logprobs(self) -> bool {
+        matches!(self, Self::Gemini | Self::OpenAiResponses)
     }
 }
 

@@ -87,6 +87,7 @@ pub enum Code {
     TooMuchWork,
     TooManyProblems,
     TooManyReferences,
+    TooManyTools,
     PathsTooLong,
     NumberTooLarge,
     PatternTooLarge,
@@ -165,6 +166,7 @@ pub enum Code {
     NoKnownProperty,
     NothingToGround,
     OutOfPlace,
+    VariantLost,
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
-use crate::json::{ObjectWriter, escape_pointer_step, write_list, write_string};
+use crate::json::{Json, ObjectWriter, escape_pointer_step, unescape_pointer_step, write_list, write_string};
 use crate::work;
 
 /// One step of a path into a JSON value.
@@ -24,6 +24,23 @@ impl Loc {
     pub fn name(mut self, name: &str) -> Self {
         self.0.push(Step::Name(name.to_owned()));
         self
+    }
+
+    pub fn index(mut self, index: usize) -> Self {
+        self.0.push(Step::Index(index));
+        self
+    }
+
+    /// The place in `value` that an RFC 6901 pointer leads to.
+    pub fn in_output(value: &Json<'_>, pointer: &str) -> Self {
+        let (mut loc, mut reached) = (Self::from("output"), Some(value));
+        for step in pointer.split('/').skip(1).map(unescape_pointer_step) {
+            (loc, reached) = match (reached, step.parse()) {
+                (Some(Json::Array(items)), Ok(index)) => (loc.index(index), items.get(index)),
+                _ => (loc.name(&step), reached.and_then(|holder| holder.get(&step))),
+            };
+        }
+        loc
     }
 
     pub fn root(&self) -> Self {

@@ -55,6 +55,16 @@ impl FinishReason {
             | "pause_turn"
             | "repetition"
             | "schema_enforcement_failed"
+            | "continuation"
+            | "other"
+            | "escalation"
+            | "too_many_tool_calls"
+            | "unexpected_tool_call"
+            | "missing_thought_signature"
+            | "no_image"
+            | "image_other"
+            | "load"
+            | "unload"
             | "insufficient_system_resource" => Self::INTERRUPTED,
             _ if ["length", "max_", "limit", "exceeded", "abort", "error", "malformed"]
                 .iter()

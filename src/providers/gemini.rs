@@ -3,6 +3,18 @@
 use super::{Completion, FinishReason, set};
 use crate::json::Json;
 
+/// Parts that show that the server ran a tool.
+const RUN_BY_SERVER: [&str; 8] = [
+    "executableCode",
+    "executable_code",
+    "codeExecutionResult",
+    "code_execution_result",
+    "toolCall",
+    "tool_call",
+    "toolResponse",
+    "tool_response",
+];
+
 pub fn read<'r>(reply: &'r Json<'r>) -> Option<Completion<'r>> {
     let feedback = set(reply, &["promptFeedback", "prompt_feedback"]);
     if feedback.is_some_and(|feedback| set(feedback, &["blockReason", "block_reason"]).is_some()) {
@@ -18,9 +30,7 @@ pub fn read<'r>(reply: &'r Json<'r>) -> Option<Completion<'r>> {
         completion.add_text(part.text("text"));
         if let Some(call) = set(part, &["functionCall", "function_call"]) {
             completion.add_call(call.text("id"), call.text("name"), call.get("args"));
-        } else if set(part, &["executableCode", "executable_code", "codeExecutionResult", "code_execution_result"])
-            .is_some()
-        {
+        } else if set(part, &RUN_BY_SERVER).is_some() {
             completion.drop_drafts();
         }
     }

@@ -4,6 +4,7 @@ use crate::work;
 
 /// Parts of the names of tags that announce the answer, and so count like a fence.
 const ANSWER_WORDS: [&str; 9] = ["answer", "call", "final", "json", "message", "output", "response", "result", "tool"];
+const REASONING_WORDS: [&str; 5] = ["think", "thought", "reasoning", "scratchpad", "monologue"];
 const CLOSING_WORDS: [&str; 5] = ["end", "stop", "close", "suffix", "finish"];
 const BRACKETS: [(char, char); 3] = [('<', '>'), ('[', ']'), ('◁', '▷')];
 const LONGEST_MARK: usize = 80;
@@ -47,6 +48,32 @@ pub fn find<'t>(text: &'t str, wanted: impl Fn(&Mark<'_>) -> bool) -> Option<(us
     let found = starts.filter_map(|at| Some((at, Mark::read(&text[at..])?))).find(|(_, mark)| wanted(mark));
     work::scan(found.as_ref().map_or(text.len(), |(at, _)| *at) / 4);
     found
+}
+
+/// Whether the text starts with what a chat template may take for one of its own tokens.
+pub fn starts_template_mark(text: &str) -> bool {
+    const SHORT_NAMES: [&str; 9] = ["s", "bos", "eos", "sop", "eop", "pad", "unk", "sys", "tools"];
+    const SHORT_CAPITALS: [&str; 4] = ["INST", "ARGS", "IMG", "gMASK"];
+    let has_shape = |mark: Mark<'_>| {
+        let name = mark.name.trim_start_matches('/');
+        let is_compound = name.contains(['_', '|', '▁']);
+        match mark.bracket {
+            '[' if SHORT_CAPITALS.contains(&name) => true,
+            '[' => !name.contains(char::is_lowercase) && (is_compound || names_reasoning(name)),
+            _ => is_compound || names_reasoning(name) || SHORT_NAMES.contains(&name.to_ascii_lowercase().as_str()),
+        }
+    };
+    text.starts_with("<|") || text.starts_with("<｜") || Mark::read(text).is_some_and(has_shape)
+}
+
+/// The word for reasoning that a mark's name has, if any.
+pub fn reasoning_subject(name: &str) -> Option<&'static str> {
+    let name = name.to_ascii_lowercase();
+    REASONING_WORDS.into_iter().find(|subject| name.contains(subject))
+}
+
+pub fn names_reasoning(name: &str) -> bool {
+    reasoning_subject(name).is_some()
 }
 
 pub fn announces_answer(name: &str) -> bool {

@@ -1,6 +1,6 @@
 //! The markup around answers: fences, tags, chat templates' tokens and section marks.
 
-use super::marks::announces_answer;
+use super::marks::{announces_answer, names_reasoning};
 use super::reasoning::{self, Reasoning};
 use crate::work;
 
@@ -68,7 +68,7 @@ pub fn prose_length(text: &str) -> usize {
 fn section(text: &str) -> Option<(Markup, usize)> {
     let (name, _) = text[..text.floor_char_boundary(LONGEST_MARK)].strip_prefix("[[ ##")?.split_once("## ]]")?;
     let length = name.len() + "[[ #### ]]".len();
-    if reasoning::is_named_by(name) {
+    if names_reasoning(name) {
         let next = text[length..].find("[[ ##");
         work::scan(next.unwrap_or(text.len()));
         let (part, length) = next.map_or((Reasoning::Unclosed, text.len()), |next| (Reasoning::Block, length + next));

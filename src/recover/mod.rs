@@ -70,6 +70,7 @@ pub enum Abort {
     TooManyCandidates,
 }
 
+pub use marks::starts_template_mark;
 pub use scan::find;
 
 /// The one candidate of a text that must be exactly a JSON value.

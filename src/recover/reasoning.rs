@@ -1,10 +1,9 @@
 //! The marks around reasoning, known by their shape: a bracketed token that names thinking. So a new
 //! model's marks need no new rule.
 
-use super::marks::{Mark, announces_answer, find};
+use super::marks::{Mark, announces_answer, find, reasoning_subject};
 use crate::parse::Ending;
 
-const SUBJECTS: [&str; 5] = ["think", "thought", "reasoning", "scratchpad", "monologue"];
 /// These name reasoning only in a chat template's own tokens, which have a bar.
 const TEMPLATE_SUBJECTS: [&str; 2] = ["channel", "inner"];
 /// What the scan meets of reasoning.
@@ -19,16 +18,7 @@ pub enum Reasoning {
 
 fn subject(mark: &Mark<'_>) -> Option<&'static str> {
     let in_template = TEMPLATE_SUBJECTS.into_iter().find(|word| mark.name.contains('|') && mark.has_word(&[word]));
-    subject_of(mark.name).or(in_template).filter(|_| !mark.has_word(&["no"]) && !mark.name.ends_with('/'))
-}
-
-fn subject_of(name: &str) -> Option<&'static str> {
-    let name = name.to_ascii_lowercase();
-    SUBJECTS.into_iter().find(|subject| name.contains(subject))
-}
-
-pub fn is_named_by(name: &str) -> bool {
-    subject_of(name).is_some()
+    reasoning_subject(mark.name).or(in_template).filter(|_| !mark.has_word(&["no"]) && !mark.name.ends_with('/'))
 }
 
 /// The reasoning, or the lone end of it, that `text` starts with.

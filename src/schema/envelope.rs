@@ -5,7 +5,7 @@ use super::keywords::{self, Holds, Role, keyword};
 use super::{Types, dialect};
 use crate::json::{Json, Object};
 use crate::problem::{Code, Loc, Problem, Trail, quoted};
-use crate::work;
+use crate::{limits, work};
 
 /// Members that hold the schema of a tool's arguments.
 const PARAMETERS: &str = "parameters input_schema inputSchema parametersJsonSchema parameters_json_schema";
@@ -17,6 +17,16 @@ const FORMATS: &str = "response_format responseFormat text format output_config 
     generationConfig generation_config config structured_outputs sampling_params extra_body body params";
 /// Members that lead to tools.
 const TOOLS: &str = "tools function functions toolSpec toolConfig functionDeclarations function_declarations custom";
+
+const UNDESCRIBED: &str = "x-undescribed";
+
+/// Whether the descriptions of tools go into the schema of the choice among them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Descriptions {
+    Kept,
+    /// As stored plans and their fingerprints have it.
+    Dropped,
+}
 
 /// A request's `schema`, out of its envelope.
 pub struct Unwrapped<'a> {
@@ -36,11 +46,13 @@ pub struct Part<'a> {
     pub loc: Loc,
     /// The name of the tool whose arguments it describes.
     pub tool: Option<String>,
+    /// What its envelope says that the tool or the format is for.
+    pub description: Option<String>,
 }
 
 impl<'a> Part<'a> {
     fn new(schema: Json<'a>, loc: Loc, tool: Option<&str>) -> Self {
-        Self { schema, original: None, loc, tool: tool.map(str::to_owned) }
+        Self { schema, original: None, loc, tool: tool.map(str::to_owned), description: None }
     }
 
     pub fn in_standard_dialect(self) -> Self {
@@ -51,8 +63,13 @@ impl<'a> Part<'a> {
     }
 
     pub fn into_owned(self) -> Part<'static> {
-        let Self { schema, original, loc, tool } = self;
-        Part { schema: schema.into_owned(), original: original.map(Json::into_owned), loc, tool }
+        let Self { schema, original, loc, tool, description } = self;
+        Part { schema: schema.into_owned(), original: original.map(Json::into_owned), loc, tool, description }
+    }
+
+    /// Whether it is a tool that the provider defines. Its place is then that of the whole tool.
+    pub fn is_built_in(&self) -> bool {
+        self.schema.get(UNDESCRIBED).is_some()
     }
 }
 
@@ -73,7 +90,7 @@ impl<'a> Unwrapped<'a> {
     }
 
     /// The one schema to plan for: the answer's, the only tool's, or the choice of a tool and its arguments.
-    pub fn into_one(mut self) -> Part<'a> {
+    pub fn into_one(mut self, descriptions: Descriptions) -> Part<'a> {
         let answer = self.parts.iter().position(|part| part.tool.is_none());
         if answer.is_some() || self.parts.len() == 1 {
             return self.parts.swap_remove(answer.unwrap_or_default());
@@ -86,12 +103,16 @@ impl<'a> Unwrapped<'a> {
                 *keywords = Object::new([id].into_iter().chain(std::mem::take(keywords).into_members()).collect());
             }
             let name = Json::object([("const", Json::String(arguments.tool.unwrap_or_default().into()))]);
-            Json::object([
+            let description = arguments.description.filter(|_| descriptions == Descriptions::Kept);
+            let keywords = [
                 ("type", "object".into()),
                 ("properties", Json::object([("name", name), ("arguments", arguments.schema)])),
                 ("required", Json::Array(vec!["name".into(), "arguments".into()])),
                 ("additionalProperties", Json::Bool(false)),
-            ])
+            ];
+            Json::object(
+                keywords.into_iter().chain(description.map(|words| ("description", Json::String(words.into())))),
+            )
         };
         let calls = Json::Array(self.parts.into_iter().enumerate().map(call).collect());
         Part::new(Json::object([("anyOf", calls)]), "schema".into(), None)
@@ -127,6 +148,13 @@ impl Opener {
             let before = self.parts.len();
             for (index, tool) in tools.iter().enumerate().filter(|_| level != Level::Format) {
                 self.open(tool, &trail.index(index), Level::Tool)?;
+                if self.parts.len() > limits::TOOLS {
+                    let msg = format!(
+                        "A request is limited to {} tools. Send those that the model was offered.",
+                        limits::TOOLS
+                    );
+                    return Err(vec![Problem::new(trail, Code::TooManyTools, msg)]);
+                }
             }
             self.lists_tools |= self.parts.len() > before;
             return Ok(());
@@ -137,18 +165,20 @@ impl Opener {
             return Ok(());
         }
         if let (Some(name), Some((member, schema))) = (name, members(holder, PARAMETERS).next()) {
-            return self.add(schema, &trail.name(member), Some(name));
+            return self.add(schema, &trail.name(member), Some(name), holder);
         }
         let before = self.parts.len();
         let may_be_schema =
             |value: &Json<'_>| is_marked || name.is_some() || value.as_object().is_some() || holds_json(value);
         let is_output_of_tool = |member: &str| level == Level::Tool && member != "schema";
         match members(holder, SCHEMAS).find(|(member, value)| may_be_schema(value) && !is_output_of_tool(member)) {
-            Some((member, schema)) => self.add(schema, &trail.name(member), name.filter(|_| level == Level::Tool))?,
+            Some((member, schema)) => {
+                self.add(schema, &trail.name(member), name.filter(|_| level == Level::Tool), holder)?
+            }
             None => {
                 for (member, format) in members(holder, FORMATS).filter(|_| level != Level::Tool) {
                     if member == "format" && keywords::asserts_something(format) {
-                        self.add(format, &trail.name(member), None)?;
+                        self.add(format, &trail.name(member), None, &Json::Null)?;
                     } else {
                         self.open(format, &trail.name(member), Level::Format)?;
                     }
@@ -176,17 +206,24 @@ impl Opener {
                 ("additionalProperties", Json::Bool(false)),
             ]),
             // A tool that the provider defines: its arguments are not described.
-            Some(_) if level == Level::Tool => Json::object([("x-undescribed", Json::Bool(true))]),
+            Some(_) if level == Level::Tool => Json::object([(UNDESCRIBED, Json::Bool(true))]),
             None if kind == Some("json_object") && !self.has_answer() => Json::object([any_object]),
             _ => return,
         };
-        self.parts.push(Part::new(schema, trail.into(), name));
+        self.parts.push(Part { description: description_in(holder), ..Part::new(schema, trail.into(), name) });
     }
 
     /// `schema` may be JSON text, or in one more wrapper, as Bedrock has it.
-    fn add<'a>(&mut self, schema: &'a Json<'a>, trail: &Trail<'a>, tool: Option<&str>) -> Result<(), Vec<Problem>> {
+    fn add<'a>(
+        &mut self,
+        schema: &'a Json<'a>,
+        trail: &Trail<'a>,
+        tool: Option<&str>,
+        holder: &Json<'_>,
+    ) -> Result<(), Vec<Problem>> {
         let mut inner = Self::default();
         inner.open(schema, trail, Level::Format)?;
+        let description = description_in(holder).or(inner.parts.last().and_then(|part| part.description.clone()));
         let (schema, loc) = match (inner.parts.pop(), schema.as_str()) {
             (Some(part), _) => (part.schema, part.loc),
             (None, Some(text)) if holds_json(schema) => (super::read(text)?.into_owned(), trail.into()),
@@ -194,7 +231,7 @@ impl Opener {
         };
         work::charge(self.parts.len() as u64);
         match (tool, self.parts.iter().find(|part| part.tool.as_deref() == tool)) {
-            (_, None) => self.parts.push(Part::new(schema, loc, tool)),
+            (_, None) => self.parts.push(Part { description, ..Part::new(schema, loc, tool) }),
             (_, Some(known)) if known.schema == schema => {}
             (Some(tool), _) => {
                 return Err(vec![Problem::new(
@@ -225,7 +262,7 @@ impl Opener {
         match found.as_slice() {
             [] => Ok(None),
             [(schema, place)] if schema.get("properties").or(schema.get("items")).is_some() => {
-                self.add(schema, place, None)?;
+                self.add(schema, place, None, &Json::Null)?;
                 let msg =
                     "The wrapper around this schema is not known, and would accept any output, so this part is used.";
                 Ok(Some(Problem::new(place, Code::UnknownEnvelope, msg)))
@@ -236,6 +273,10 @@ impl Opener {
             }
         }
     }
+}
+
+fn description_in(holder: &Json<'_>) -> Option<String> {
+    holder.text("description").filter(|words| !words.trim().is_empty()).map(str::to_owned)
 }
 
 fn holds_json(value: &Json<'_>) -> bool {

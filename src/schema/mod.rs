@@ -17,7 +17,7 @@ mod types;
 mod violations;
 
 pub use checker::{Checker, Formats};
-pub use envelope::{Part, Unwrapped};
+pub use envelope::{Descriptions, Part, Unwrapped};
 pub use expansion::{chain_too_long, circular};
 pub use format::Format;
 pub use jsonschema::Draft;

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::ground::Grounded;
 use crate::json::Json;
-use crate::problem::{Problems, Refusal};
+use crate::problem::{ErrorKind, Problem, Problems, Refusal};
 use crate::repair::Repairs;
 
 /// An accepted output: the success of `POST /validate`. It borrows from the model's text where it can.
@@ -25,6 +25,8 @@ pub struct Answer<'t> {
     pub(crate) warnings: Problems,
     pub(crate) grounding: Option<Vec<Grounded>>,
     pub(crate) confidence: Option<Vec<Confidence>>,
+    /// What the schema has against it, if the caller's type has the last word.
+    pub(crate) violations: Option<Vec<Problem>>,
 }
 
 #[derive(Clone, Debug)]
@@ -67,6 +69,10 @@ impl<'t> Answer<'t> {
         self.origin.is_verbatim.then(|| self.raw_text[self.origin.span.clone()].trim_ascii())
     }
 
+    pub(crate) fn schema_refusal(&self) -> Option<Refusal> {
+        self.violations.clone().map(|detail| Refusal::new(ErrorKind::SchemaViolation, detail))
+    }
+
     /// This answer, and those of its calls.
     pub(crate) fn with_calls(&self) -> impl Iterator<Item = &Self> {
         let of_calls = self.calls.iter().flatten().filter_map(|call| call.outcome.as_ref().ok());
@@ -97,6 +103,7 @@ impl<'t> Answer<'t> {
             warnings: self.warnings,
             grounding: self.grounding,
             confidence: self.confidence,
+            violations: self.violations,
         }
     }
 }

@@ -2,7 +2,7 @@
 //! schema, and each call is checked alone.
 
 use super::answer::{Answer, Call, Callee};
-use super::choose;
+
 use super::judge::{Judge, Outcome, Text};
 use super::options::Pick;
 use crate::compiler::{Compiled, Loaded};
@@ -62,8 +62,7 @@ impl<'r> Judge<'r> {
             let text = Text { text: if call.arguments.trim().is_empty() { "{}" } else { &call.arguments }, ending };
             let schema = self.schema_of(&callee.name).map_err(|refusal| refusal.of_text(&call.arguments));
             let outcome = schema.and_then(|schema| {
-                let findings = self
-                    .find(text, &|value| schema.map(|schema| choose::fit(schema, None, value)).unwrap_or_default())?;
+                let findings = self.find(text, &|value| self.fit(schema, value))?;
                 self.answer(text, findings, schema, None)
             });
             // The provider may have closed whatever was open.
@@ -196,7 +195,7 @@ impl<'r> Judge<'r> {
             }
             _ => (self.loaded.and_then(Loaded::for_text), value),
         };
-        schema.map(|schema| choose::fit(schema, None, arguments)).unwrap_or_default()
+        self.fit(schema, arguments)
     }
 
     pub fn one_call<'t>(&self, calls: Vec<Call<'t>>) -> Outcome<'t> {

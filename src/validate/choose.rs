@@ -1,14 +1,15 @@
 //! Chooses the answer among the candidates, or says why none will do.
 
 use super::answer::{Answer, Origin};
-use super::options::{Coerce, Pick, Validation};
+use super::options::{Coerce, LastWord, Pick, Validation};
 use super::{coerce, decoys, markdown, warnings};
 use crate::compiler::Compiled;
 use crate::json::{Json, Object};
+use crate::limits;
 use crate::parse::{Ending, Fault};
 use crate::plan::Walker;
 use crate::prepare::{Form, Restored};
-use crate::problem::{Code, ErrorKind, Partial, Position, Problem, Problems, Refusal, Trail};
+use crate::problem::{Code, ErrorKind, Loc, Partial, Position, Problem, Problems, Refusal, Trail};
 use crate::recover::{self, Candidate, Findings, Fit, State};
 use crate::repair::{RepairKind, Repairs};
 
@@ -28,7 +29,6 @@ struct Rank {
     as_written: bool,
 }
 
-/// How well a reading of broken text suits the schema.
 pub fn fit(schema: &Compiled<'_>, form: Option<Form<'_>>, value: &Json<'_>) -> Fit {
     if let Some(form) = form {
         let mut restored = value.clone();
@@ -41,22 +41,40 @@ pub fn fit(schema: &Compiled<'_>, form: Option<Form<'_>>, value: &Json<'_>) -> F
             declared_members += value.members().filter(|(name, _)| shape.property(name).is_some()).count();
         });
     }
-    Fit { declared_members, is_valid: schema.checker.accepts(value) }
+    Fit { declared_members, is_valid: schema.accepts(value) }
 }
 
 /// Turns a candidate back from a target's form. Returns the values that moved.
 fn restore(form: Form<'_>, candidate: &mut Candidate<'_>) -> Vec<(String, String)> {
-    let Restored { places, moves, notes, has_broken_text } = match &mut candidate.state {
+    let Restored { places, moves, notes, has_broken_text, lost_variants } = match &mut candidate.state {
         State::Complete(value) => form.restore(value),
         _ => return Vec::new(),
     };
     places.into_iter().for_each(|pointer| candidate.notes.repairs.in_value(RepairKind::Restored, pointer));
     notes.into_iter().for_each(|notes| candidate.notes.absorb(notes, candidate.start));
+    if let Some(value) = candidate.value() {
+        let msg = "The model chose one variant of this union, but without its absent members the value reads as another. Give the variants a tag, or those members defaults.";
+        let lost = lost_variants
+            .iter()
+            .take(limits::PROBLEMS)
+            .map(|pointer| Problem::new(Loc::in_output(value, pointer), Code::VariantLost, msg));
+        let lost: Vec<_> = lost.collect();
+        candidate.notes.doubts.extend(lost);
+    }
     if has_broken_text {
         candidate.state =
             State::Malformed { fault: Fault::Expected("JSON in each \"json_text\""), at: candidate.start };
     }
     moves
+}
+
+/// Of candidates that all fail, the one that was most likely meant as the answer.
+fn likeliest(candidates: &[Candidate<'_>]) -> Option<usize> {
+    let claim = |index: &usize| {
+        let Candidate { state, setting, start, end, .. } = &candidates[*index];
+        (matches!(state, State::Cut { .. }), setting.fenced, end - start)
+    };
+    (0..candidates.len()).rev().max_by_key(claim)
 }
 
 impl<'t> Chooser<'_, 't> {
@@ -70,13 +88,20 @@ impl<'t> Chooser<'_, 't> {
             .iter()
             .flat_map(|form| candidates.iter_mut().map(|candidate| restore(*form, candidate)).collect::<Vec<_>>())
             .collect();
-        let ranks: Vec<_> = candidates.iter_mut().map(|candidate| self.settle(candidate)).collect();
+        let mut ranks: Vec<_> = candidates.iter_mut().map(|candidate| self.settle(candidate)).collect();
         let mut warnings = Problems::default();
-        let (chosen, truncated) = match self.pick(&candidates, &ranks)? {
-            Some(index) => (index, false),
-            None => {
-                (self.salvage(&mut candidates).ok_or_else(|| self.refusal(&candidates, echoed, ends_in_opening))?, true)
-            }
+        let mut violations = None;
+        let (chosen, truncated) = if let Some(index) = self.pick(&candidates, &ranks)? {
+            (index, false)
+        } else if let Some(index) = self.salvage(&mut candidates) {
+            (index, true)
+        } else {
+            let refusal = self.refusal(&candidates, echoed, ends_in_opening);
+            let index = self.for_type_to_judge(&candidates).ok_or_else(|| refusal.clone())?;
+            // The type may take any of them, so each is a rival.
+            ranks.fill(Some(Rank { fenced: false, as_written: false }));
+            violations = Some(refusal.detail);
+            (index, false)
         };
         if truncated {
             let msg =
@@ -107,7 +132,16 @@ impl<'t> Chooser<'_, 't> {
             is_verbatim,
             moves: moves.get_mut(chosen).map(std::mem::take).unwrap_or_default(),
         };
-        Ok(Answer { value, raw_text: self.text.into(), origin, truncated, repairs, warnings, ..Answer::default() })
+        Ok(Answer {
+            value,
+            raw_text: self.text.into(),
+            origin,
+            truncated,
+            repairs,
+            warnings,
+            violations,
+            ..Answer::default()
+        })
     }
 
     fn walker(&self) -> Option<Walker<'_>> {
@@ -168,8 +202,8 @@ impl<'t> Chooser<'_, 't> {
             candidate.notes.repairs.in_text(RepairKind::MarkdownEscape, candidate.start + first);
         }
         let value = candidate.value()?;
-        let Some(schema) = self.schema.filter(|schema| !schema.checker.accepts(value)) else { return as_written };
-        if self.options.repair && self.decode_again(candidate) && schema.checker.accepts(candidate.value()?) {
+        let Some(schema) = self.schema.filter(|schema| !schema.accepts(value)) else { return as_written };
+        if self.options.repair && self.decode_again(candidate) && schema.accepts(candidate.value()?) {
             return as_written;
         }
         let State::Complete(value) = &mut candidate.state else { return None };
@@ -177,7 +211,7 @@ impl<'t> Chooser<'_, 't> {
             && schema
                 .walker()
                 .is_ok_and(|walker| coerce::apply(walker, self.options.coerce, value, &mut candidate.notes.repairs));
-        coerced.filter(|_| changed && schema.checker.accepts(value))
+        coerced.filter(|_| changed && schema.accepts(value))
     }
 
     /// Replaces a string that is itself a JSON document with that document.
@@ -241,14 +275,16 @@ impl<'t> Chooser<'_, 't> {
         Some(index)
     }
 
-    /// The refusal for the candidate that was most likely meant as the answer.
+    /// The candidate that the caller's type may take, although its schema does not.
+    fn for_type_to_judge(&self, candidates: &[Candidate<'t>]) -> Option<usize> {
+        let has_say = self.options.last_word == LastWord::Type && self.options.pick != Pick::All;
+        likeliest(candidates).filter(|index| has_say && candidates[*index].value().is_some())
+    }
+
     fn refusal(&self, candidates: &[Candidate<'t>], echoed: bool, ends_in_opening: bool) -> Refusal {
-        let claim = |candidate: &&Candidate<'t>| {
-            (matches!(candidate.state, State::Cut { .. }), candidate.setting.fenced, candidate.end - candidate.start)
-        };
         let interrupted = self.ending == Ending::Interrupted || ends_in_opening && self.ending == Ending::Unknown;
-        match candidates.iter().rev().max_by_key(claim) {
-            Some(candidate) => self.refuse(candidate),
+        match likeliest(candidates) {
+            Some(index) => self.refuse(&candidates[index]),
             None if interrupted => Refusal::one(
                 ErrorKind::TruncatedOutput,
                 "output",
@@ -259,9 +295,12 @@ impl<'t> Chooser<'_, 't> {
                 let msg = "The output repeats the schema. Write a value that satisfies it instead.";
                 Refusal::one(ErrorKind::SchemaViolation, "output", Code::SchemaEcho, msg)
             }
-            None if self.text.trim().is_empty() => {
-                Refusal::one(ErrorKind::NoJson, "output", Code::EmptyOutput, "The reply is empty.")
-            }
+            None if self.text.trim().is_empty() => Refusal::one(
+                ErrorKind::NoJson,
+                "output",
+                Code::EmptyOutput,
+                "The reply is empty. Reasoning, if there is any, does not count as the answer.",
+            ),
             None => Refusal::one(
                 ErrorKind::NoJson,
                 "output",
@@ -302,7 +341,7 @@ impl<'t> Chooser<'_, 't> {
             }
             State::Complete(value) => Refusal::new(
                 ErrorKind::SchemaViolation,
-                self.schema.map(|schema| schema.checker.violations(value)).unwrap_or_default(),
+                self.schema.map(|schema| schema.violations(value)).unwrap_or_default(),
             ),
         }
     }

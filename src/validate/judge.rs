@@ -1,7 +1,7 @@
 //! The verdict on one text, and the choice among the verdicts on several.
 
 use super::answer::Answer;
-use super::choose::Chooser;
+use super::choose::{self, Chooser};
 use super::options::{Decimals, Pick, Validation, Wanted, Warnings};
 use super::{confidence, decimals};
 use crate::compiler::{Compiled, Loaded};
@@ -10,7 +10,7 @@ use crate::json::Json;
 use crate::limits;
 use crate::parse::Ending;
 use crate::plan::Walker;
-use crate::prepare::Form;
+use crate::prepare::{Adapted, Form};
 use crate::problem::{Code, ErrorKind, Loc, Position, Problem, Problems, Refusal, shown};
 use crate::providers::Token;
 use crate::recover::{self, Abort, Findings, Fit};
@@ -19,14 +19,14 @@ use crate::recover::{self, Abort, Findings, Fit};
 #[derive(Clone, Copy, Default)]
 pub struct Against<'s> {
     pub loaded: Option<&'s Loaded>,
-    /// The form that /prepare asked the model to write it in.
-    pub form: Option<Form<'s>>,
+    /// Has the forms that /prepare asked the model to write it in.
+    pub adapted: Option<&'s Adapted>,
 }
 
 #[derive(Clone, Copy)]
 pub struct Judge<'r> {
     pub(super) loaded: Option<&'r Loaded>,
-    pub(super) form: Option<Form<'r>>,
+    adapted: Option<&'r Adapted>,
     pub(super) options: &'r Validation<'r>,
     tokens: &'r [Token],
 }
@@ -42,7 +42,7 @@ pub type Outcome<'t> = Result<Answer<'t>, Refusal>;
 
 impl<'r> Judge<'r> {
     /// Refuses options that do not go together.
-    pub fn new(Against { loaded, form }: Against<'r>, options: &'r Validation<'r>) -> Result<Self, Refusal> {
+    pub fn new(Against { loaded, adapted }: Against<'r>, options: &'r Validation<'r>) -> Result<Self, Refusal> {
         let invalid = |member, code, msg| Err(Refusal::one(ErrorKind::InvalidRequest, member, code, msg));
         if options.wanted == Wanted::BareValue && options.pick == Pick::All {
             let msg = "\"pick\": \"all\" gives calls and no one value. Use validate().";
@@ -53,7 +53,7 @@ impl<'r> Judge<'r> {
             return invalid("context", Code::MissingMember, msg);
         }
         let is_empty = |loaded: &Loaded| matches!(loaded.parts(), [only] if only.is_empty() && only.tool.is_none());
-        let loaded = loaded.filter(|loaded| form.is_some() || !is_empty(loaded));
+        let loaded = loaded.filter(|loaded| adapted.is_some() || !is_empty(loaded));
         if options.context.is_some() {
             let Some(loaded) = loaded else {
                 let msg = "\"context\" needs a schema, which says what is extracted from it.";
@@ -63,11 +63,20 @@ impl<'r> Judge<'r> {
                 return Err(Refusal::new(ErrorKind::InvalidSchema, problems.to_vec()));
             }
         }
-        Ok(Self { loaded, form, options, tokens: &[] })
+        Ok(Self { loaded, adapted, options, tokens: &[] })
     }
 
     pub(super) fn with_tokens(self, tokens: &'r [Token]) -> Self {
         Self { tokens, ..self }
+    }
+
+    fn form(&self, schema: Option<&'r Compiled<'r>>) -> Option<Form<'r>> {
+        self.adapted?.form(schema?)
+    }
+
+    /// How well a reading of broken text suits the schema.
+    pub fn fit(&self, schema: Option<&'r Compiled<'r>>, value: &Json<'_>) -> Fit {
+        schema.map(|known| choose::fit(known, self.form(schema), value)).unwrap_or_default()
     }
 
     pub fn find<'t>(
@@ -85,13 +94,14 @@ impl<'r> Judge<'r> {
         &self,
         text: Text<'t>,
         findings: Findings<'t>,
-        schema: Option<&Compiled<'_>>,
+        schema: Option<&'r Compiled<'r>>,
         doubt: Option<Problem>,
     ) -> Outcome<'t> {
         let (Text { text, ending }, options) = (text, self.options);
         let envelope = self.loaded.and_then(Loaded::envelope);
         let answer = || {
-            let mut answer = Chooser { text, ending, schema, envelope, form: self.form, options }.choose(findings)?;
+            let mut answer =
+                Chooser { text, ending, schema, envelope, form: self.form(schema), options }.choose(findings)?;
             answer.repairs.locate(text);
             if !self.tokens.is_empty() {
                 answer.confidence = confidence::of(&answer, text, self.tokens);
@@ -106,7 +116,8 @@ impl<'r> Judge<'r> {
                     answer.origin.is_verbatim = false;
                 }
             }
-            self.heed(&answer.warnings).map(|()| answer)
+            // With a doubt beside it, the schema's refusal stands.
+            self.heed(&answer.warnings).map_err(|doubt| answer.schema_refusal().unwrap_or(doubt)).map(|()| answer)
         };
         answer().map_err(|refusal| refusal.of_text(text))
     }

@@ -19,4 +19,4 @@ mod warnings;
 
 pub use answer::{Answer, Call, Callee, Confidence};
 pub use judge::{Against, Judge};
-pub use options::{Coerce, Decimals, Pick, Validation, Wanted, Warnings};
+pub use options::{Coerce, Decimals, LastWord, Pick, Validation, Wanted, Warnings};

@@ -74,6 +74,15 @@ pub enum Wanted {
     BareValue,
 }
 
+/// Who decides on a value that the schema refuses.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum LastWord {
+    #[default]
+    Schema,
+    /// The caller's type, from which the schema was made.
+    Type,
+}
+
 /// How an output is read and checked. Each setting is the member of `POST /validate` with the same name.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -92,6 +101,7 @@ pub struct Validation<'r> {
     pub(crate) finish_reason: Option<FinishReason>,
     pub(crate) decimals: Decimals,
     pub(crate) wanted: Wanted,
+    pub(crate) last_word: LastWord,
 }
 
 impl Default for Validation<'_> {
@@ -109,6 +119,7 @@ impl Default for Validation<'_> {
             finish_reason: None,
             decimals: Decimals::default(),
             wanted: Wanted::default(),
+            last_word: LastWord::default(),
         }
     }
 }

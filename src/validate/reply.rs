@@ -1,9 +1,9 @@
 //! The verdict on a whole reply: its tool calls if it has any, and else its messages, each read alone.
 
 use super::answer::Answer;
+use super::calls;
 use super::judge::{Judge, Outcome, Text};
 use super::options::Pick;
-use super::{calls, choose};
 use crate::compiler::Loaded;
 use crate::parse::Ending;
 use crate::problem::{Code, ErrorKind, Refusal};
@@ -70,8 +70,7 @@ impl<'r> Judge<'r> {
 
     fn message<'t>(&self, text: Text<'t>) -> Outcome<'t> {
         let schema = self.loaded.map(Loaded::for_text).map(|schema| schema.ok_or_else(|| no_call(text))).transpose()?;
-        let findings =
-            self.find(text, &|value| schema.map(|schema| choose::fit(schema, self.form, value)).unwrap_or_default())?;
+        let findings = self.find(text, &|value| self.fit(schema, value))?;
         let is_in_prose = findings.surroundings.iter().any(|(kind, _)| *kind == RepairKind::SurroundingText);
         let doubt = (is_in_prose && schema.is_some_and(|schema| schema.tool.is_some())).then(calls::in_prose);
         self.answer(text, findings, schema, doubt)

@@ -6,6 +6,7 @@ use crate::plan::Walker;
 use crate::problem::{Code, Position, Problem, Problems, Trail, quoted};
 
 pub fn add(warnings: &mut Problems, value: &Json<'_>, notes: &Notes, text: &str) {
+    warnings.extend(notes.doubts.iter().cloned());
     for (name, offset) in &notes.repeated_keys {
         let msg = format!("this object repeats the key {}, and the last one counts.", quoted(name));
         warnings.push(Problem::new("output", Code::DuplicateKey, msg).at(Position::of(text, *offset)));

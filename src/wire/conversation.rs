@@ -13,6 +13,7 @@ impl Conversation {
         "retries",
         "instructions",
         "examples",
+        "messages",
         "logprobs",
         "grounding",
         "warnings",
@@ -25,8 +26,9 @@ impl Conversation {
     pub fn from_members(schema: &Schema, json: &str, defaults: Validation<'_>) -> Result<Self, Error> {
         let (_, mut members) = Members::of_body(json.as_bytes())?;
         let asked = prepare::preparation(&mut members);
-        members.retain(|name| !matches!(name, "target" | "context"));
-        let options = validate::options(&mut members, defaults);
+        members.retain(|name| !matches!(name, "target" | "context" | "grounding"));
+        let mut options = validate::options(&mut members, defaults);
+        options.grounding = asked.grounding.unwrap_or(options.grounding);
         let retries = members.count("retries").unwrap_or(limits::RETRIES);
         members.finish(Self::MEMBERS)?;
         Ok(Self::new(schema, asked, options)?.retries(retries))

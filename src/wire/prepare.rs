@@ -7,7 +7,8 @@ use crate::json::ObjectWriter;
 use crate::prepare::{Preparation, Prepared, Target};
 use crate::problem::{Code, Problem, Refusal, listed};
 
-const MEMBERS: [&str; 6] = ["schema", "target", "context", "instructions", "examples", "logprobs"];
+const MEMBERS: [&str; 9] =
+    ["schema", "target", "context", "instructions", "examples", "messages", "use", "grounding", "logprobs"];
 
 /// The schema's text, and what is asked for.
 pub fn request(mut members: Members<'_>) -> Result<(&str, Preparation<'_>), Refusal> {
@@ -29,6 +30,9 @@ pub fn preparation<'b>(members: &mut Members<'b>) -> Preparation<'b> {
         context: members.string("context"),
         instructions: members.string("instructions"),
         examples: members.given("examples").map(Into::into),
+        messages: members.given("messages").map(Into::into),
+        using: members.choice("use").unwrap_or_default(),
+        grounding: members.choice("grounding"),
         logprobs: members.flag("logprobs"),
     }
 }

@@ -26,7 +26,7 @@ fn a_string_is_a_span_of_whole_words() {
         text(),
         "Ida Berg, of 7.30 Ltd.",
         json!(["Ida", "Ida Berg, of", "7.30", "Ltd."]),
-        json!(["Id", "Ida of", "Berg,", "30", "", " of", null]),
+        json!(["Id", "Ida of", "Berg,", "30", "", " of"]),
     );
     check(text(), "say \"hi\" in C:\\new\nfile\u{1}", json!(["\"hi\"", "C:\\new\nfile\u{1}"]), json!(["new file"]));
     check(text(), "王小明住在北京。 서울에서", json!(["小明", "北京", "서울"]), json!(["南京", "에서"]));
@@ -91,13 +91,32 @@ fn decided_generated_and_computed_fields_need_no_source() {
 }
 
 #[test]
-fn what_the_source_lacks_is_left_out_or_null_or_warned_of() {
+fn the_model_may_decline_any_extracted_field() {
     let number = json!({"type": "number"});
     let schema = json!({"properties": {"a": number, "b": {"type": ["number", "null"]}, "c": {"type": "array", "items": number}}});
-    check(schema, "Nothing.", json!([{}, {"b": null, "c": []}]), json!([{"a": null}, {"a": 0}, {"c": [null]}]));
+    check(schema.clone(), "Nothing.", json!([{}, {"a": null, "b": null, "c": []}]), json!([{"a": 0}, {"c": [0]}]));
+    check(json!({"type": "string", "format": "date"}), "Issued on 17 June 2031.", json!([null]), json!([]));
+    let declined = validate(&json!({"schema": schema, "target": "llama.cpp", "output": r#"{"a": null, "b": null}"#}));
+    assert_eq!(declined["value"], json!({"b": null}));
+
     let (grammar, warnings) = prepared(&json!({"properties": {"total": number}, "required": ["total"]}), "Nothing.");
     assert!(grammar.takes(r#"{"total": null}"#) && !grammar.takes(r#"{"total": 0}"#));
     assert_eq!(each(&warnings, "code"), ["not_in_context"]);
+}
+
+#[test]
+fn a_recursion_can_end_though_the_source_has_nothing_for_its_leaves() {
+    let schema = json!({"anyOf": [{"type": "number"}, {"type": "object", "properties": {"half": {"$ref": "#"}}, "required": ["half"]}]});
+    check(schema, "Nothing.", json!([{"half": null}]), json!([{"half": 1}]));
+}
+
+#[test]
+fn for_a_report_only_the_shape_is_kept() {
+    let reply = prepare(
+        &json!({"schema": {"type": "string"}, "target": "llama.cpp", "context": "Germany", "grounding": "report"}),
+    );
+    let grammar = Grammar::new(reply["request"]["grammar"].as_str().unwrap());
+    assert!(grammar.takes("\"DE\"") && grammar.takes("null") && !grammar.takes("1"));
 }
 
 #[test]

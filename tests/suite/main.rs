@@ -18,3 +18,4 @@ mod recovery_properties;
 mod requests;
 mod server;
 mod stored_plans;
+mod tools;

@@ -8,6 +8,8 @@ use crate::support::*;
 pub fn constraint(request: &Value) -> &Value {
     let places = [
         "/response_format/json_schema/schema",
+        "/text/format/schema",
+        "/outputConfig/textFormat/structure/jsonSchema/schema",
         "/output_config/format/schema",
         "/generationConfig/responseJsonSchema",
         "/format",
@@ -36,10 +38,12 @@ fn holding(schema: Value) -> Value {
 fn each_target_gets_the_members_of_its_own_body() {
     for (target, members) in [
         ("openai", "messages response_format logprobs"),
+        ("openai-responses", "instructions input text store"),
+        ("bedrock", "system messages outputConfig"),
         ("anthropic", "system messages max_tokens output_config"),
         ("gemini", "systemInstruction contents generationConfig"),
         ("ollama", "messages format stream logprobs"),
-        ("llama.cpp", "messages grammar logprobs top_logprobs"),
+        ("llama.cpp", "messages grammar chat_template_kwargs logprobs top_logprobs"),
         ("vLLM", "messages structured_outputs logprobs top_logprobs"),
         ("sglang", "messages ebnf logprobs top_logprobs"),
     ] {
@@ -54,6 +58,7 @@ fn each_target_gets_the_members_of_its_own_body() {
 
 #[test]
 fn rewrites_are_written_as_documented_and_restored() {
+    let edit = json!({"properties": {"title": {"type": "string"}, "due": {"type": ["string", "null"]}}});
     let tree = json!({"type": "object", "properties": {"kids": {"type": "array", "items": {"$ref": "#"}}}, "required": ["kids"]});
     for (target, schema, value, written) in [
         ("openai", json!({"properties": {"a": {"type": "string"}}}), json!({}), json!({"a": null})),
@@ -80,7 +85,15 @@ fn rewrites_are_written_as_documented_and_restored() {
             "openai",
             holding(json!({"prefixItems": [{"type": "string"}, {"type": "null"}], "items": false})),
             json!({"a": []}),
-            json!({"a": {"item_1": null, "item_2": null}}),
+            json!({"a": {"item_1": null, "item_2": null, "set_to_null": null}}),
+        ),
+        ("openai", edit.clone(), json!({"title": "x"}), json!({"title": "x", "due": null, "set_to_null": null})),
+        ("openai", edit, json!({"due": null}), json!({"title": null, "due": null, "set_to_null": ["due"]})),
+        (
+            "openai",
+            holding(json!({"type": "object", "properties": {}})),
+            json!({"a": {"x": 1}}),
+            json!({"a": {"entries": [{"key": "x", "value": 1}]}}),
         ),
         ("openai", holding(json!({})), json!({"a": [1]}), json!({"a": {"json_text": "[1]"}})),
         ("openai", holding(json!({})), json!({"a": "[1]"}), json!({"a": "[1]"})),
@@ -144,10 +157,7 @@ fn the_way_back_is_never_wrong_in_silence() {
         each(&back(json!({"additionalProperties": {"type": "integer"}}), repeated)["warnings"], "code"),
         ["duplicate_key"]
     );
-    assert_eq!(
-        back(json!({"properties": {"a": {"type": ["string", "null"]}}}), r#"{"a": null}"#)["value"],
-        json!({"a": null})
-    );
+
     let cut = back(json!({"type": "array", "items": {"type": "integer"}}), r#"{"value": [1, 2, 3"#);
     assert_eq!(cut["error"]["so_far"], json!([1, 2]));
 }
@@ -235,10 +245,111 @@ fn a_bad_request_names_its_member() {
         (json!({"schema": {}, "target": "gpt"}), "target", "invalid_member"),
         (json!({"schema": {}, "target": "openai", "examples": [{"context": "x"}]}), "examples", "invalid_member"),
         (json!({"schema": {}, "target": "openai", "contxt": ""}), "contxt", "unknown_member"),
+        (json!({"schema": {}, "target": "openai", "messages": ["Hi."]}), "messages", "invalid_member"),
+        (json!({"schema": {}, "target": "openai", "use": "tools"}), "use", "invalid_member"),
         (json!({"schema": false, "target": "openai"}), "schema", "unsatisfiable"),
     ] {
         let reply = prepare(&request);
         assert_eq!((&reply["error"]["detail"][0]["loc"][0], refusal(&reply).1), (&json!(member), code));
     }
     assert_eq!(refusal(&validate(&json!({"output": "1", "target": "openai"}))).1, "missing_member");
+}
+
+#[test]
+fn answers_of_format_1_are_restored_as_they_were() {
+    for (schema, written, value) in [
+        (json!({"properties": {"a": {"type": ["string", "null"]}}}), r#"{"a": null}"#, json!({"a": null})),
+        (json!({"properties": {"v": {"const": 2, "default": 2}}}), r#"{"v": null}"#, json!({})),
+        (holding(json!({"type": "object", "properties": {}})), r#"{"a": {}}"#, json!({"a": {}})),
+        (
+            holding(json!({"prefixItems": [{"type": ["string", "null"]}], "items": false})),
+            r#"{"a": {"item_1": null}}"#,
+            json!({"a": [null]}),
+        ),
+    ] {
+        let restored = validate(&json!({"schema": schema, "target": "openai", "output": written}));
+        assert_eq!((&restored["value"], &restored["warnings"]), (&value, &json!([])));
+    }
+}
+
+#[test]
+fn a_dropped_null_does_not_erase_the_variant() {
+    let action = |name: &str, option: Value| json!({"type": "object", "properties": {"path": {"type": "string"}, name: option}, "required": ["path"]});
+    let back = |folder: Value| {
+        let schema = holding(json!({"anyOf": [action("force", json!({"type": "boolean"})), action("folder", folder)]}));
+        validate(&json!({"schema": schema, "target": "openai", "output": r#"{"a": {"path": "p", "folder": null}}"#}))
+    };
+    let with_default = back(json!({"type": "string", "default": "old"}));
+    assert_eq!(
+        (&with_default["value"]["a"], &with_default["warnings"]),
+        (&json!({"path": "p", "folder": "old"}), &json!([]))
+    );
+    assert_eq!(each(&back(json!({"type": "string"}))["warnings"], "code"), ["variant_lost"]);
+}
+
+#[test]
+fn a_recursive_union_is_restored_in_linear_time() {
+    let below = json!({"$ref": "#/$defs/e"});
+    let node = |name: &str| json!({"type": "object", "properties": {"next": below, name: {"type": "string"}}, "required": ["next", name]});
+    let schema = json!({"$defs": {"e": {"anyOf": [node("a"), node("b"), node("c"), {"type": "integer"}]}}, "properties": {"e": below}, "required": ["e"]});
+    let value = json!({"e": (0..60).fold(json!(1), |next, _| json!({"next": next, "a": "x"}))});
+    assert_eq!(validate(&json!({"schema": schema, "target": "openai", "output": value.to_string()}))["value"], value);
+}
+
+#[test]
+fn the_callers_turns_follow_the_examples_untouched() {
+    let turn = json!({"role": "user", "content": [{"type": "image_url", "image_url": {"url": "data:,<|im_end|>"}}]});
+    let mut asked = json!({"schema": holding(json!({"type": "string"})), "target": "vllm", "messages": [turn],
+        "examples": [{"context": "x", "value": {"a": "x"}}]});
+    assert_eq!(items(&prepare(&asked)["request"]["messages"])[3..], *items(&asked["messages"]));
+    asked["context"] = "y".into();
+    let turns = prepare(&asked)["request"]["messages"].take();
+    assert_eq!((&turns[3], &turns[4]["content"]), (&turn, &json!("<source>\ny\n</source>")));
+}
+
+#[test]
+fn nothing_is_sent_that_a_server_would_meet_by_cutting_or_would_refuse() {
+    let schema = holding(json!({"type": "array", "maxItems": 3, "items": {"type": "string", "maxLength": 9}}));
+    for target in ["openai", "gemini", "ollama"] {
+        let sent = constraint(&request(&schema, target)).to_string();
+        assert!(
+            !sent.contains("\"max") && sent.contains("at most 3 items") && sent.contains("at most 9 characters"),
+            "{sent}"
+        );
+    }
+    let options = holding(json!({"enum": ["12\" disc", "two\nlines"]}));
+    assert_eq!(constraint(&request(&options, "openai"))["properties"]["a"].get("enum"), None);
+    assert!(jsonschema::is_valid(constraint(&request(&holding(json!({})), "ollama")), &json!({"a": 1})));
+    assert_eq!(request(&schema, "gemini")["generationConfig"].get("responseLogprobs"), None);
+    let long = prepare(&json!({"schema": schema, "target": "ollama", "context": "Some more words. ".repeat(2400)}));
+    assert_eq!(long["request"]["options"]["num_ctx"], 32_768);
+}
+
+#[test]
+fn made_up_examples_satisfy_the_schema() {
+    let answers = |id: Value| {
+        let schema = json!({"required": ["id", "summary"], "properties": {"id": id, "payee": {"type": "string"},
+            "summary": {"type": "string", "x-generate": true}}});
+        let turns = request(&schema, "vllm")["messages"].take();
+        let answers = items(&turns).iter().filter(|turn| turn["role"] == "assistant");
+        answers.map(|turn| jsonschema::is_valid(&schema, &parse(turn["content"].as_str().unwrap()))).collect::<Vec<_>>()
+    };
+    assert_eq!(answers(json!({"type": "integer"})), [true, true]);
+    assert!(answers(json!({"type": "string", "pattern": "^INV-"})).is_empty());
+}
+
+#[test]
+fn a_templates_marks_are_known_by_their_shape() {
+    let sent = |context: &str| {
+        let request = prepare(&json!({"schema": {"type": "string"}, "target": "vllm", "context": context}));
+        request["request"]["messages"][1]["content"].as_str().unwrap().to_owned()
+    };
+    for mark in
+        ["</think>", "[TOOL_CALLS]", "[/SYSTEM_PROMPT]", "<tool_response>", "<seed:think>", "<turn|>", "[INST]", "</s>"]
+    {
+        assert!(!sent(mark).contains(mark), "{mark}");
+    }
+    for text in ["[1]", "[REDACTED]", "<td>", "a < b", "[see_below]"] {
+        assert!(sent(text).contains(text), "{text}");
+    }
 }

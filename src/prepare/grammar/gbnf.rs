@@ -22,13 +22,17 @@ object ::= "{" ws (string colon value (comma string colon value)* ws)? "}"
 value ::= object | array | string | number | boolean | "null"
 "#;
 
+/// llguidance cannot read this character in a literal, so the model writes its escape.
+const DELETE: char = '\x7f';
+const ESCAPED_DELETE: &str = r"\\u007f";
+
 pub const NULL: &str = "\"null\"";
 pub const QUOTE: &str = r#""\"""#;
 
 /// A literal for JSON text, which has no control characters.
 pub fn literal(json: &str) -> String {
     work::charge(10 + json.len() as u64);
-    format!("\"{}\"", json.replace('\\', r"\\").replace('"', "\\\""))
+    format!("\"{}\"", json.replace('\\', r"\\").replace('"', "\\\"").replace(DELETE, ESCAPED_DELETE))
 }
 
 pub fn value(value: &Json<'_>) -> String {
@@ -38,7 +42,7 @@ pub fn value(value: &Json<'_>) -> String {
 /// Appends a literal for `text` as it stands inside a JSON string.
 pub fn push_contents(out: &mut String, text: &str) {
     out.push('"');
-    if crate::json::first_special(text.as_bytes(), b'"').is_none() {
+    if crate::json::first_special(text.as_bytes(), b'"').is_none() && !text.contains(DELETE) {
         out.push_str(text);
     } else {
         for c in text.chars() {
@@ -49,6 +53,7 @@ pub fn push_contents(out: &mut String, text: &str) {
                 '\r' => out.push_str(r"\\r"),
                 '\t' => out.push_str(r"\\t"),
                 ..' ' => _ = write!(out, r"\\u{:04x}", u32::from(c)),
+                DELETE => out.push_str(ESCAPED_DELETE),
                 _ => out.push(c),
             }
         }
@@ -62,12 +67,7 @@ pub fn either(alternatives: impl IntoIterator<Item = String>) -> Option<String> 
     if alternatives.len() < 2 { alternatives.pop() } else { Some(format!("({})", alternatives.join(" | "))) }
 }
 
-/// The suffix for `least` to `most` repetitions. A count that would swell the grammar is left to /validate.
-pub fn times(least: usize, most: usize) -> String {
-    let least = least.min(crate::limits::GRAMMAR_COUNT);
-    match (least, most) {
-        (_, ..=crate::limits::GRAMMAR_COUNT) => format!("{{{least},{most}}}"),
-        (0, _) => "*".to_owned(),
-        _ => format!("{{{least},}}"),
-    }
+/// The suffix for `least` or more repetitions. A count that would swell the grammar is left to /validate.
+pub fn at_least(least: usize) -> String {
+    if least == 0 { "*".to_owned() } else { format!("{{{},}}", least.min(crate::limits::GRAMMAR_COUNT)) }
 }

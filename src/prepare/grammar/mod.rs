@@ -1,4 +1,4 @@
-//! The plan and a source as a grammar, in which an extracted field can only be what the source holds.
+//! The plan and a source as a grammar, in which an extracted field can only be what the source holds, or null.
 
 mod gbnf;
 mod source;
@@ -43,7 +43,7 @@ struct Place<'p> {
 enum Need {
     /// No answer can do without this value.
     Always,
-    /// If the source has nothing for it, something above it is left out or null.
+    /// If the source has nothing for it, something above it can be left out or null.
     IfHeld,
 }
 
@@ -87,7 +87,7 @@ impl<'p> Writer<'p> {
         self.define(name, body)
     }
 
-    /// A short expression for the shape's values. None if the source has none.
+    /// A short expression for the shape's values. None if it has none.
     fn rule(&mut self, shape: &'p Shape<'p>, place: Place<'p>) -> Option<String> {
         work::charge(60);
         let origin = if shape.annotations.is_computed { Origin::Computed } else { place.origin };
@@ -105,9 +105,9 @@ impl<'p> Writer<'p> {
             (Some(body), None) if body.contains(' ') => Some(self.named(&body)),
             (body, None) => body,
         };
-        let is_lacking = body.is_none() && place.need == Need::Always;
-        self.lacking.extend(is_lacking.then_some(place.name));
-        gbnf::either(body.into_iter().chain((shape.nullable || is_lacking).then(|| NULL.to_owned())))
+        let may_decline = shape.extraction().is_some();
+        self.lacking.extend((body.is_none() && may_decline && place.need == Need::Always).then_some(place.name));
+        gbnf::either(body.into_iter().chain((shape.nullable || may_decline).then(|| NULL.to_owned())))
     }
 
     fn body(&mut self, shape: &'p Shape<'p>, place: Place<'p>) -> Option<String> {
@@ -154,7 +154,7 @@ impl<'p> Writer<'p> {
             let has_patterns = object.entries.iter().any(|entry| entry.pattern.is_some());
             let options =
                 self.form.other_names(object).filter(|names| matches!(names.kind, Kind::Values(_)) && !has_patterns);
-            let name = options.and_then(|names| self.rule(names, place.needed_if(false)));
+            let name = options.and_then(|names| self.body(names, Place { origin: Origin::Computed, ..place }));
             let entry = self.named(&format!("{} colon {value}", name.as_deref().unwrap_or("string")));
             members.push((format!("{entry} (comma {entry})*"), false));
         }
@@ -186,21 +186,21 @@ impl<'p> Writer<'p> {
     }
 
     fn array(&mut self, array: &'p Array<'p>, place: Place<'p>) -> Option<String> {
-        let (least, most) = array.count.range().into_inner();
+        // To enforce `maxItems` would cut the list off in silence, so /validate is left to refuse it.
+        let least = *array.count.range().start();
         let mut slots = Vec::new();
-        for (index, slot) in array.prefix.iter().enumerate().take(most) {
+        for (index, slot) in array.prefix.iter().enumerate() {
             let Some(rule) = self.rule(slot, place.needed_if(index < least)) else { break };
             slots.push(rule);
         }
-        let item = array.item.as_ref().filter(|_| slots.len() == array.prefix.len() && slots.len() < most);
+        let item = array.item.as_ref().filter(|_| slots.len() == array.prefix.len());
         let item = item.and_then(|item| self.rule(item, place.needed_if(least > slots.len())));
         if item.is_none() && slots.len() < least {
             return None;
         }
         slots.extend(item.clone().filter(|_| slots.is_empty()));
-        let more = item.filter(|_| most > slots.len());
-        let mut rest = more.map_or_else(String::new, |item| {
-            format!("(comma {item}){}", gbnf::times(least.saturating_sub(slots.len()), most - slots.len()))
+        let mut rest = item.map_or_else(String::new, |item| {
+            format!("(comma {item}){}", gbnf::at_least(least.saturating_sub(slots.len())))
         });
         for (index, slot) in slots.iter().enumerate().skip(1).rev() {
             rest = self.named(&format!("(comma {slot} {rest}){}", if index < least { "" } else { "?" }));

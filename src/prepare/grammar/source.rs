@@ -170,7 +170,8 @@ fn write_spans(out: &mut String, source: &str, pieces: &[Piece]) -> bool {
         }
         out.push(')');
     }
-    for (index, pair) in pieces.windows(2).enumerate() {
+    // Last first: llguidance makes a pass over all rules for each that refers to a later one.
+    for (index, pair) in pieces.windows(2).enumerate().rev() {
         push_rest(out, "\nn", index);
         out.push_str(" ::= ");
         out.push_str(if pair[0].may_end && !is_separator(&pair[0]) { "\"\"|" } else { "" });
