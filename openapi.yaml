@@ -221,20 +221,34 @@ components:
           description: With `require`, the default, a grammar has only what the source holds. With `report` it keeps only the shape.
           type: [string, "null"]
           enum: [require, report, null]
+        split:
+          description: The most characters of `context` in one request. The reply then has `pieces` in place of `request`.
+          type: [integer, "null"]
+          minimum: 1
         logprobs:
           description: True by default, but for `gemini` and `openai-responses`. Send false for a model that refuses to give log-probabilities.
           type: [boolean, "null"]
     Prepared:
       type: object
-      required: [request, warnings]
+      required: [warnings]
       properties:
+        pieces:
+          description: With `split`, in place of `request`. Offsets count Unicode code points in `context`.
+          type: array
+          items:
+            type: object
+            required: [start, end, request]
+            properties:
+              start: { type: integer, minimum: 0 }
+              end: { type: integer, minimum: 0 }
+              request: { type: object, additionalProperties: true }
         request:
           description: The members of the target's request body, but for `model`.
           type: object
           additionalProperties: true
         warnings: { $ref: "#/components/schemas/Problems" }
     ValidateRequest:
-      description: Send exactly one of `output` and `response`. Null counts as absent, except for `schema`.
+      description: Send exactly one of `output`, `response` and `pieces`. Null counts as absent, except for `schema`.
       type: object
       additionalProperties: false
       properties:
@@ -246,6 +260,20 @@ components:
             A whole reply of OpenAI, Anthropic, Gemini, Bedrock, Cohere, Ollama, llama.cpp, TGI, SGLang or LangChain,
             or a line of batch results. It has no type here, so that an SDK's own types fit.
         schema: { $ref: "#/components/schemas/Schema" }
+        pieces:
+          description: The answers to the pieces of a long source, each with `output` or `response`. Needs the whole `context`.
+          type: [array, "null"]
+          items:
+            type: object
+            required: [start, end]
+            additionalProperties: false
+            properties:
+              start: { type: integer, minimum: 0 }
+              end: { type: integer, minimum: 0 }
+              output: { type: [string, "null"] }
+              response: {}
+              finish_reason: { type: [string, "null"] }
+              request: { description: What /prepare gave. It is ignored. }
         finish_reason:
           description: The provider's word for why the model stopped, such as `stop`, `length` or `tool_calls`.
           type: [string, "null"]
@@ -390,6 +418,9 @@ components:
             - property_dropped
         line: { type: integer, minimum: 1 }
         column: { type: integer, minimum: 1 }
+        piece:
+          description: With `pieces`, the index of the answer that was changed.
+          type: integer
         count:
           description: How often the text needed this change, if more than once.
           type: integer
@@ -405,6 +436,13 @@ components:
         status: { type: string, enum: [exact, normalized, missing] }
         start: { type: integer, minimum: 0 }
         end: { type: integer, minimum: 0 }
+        near:
+          description: For a missing string, the passage that it almost is.
+          type: object
+          required: [start, end]
+          properties:
+            start: { type: integer, minimum: 0 }
+            end: { type: integer, minimum: 0 }
     Refusal:
       type: object
       required: [error]

@@ -23,7 +23,7 @@ EVERY_CONSTRUCT = {
     "type": "object",
     "properties": {
         "who": {"$ref": "#/$defs/person"},
-        "quotes": {"type": "array", "items": TEXT, "minItems": 1, "maxItems": 3},
+        "quotes": {"type": "array", "items": TEXT, "minItems": 1},
         "pair": {"type": "array", "prefixItems": [TEXT, {"type": "number"}], "items": False, "minItems": 2},
         "when": {"anyOf": [{"type": "string", "format": "date-time"}, {"enum": ["never", 0]}, {"type": "null"}]},
         "counts": {"type": "object", "additionalProperties": {"type": "integer"}},

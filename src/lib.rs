@@ -56,6 +56,8 @@ mod api;
 
 mod wire;
 
+mod review;
+
 #[cfg(feature = "cli")]
 mod http;
 
@@ -67,7 +69,8 @@ pub use api::{Conversation, Error, Field, Items, Members, Output, Plan, Request,
 pub use cli::run;
 pub use ground::{Grounded, Grounding};
 pub use plan::Profile;
-pub use prepare::{Preparation, Prepared, Target, Use};
+pub use prepare::{Preparation, Prepared, PreparedPiece, Target, Use};
 pub use problem::{ErrorKind, Problem, Step};
+pub use review::review_page;
 pub use validate::{Answer, Call, Coerce, Confidence, Decimals, Pick, Validation, Warnings};
 pub use wire::{Engine, Reply};

@@ -61,6 +61,8 @@ pub const SCORE_LEVELS: usize = 11;
 
 /// Bytes of a source whose spans go into a grammar. `docs/prepare.md` has the measurements behind it.
 pub const GRAMMAR_SOURCE_BYTES: usize = 32 * KIB;
+/// Words and marks of such a source for vLLM and SGLang. Their engine llguidance overflows its stack at about 3,800.
+pub const LLGUIDANCE_SOURCE_TOKENS: usize = 3_000;
 /// The largest `minItems` that a grammar enforces. Engines write out each repetition.
 pub const GRAMMAR_COUNT: usize = 32;
 /// The largest bound on a length that is sent in a provider's schema, for the same reason.
@@ -70,11 +72,19 @@ pub const NUMERAL_DIGITS: u64 = 64;
 /// Spans that a grammar lists for a field with a pattern or format. With more, the field takes any span.
 pub const NARROWED_SPANS: usize = 256;
 /// Words and marks in one of those spans.
-pub const NARROWED_PIECES: usize = 16;
+pub const NARROWED_TOKENS: usize = 16;
 /// Steps to look for those spans, for all fields together.
 pub const NARROWING_STEPS: u64 = 20_000_000;
 /// Nodes of a plan for which two examples are made up. They about double the prompt.
 pub const SAMPLE_NODES: usize = 64;
+/// Pieces of one long source.
+pub const PIECES: usize = 10_000;
+/// Characters in which two pieces overlap, at most.
+pub const OVERLAP_CHARS: usize = 1_000;
+/// Requests of one conversation that a package has under way at once.
+pub const CONCURRENT_REQUESTS: usize = 4;
+/// Rivals that one `pieces_disagree` names.
+pub const RIVALS: usize = 3;
 /// How often a conversation asks again, by default.
 pub const RETRIES: usize = 2;
 /// Tokens in Ollama's usual context. It cuts a longer prompt in silence, unless the request asks for more.
@@ -92,6 +102,8 @@ pub const WORK_STEPS: u64 = 60_000_000;
 pub const EXPLANATION_STEPS: u64 = 20_000_000;
 /// Steps to search one output for the readings of broken structure. Past them, only the conventional reading is sought.
 pub const SEARCH_STEPS: u64 = 30_000_000;
+/// Steps of a request after which it no longer looks for the passages that missing strings almost are.
+pub const NEAR_STEPS: u64 = 30_000_000;
 /// Ways to read a text that the search follows at once.
 pub const SEARCH_WIDTH: usize = 512;
 /// Equally small readings that are compared.
@@ -121,6 +133,8 @@ pub const PROBLEMS: usize = 1_000;
 pub const MESSAGE_CHARS: usize = 280;
 /// Characters of a name or value quoted in a message.
 pub const QUOTED_CHARS: usize = 60;
+/// Characters of a near passage quoted in a message.
+pub const NEAR_CHARS: usize = 150;
 /// Bytes of the paths and pointers listed in one reply, which repeat the names above them.
 pub const PLACE_BYTES: usize = 16 * MIB;
 /// Problems named in a `retry_prompt`.

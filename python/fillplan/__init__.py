@@ -2,11 +2,25 @@
 
 from . import _native
 from ._extract import aextract, extract
+from ._fill import Filled, afill, fill
 from ._replies import Error, Result
 from ._routes import compile, loads, parse, prepare, validate
 
-__all__ = ["Error", "Result", "aextract", "compile", "extract", "loads", "parse", "prepare", "validate"]
+__all__ = [
+    "Error",
+    "Filled",
+    "Result",
+    "aextract",
+    "afill",
+    "compile",
+    "extract",
+    "fill",
+    "loads",
+    "parse",
+    "prepare",
+    "validate",
+]
 __version__: str = _native.VERSION
 
 # Tracebacks and pickles then use the public names.
-Error.__module__ = Result.__module__ = __name__
+Error.__module__ = Filled.__module__ = Result.__module__ = __name__

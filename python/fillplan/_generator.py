@@ -6,10 +6,15 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema
 
+from . import _aliases
+
 # The engine knows a decimal by the start of this pattern, which not every version of Pydantic writes.
 DECIMAL_PATTERN = r"^(?!^[-+.]*$)[+-]?0*\d*\.?\d*(?:[eE][+-]?\d+)?$"
 # In a JSON Schema these classes are ASCII, and to Pydantic they are Unicode.
 WORD_CLASS = re.compile(r"\\[wWbB]")
+# The format `date-time` has a zone, which a `NaiveDatetime` refuses.
+NAIVE_PATTERN = r"^\d{4}-\d{2}-\d{2}[T ]\d{2}:\d{2}(:\d{2}(\.\d+)?)?$"
+INTEGER_PATTERN = r"^-?\d+$"
 READS_RAW_INPUT = {"function-before", "function-wrap", "function-plain"}
 # The member of a generated schema that carries `Schema.quoted`.
 QUOTED = "x-quoted"
@@ -56,10 +61,39 @@ class Generator(GenerateJsonSchema):
             return self.generate_inner(schema["schema"])
         return super().default_schema(schema)
 
+    def datetime_schema(self, schema: Any) -> dict[str, Any]:
+        if schema.get("tz_constraint") == "naive":
+            return {"type": "string", "pattern": NAIVE_PATTERN}
+        return super().datetime_schema(schema)
+
     def dict_schema(self, schema: Any) -> dict[str, Any]:
-        """A name is always a string, even that of an `IntEnum`."""
+        """A name is always a string, even that of an `int` or an `IntEnum`."""
         written = super().dict_schema(schema)
-        keys = schema.get("keys_schema", {})
-        if keys.get("sub_type") in ("int", "float"):
+        keys = schema.get("keys_schema")
+        names = self.resolve_ref_schema(self.generate_inner(keys)) if keys else {}
+        if names.get("type") in ("integer", "number"):
             written.pop("propertyNames", None)
+            if "enum" in names:
+                written["propertyNames"] = {"enum": [str(name) for name in names["enum"]]}
+            elif names["type"] == "integer":
+                written["propertyNames"] = {"pattern": INTEGER_PATTERN}
         return written
+
+    def model_fields_schema(self, schema: Any) -> dict[str, Any]:
+        return self.with_aliases(super().model_fields_schema(schema), schema["fields"])
+
+    def typed_dict_schema(self, schema: Any) -> dict[str, Any]:
+        return self.with_aliases(super().typed_dict_schema(schema), schema["fields"])
+
+    def dataclass_args_schema(self, schema: Any) -> dict[str, Any]:
+        fields = {field["name"]: field for field in schema["fields"]}
+        return self.with_aliases(super().dataclass_args_schema(schema), fields)
+
+    def with_aliases(self, written: dict[str, Any], fields: dict[str, Any]) -> dict[str, Any]:
+        return _aliases.with_paths(written, fields)
+
+
+class AnyAliasGenerator(Generator):
+    def with_aliases(self, written: dict[str, Any], fields: dict[str, Any]) -> dict[str, Any]:
+        takes_names = self._config.populate_by_name or getattr(self._config, "validate_by_name", False)
+        return _aliases.with_other_names(super().with_aliases(written, fields), fields, takes_names)

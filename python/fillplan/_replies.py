@@ -1,10 +1,12 @@
 """The engine's replies as Python objects."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 from . import _native
+from ._review import Reviewed
+from ._schemas import encode
 
 PROBLEMS_SHOWN = 8
 
@@ -12,7 +14,7 @@ decode = json.JSONDecoder(parse_int=_native.integer).decode
 
 
 @dataclass
-class Result:
+class Result(Reviewed):
     """The members of a success of /validate. Those that it lacks are None."""
 
     valid: bool
@@ -24,12 +26,23 @@ class Result:
     confidence: list[dict[str, Any]] | None = None
     call: dict[str, Any] | None = None
     calls: list[dict[str, Any]] | None = None
+    # For the page. It is no member of the reply.
+    _source = ""
+
+    def html(self) -> str:
+        members = {field.name: getattr(self, field.name) for field in fields(self)}
+        if self.calls is not None:
+            del members["value"]
+        return _native.review_page(encode(members), self._source)
+
+    def _repr_html_(self) -> str | None:
+        return super()._repr_html_() if self._source else None
 
 
 class Error(ValueError):
     """A refusal, with the members of the route's `error`. Those that it lacks are None.
 
-    From `extract`, `attempts` has the error of each call of the model, this one last.
+    From `fill` and `extract`, `attempts` has the error of each call of the model, this one last.
     """
 
     def __init__(self, members: dict[str, Any]) -> None:

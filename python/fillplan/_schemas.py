@@ -48,6 +48,15 @@ def given(reply: Any) -> tuple[str, bool]:
     return (reply, False) if isinstance(reply, str) else (encode(reply), True)
 
 
+def checked(members: dict[str, Any]) -> dict[str, Any]:
+    """Elsewhere bytes are written in Base64, as an image's are. A model cannot read a source so."""
+    if isinstance(members.get("context"), bytes | bytearray):
+        raise TypeError(
+            "`context` is the source's text, not bytes. Decode a text file; send a PDF or an image in `messages`."
+        )
+    return members
+
+
 def faults_in(error: BaseException) -> list[tuple[list[int | str], str]] | None:
     """The places and messages of a type's refusal. None for any other exception."""
     from pydantic import ValidationError
@@ -57,34 +66,35 @@ def faults_in(error: BaseException) -> list[tuple[list[int | str], str]] | None:
     return [(list(fault["loc"]), fault["msg"]) for fault in error.errors()]
 
 
-def schema_of(schema: Any) -> Schema:
+def schema_of(schema: Any, any_alias: bool = False) -> Schema:
+    """A model is asked for one name of each field. With `any_alias`, the schema knows its other names too."""
     if isinstance(schema, type):
-        return _of_type(schema)
+        return _of_type(schema, any_alias)
     if schema is None or isinstance(schema, Mapping | list | tuple | str | int | float) or _is_sdk_object(schema):
         return Schema(encode(schema))
-    return _of_annotation(schema)
+    return _of_annotation(schema, any_alias)
 
 
 def _is_sdk_object(schema: Any) -> bool:
     return hasattr(type(schema), "model_dump")
 
 
-def _of_annotation(annotation: Any) -> Schema:
+def _of_annotation(annotation: Any, any_alias: bool) -> Schema:
     try:
         hash(annotation)
     except TypeError:
-        return _of_type.__wrapped__(annotation)
+        return _of_type.__wrapped__(annotation, any_alias)
     # `A | B` equals `B | A`, and yet Pydantic tries them in order.
-    return _of_type(annotation, repr(annotation))
+    return _of_type(annotation, any_alias, repr(annotation))
 
 
 @functools.lru_cache(CACHED_TYPES)
-def _of_type(annotation: Any, _spelling: str = "") -> Schema:
+def _of_type(annotation: Any, any_alias: bool, _spelling: str = "") -> Schema:
     from pydantic import TypeAdapter
 
-    from ._generator import QUOTED, Generator
+    from ._generator import QUOTED, AnyAliasGenerator, Generator
 
     adapter: TypeAdapter[Any] = TypeAdapter(annotation)
-    schema = adapter.json_schema(schema_generator=Generator)
+    schema = adapter.json_schema(schema_generator=AnyAliasGenerator if any_alias else Generator)
     quoted = schema.pop(QUOTED, None)
     return Schema(encode(schema), _native.Type(adapter.validator.validate_json, quoted))

@@ -14,9 +14,17 @@ pub struct Conversation {
 
 #[pymethods]
 impl Conversation {
+    #[classattr]
+    const CONCURRENT_REQUESTS: usize = fillplan::Conversation::CONCURRENT_REQUESTS;
+
+    #[classattr]
+    const MEMBERS: &[&str] = fillplan::Conversation::MEMBERS;
+
     #[new]
-    fn new(py: Python<'_>, schema: &str, members: &str, wanted: Option<Py<Type>>) -> PyResult<Self> {
-        let defaults = Type::judging(wanted.as_ref().map(Py::get), Validation::for_bare_value());
+    #[pyo3(signature = (schema, members, wanted, *, is_bare))]
+    fn new(py: Python<'_>, schema: &str, members: &str, wanted: Option<Py<Type>>, is_bare: bool) -> PyResult<Self> {
+        let defaults = if is_bare { Validation::for_bare_value() } else { Validation::new() };
+        let defaults = Type::judging(wanted.as_ref().map(Py::get), defaults);
         let inner = fillplan::Conversation::from_members(&schema_of(Some(schema)), members, defaults).or_raise(py)?;
         Ok(Self { inner, wanted })
     }
@@ -25,19 +33,23 @@ impl Conversation {
         self.inner.warnings().iter().map(|warning| (warning.code(), warning.message())).collect()
     }
 
-    fn requests(&mut self) -> Vec<(usize, String)> {
-        self.inner.requests().iter().map(|request| (request.id(), request.body().to_owned())).collect()
+    fn next_request(&mut self, py: Python<'_>) -> PyResult<Option<(usize, String)>> {
+        Ok(self.inner.next_request().or_raise(py)?.map(|request| (request.id(), request.body().to_owned())))
+    }
+
+    fn mend_request(&mut self, id: usize, error: &str) -> bool {
+        self.inner.mend_request(id, error)
     }
 
     fn receive(&mut self, py: Python<'_>, id: usize, reply: Given<'_>) -> PyResult<()> {
         self.inner.receive(id, reply.output()?).or_raise(py)
     }
 
-    /// The value and the details of the answer, or None if there is more to ask.
+    /// The value and the whole reply, or None if there is more to ask.
     fn answer<'py>(&mut self, py: Python<'py>) -> PyResult<Option<(Bound<'py, PyAny>, String)>> {
         let Some(answer) = self.inner.answer().or_raise(py)? else { return Ok(None) };
         match Type::instance(self.wanted.as_ref().map(Py::get), py, &answer)? {
-            Ok(value) => Ok(Some((value, answer.details_json()))),
+            Ok(value) => Ok(Some((value, answer.to_json()))),
             Err(Refused { error, cause }) => {
                 self.inner.ask_again(error).map_err(|error| Refused { error, cause }.raise(py))?;
                 Ok(None)

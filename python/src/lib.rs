@@ -6,7 +6,7 @@ mod values;
 
 use std::sync::LazyLock;
 
-use fillplan::{Engine, Reply, Schema, Validation};
+use fillplan::{Decimals, Engine, Reply, Schema, Validation};
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
@@ -66,10 +66,21 @@ mod _native {
         reply: Given<'py>,
         schema: Option<&str>,
         members: &str,
+        wanted: Option<&Type>,
     ) -> PyResult<(Bound<'py, PyAny>, String)> {
-        let options = options(py, Validation::new(), members)?;
+        // The value stays JSON, so the type is asked only about one that its schema refuses.
+        let judged = || Validation::new().judged_by_type(Decimals::AsWritten).formats(true);
+        let options = options(py, wanted.map_or_else(Validation::new, |_| judged()), members)?;
         let answer = schema_of(schema).validate(reply.output()?, &options).or_raise(py)?;
+        if answer.awaits_type() {
+            Type::instance(wanted, py, &answer)?.map_err(|refused| refused.raise(py))?;
+        }
         Ok((objects::of(py, answer.value())?, answer.details_json()))
+    }
+
+    #[pyfunction]
+    fn review_page(py: Python<'_>, reply: &str, source: &str) -> PyResult<String> {
+        fillplan::review_page(reply, source).or_raise(py)
     }
 
     #[pyfunction]

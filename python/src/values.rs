@@ -6,16 +6,23 @@ use pyo3::types::PyString;
 
 use crate::{ENGINE, objects};
 
-/// A reply's text, and whether that is a provider's JSON.
+/// A reply's text, and whether that is JSON: a provider's reply, or the answers to pieces.
 #[derive(FromPyObject)]
-pub struct Given<'py>(Bound<'py, PyString>, bool);
+pub enum Given<'py> {
+    Reply(Bound<'py, PyString>, bool),
+    Pieces(Bound<'py, PyString>),
+}
 
 impl Given<'_> {
     pub fn output(&self) -> PyResult<Output<'_>> {
-        let Self(text, is_response) = self;
+        let (text, output): (_, fn(_) -> _) = match self {
+            Self::Reply(text, false) => (text, Output::Text),
+            Self::Reply(text, true) => (text, Output::Response),
+            Self::Pieces(text) => (text, Output::Pieces),
+        };
         // Only a lone surrogate keeps a string from being UTF-8. It gets the refusal that the route has for one.
         let refusal = |_| raised(text.py(), ENGINE.validate(br#"{"output": "\ud800"}"#).json(), Vec::new());
-        text.to_str().map(if *is_response { Output::Response } else { Output::Text }).map_err(refusal)
+        text.to_str().map(output).map_err(refusal)
     }
 }
 

@@ -2,13 +2,14 @@
 
 import dataclasses
 import enum
+import json
 import re
 import uuid
 from decimal import Decimal
 from typing import Annotated, Literal
 
 import pytest
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import AliasChoices, AliasPath, BaseModel, BeforeValidator, Field, NaiveDatetime
 
 import fillplan
 
@@ -58,3 +59,41 @@ def test_the_callers_settings_join_the_schema():
         return '{"value": "a"}'
 
     assert fillplan.extract(create, Literal["a", "b"], "a", "anthropic", output_config={"effort": "low"}) == "a"
+
+
+def sent_schema(wanted):
+    return fillplan.prepare(wanted, target="openai")["request"]["response_format"]["json_schema"]["schema"]
+
+
+def test_the_type_has_the_last_word():
+    class Finding(BaseModel):
+        tags: Annotated[set[str], BeforeValidator(lambda tags: tags or [])]
+
+    assert fillplan.parse('{"tags": null}', Finding).tags == set()
+    assert fillplan.parse('{"tags": ["a", "a"]}', Finding).tags == {"a"}
+    assert fillplan.validate('{"tags": null}', Finding).value == {"tags": None}
+    with pytest.raises(fillplan.Error, match="schema_violation"):
+        fillplan.validate('{"tags": 1}', Finding)
+
+
+def test_a_second_alias_is_read_and_not_asked_for():
+    class Person(BaseModel):
+        name: str | None = Field(None, validation_alias=AliasChoices("name", "called"))
+
+    assert fillplan.parse('{"called": "Ida"}', Person).name == "Ida"
+    assert list(sent_schema(Person)["properties"]) == ["name"]
+
+
+def test_an_alias_path_is_asked_for_as_it_is_read():
+    class Person(BaseModel):
+        city: str = Field(validation_alias=AliasPath("address", "city"))
+        name: str = Field(validation_alias=AliasPath("names", 0))
+
+    reply = '{"address": {"city": "Cork"}, "names": {"item_1": "Ida"}}'
+    person = fillplan.extract(lambda **_: reply, Person, "Ida of Cork", retries=0)
+    assert (person.city, person.name, sent_schema(Person)["required"]) == ("Cork", "Ida", ["address", "names"])
+
+
+def test_the_request_allows_a_naive_time_and_names_the_numbered_keys():
+    assert re.search(sent_schema(NaiveDatetime)["properties"]["value"]["pattern"], "2031-03-05T14:00:00")
+    assert '"417"' in json.dumps(sent_schema(dict[enum.IntEnum("Gate", {"NORTH": 417, "SOUTH": 862}), float]))

@@ -126,6 +126,11 @@ impl Grounded {
     pub fn span(&self) -> Option<Range<usize>> {
         self.found.as_ref().map(|found| found.span.clone())
     }
+
+    /// For a missing string, the passage that it almost is, if there is one.
+    pub fn near(&self) -> Option<Range<usize>> {
+        self.near.as_ref().map(|near| near.span.clone())
+    }
 }
 
 impl Confidence {

@@ -1,9 +1,14 @@
 //! The loop of asking, checking and asking again, without its I/O.
 
-use super::{Error, Output, Schema};
-use crate::prepare::{Preparation, Retry};
-use crate::problem::Problem;
-use crate::validate::{Answer, Validation, Wanted};
+use std::collections::{BTreeMap, VecDeque};
+
+use super::schema::usable;
+use super::{Error, Output, Schema, on_any_thread};
+use crate::ground::Grounding;
+use crate::limits;
+use crate::prepare::{Cut, Preparation, Prepared, Retry};
+use crate::problem::{Code, ErrorKind, Loc, Problem, Problems, Refusal};
+use crate::validate::{Answer, Givers, PieceAnswer, Validation, Wanted};
 
 /// Has a model fill a schema, and asks again while that can help. It sends nothing itself: it gives the next
 /// requests, takes their replies, and ends in an answer.
@@ -17,7 +22,7 @@ use crate::validate::{Answer, Validation, Wanted};
 /// let asked = Preparation::new(Target::OpenAi).context("We sent 3 boxes.");
 /// let mut conversation = Conversation::new(&schema, asked, Validation::new())?;
 /// let answer = loop {
-///     for request in conversation.requests() {
+///     while let Some(request) = conversation.next_request()? {
 ///         conversation.receive(request.id(), call_model(request.body()))?;
 ///     }
 ///     if let Some(answer) = conversation.answer()? {
@@ -34,12 +39,27 @@ pub struct Conversation {
     asked: Preparation<'static>,
     options: Validation<'static>,
     retries: usize,
-    warnings: Vec<Problem>,
+    /// Log-probabilities are asked for only by default, so they can be done without.
+    may_drop_logprobs: bool,
+    warnings: Problems,
+    /// One for the whole source, or one for each piece. A request's id is its thread's index.
+    threads: Vec<Thread>,
+    unsent: VecDeque<usize>,
+    /// Without pieces.
+    answer: Option<Answer<'static>>,
+    givers: Givers,
+}
+
+/// The turns about one piece of the source, or about all of it.
+#[derive(Debug, Default)]
+struct Thread {
+    cut: Option<Cut>,
     /// Each refused answer, and what the model was told of it.
     turns: Vec<Retry>,
     refusals: Vec<Error>,
-    pending: Vec<Request>,
-    answer: Option<Answer<'static>>,
+    /// Its last request asked for log-probabilities.
+    has_logprobs: bool,
+    answer: Option<PieceAnswer>,
 }
 
 /// A request that a [`Conversation`] wants sent.
@@ -63,72 +83,159 @@ impl Request {
 }
 
 impl Conversation {
-    /// Prepares the first request. Replies are checked against the target and the source of `asked`, and nothing is
-    /// salvaged unless `options` say so.
+    /// How many requests a caller should have under way at once, so that a long source does not flood the provider.
+    pub const CONCURRENT_REQUESTS: usize = limits::CONCURRENT_REQUESTS;
+
+    /// Replies are checked against the target and the source of `asked`, and nothing is salvaged unless `options` say
+    /// so. Unless `asked` says otherwise, a grammar keeps only the shape.
     pub fn new(schema: &Schema, asked: Preparation<'_>, options: Validation<'_>) -> Result<Self, Error> {
         let (mut asked, mut options) = (asked.into_owned(), options.into_owned());
         (options.target, options.context) = (Some(asked.target), asked.context.clone());
         options.salvage.get_or_insert_default();
         if options.wanted == Wanted::BareValue {
-            // It has no confidence, and some models refuse to be asked for probabilities.
+            // It has no confidence, and nowhere to report a value that the source lacks.
             asked.logprobs.get_or_insert(false);
+            asked.grounding.get_or_insert(Grounding::Require);
         }
-        let first = schema.prepare(&asked)?;
-        Ok(Self {
+        asked.grounding.get_or_insert(options.grounding);
+        let cuts =
+            schema.run(asked.bytes(), || options.check_source(asked.context.is_some()).and_then(|()| asked.cuts()))?;
+        let mut threads: Vec<_> = cuts.into_iter().map(|cut| Thread { cut: Some(cut), ..Thread::default() }).collect();
+        threads.resize_with(threads.len().max(1), Thread::default);
+        let mut conversation = Self {
             schema: schema.clone(),
+            may_drop_logprobs: asked.logprobs.is_none(),
             asked,
             options,
-            retries: crate::limits::RETRIES,
-            warnings: first.warnings.into_vec(),
-            turns: Vec::new(),
-            refusals: Vec::new(),
-            pending: vec![Request { id: 0, body: first.body }],
+            retries: limits::RETRIES,
+            warnings: Problems::default(),
+            unsent: (0..threads.len()).collect(),
+            threads,
             answer: None,
-        })
+            givers: Givers::default(),
+        };
+        conversation.warnings = conversation.prepare(&conversation.threads[0])?.warnings;
+        Ok(conversation)
     }
 
-    /// How often the model is asked again. By default, twice.
+    /// How often the model is asked again, for each piece. By default, twice.
     pub fn retries(self, retries: usize) -> Self {
         Self { retries, ..self }
     }
 
-    /// What the requests cannot do for this schema or source.
+    /// What the requests cannot do for this schema or source. An answer that has warnings has these too.
     pub fn warnings(&self) -> &[Problem] {
-        &self.warnings
+        self.warnings.as_slice()
     }
 
-    /// The requests to send now. Each is given once.
-    pub fn requests(&mut self) -> Vec<Request> {
-        std::mem::take(&mut self.pending)
+    /// A request to send now, if there is one. Each is given once.
+    pub fn next_request(&mut self) -> Result<Option<Request>, Error> {
+        let Some(id) = self.unsent.pop_front() else { return Ok(None) };
+        let Prepared { body, warnings, .. } = self.prepare(&self.threads[id])?;
+        self.warnings.extend_with_new(warnings.into_vec());
+        self.threads[id].has_logprobs = self.asked.asks_for_logprobs();
+        Ok(Some(Request { id, body }))
     }
 
     /// Takes the reply to a request. Fails if it is refused and is not to be asked for again.
-    pub fn receive<'t>(&mut self, _id: usize, reply: impl Into<Output<'t>>) -> Result<(), Error> {
-        match self.schema.validate(reply, &self.options) {
-            Ok(answer) => self.answer = Some(answer.into_owned()),
-            Err(error) => self.ask_again(error)?,
-        }
-        Ok(())
+    pub fn receive<'t>(&mut self, id: usize, reply: impl Into<Output<'t>>) -> Result<(), Error> {
+        let (reply, source) = (reply.into(), self.asked.context.as_deref().unwrap_or_default());
+        let Some(thread) = self.threads.get_mut(id) else {
+            return Err(Refusal::one(
+                ErrorKind::InvalidRequest,
+                Loc::default(),
+                Code::InvalidMember,
+                "No request has this id.",
+            )
+            .into());
+        };
+        let outcome = match &thread.cut {
+            None => self.schema.validate(reply, &self.options).map(|answer| self.answer = Some(answer.into_owned())),
+            Some(cut) => {
+                let options = self.options.for_pieces();
+                let read = || {
+                    self.schema.answer_to_piece(source, cut, reply, &options).map_err(|refusal| refusal.in_piece(id))
+                };
+                self.schema.run(reply.bytes() + cut.bytes.len(), read).map(|answer| thread.answer = Some(answer))
+            }
+        };
+        outcome.or_else(|error| self.retry(id, error))
     }
 
-    /// The answer, once no request is left to send.
+    /// Takes the message of a client's error in place of a reply. True if the request will be given again in a form
+    /// that may pass: many models refuse to be asked for log-probabilities.
+    pub fn mend_request(&mut self, id: usize, error: &str) -> bool {
+        let has_logprobs = self.threads.get(id).is_some_and(|thread| thread.has_logprobs);
+        let can_mend = has_logprobs && self.may_drop_logprobs && error.to_lowercase().contains("logprobs");
+        if can_mend {
+            self.asked.logprobs = Some(false);
+            self.unsent.push_front(id);
+        }
+        can_mend
+    }
+
+    /// The answer, once every request has a reply that is accepted.
     pub fn answer(&mut self) -> Result<Option<Answer<'static>>, Error> {
-        Ok(self.answer.take())
+        let pieces: Option<Vec<_>> = self.threads.iter().map(|thread| thread.answer.as_ref()).collect();
+        if let Some(pieces) = pieces {
+            let join = || {
+                let mut givers = Givers::default();
+                Ok((self.schema.join(&pieces, &self.options, &mut givers), givers))
+            };
+            let (outcome, givers) = on_any_thread(self.asked.bytes(), join)?;
+            self.givers = givers;
+            match outcome {
+                Ok(answer) => self.answer = Some(answer),
+                Err(refusal) => self.ask_again(refusal.into())?,
+            }
+        }
+        let mut answer = self.answer.take();
+        if let Some(answer) = answer.as_mut().filter(|_| self.options.wanted == Wanted::Report) {
+            answer.warnings.extend_with_new(self.warnings.as_slice().iter().cloned());
+        }
+        Ok(answer)
     }
 
     /// Takes the caller's own refusal of the answer, from [`Answer::parse`] or [`Answer::reject`]. Gives it back if
-    /// the model is not to be asked again.
+    /// the model is not to be asked again. Of a long source, only the pieces that gave the faulty values are.
     pub fn ask_again(&mut self, error: Error) -> Result<(), Error> {
-        let Some(prompt) = error.retry_prompt().filter(|_| self.refusals.len() < self.retries) else {
-            self.refusals.push(error.clone());
-            return Err(Error { attempts: std::mem::take(&mut self.refusals), ..error });
+        if self.asked.split.is_none() {
+            return self.retry(0, error);
+        }
+        let mut by_piece = BTreeMap::<usize, Vec<Problem>>::new();
+        for problem in error.problems() {
+            // No one piece is to blame for a value that all lack, or on which they disagree.
+            let giver = self.givers.of(&problem.loc).filter(|_| problem.code != Code::PiecesDisagree);
+            let Some((piece, loc)) = giver else { return Err(error) };
+            by_piece.entry(piece).or_default().push(Problem { loc: loc.in_piece(piece), ..problem.clone() });
+        }
+        if by_piece.is_empty() {
+            return Err(error);
+        }
+        by_piece.into_iter().try_for_each(|(piece, problems)| {
+            let raw_text = self.threads[piece].answer.take().map(|given| given.answer.raw_text.into_owned());
+            self.retry(piece, Refusal { raw_text, ..Refusal::new(error.kind(), problems) }.into())
+        })
+    }
+
+    fn retry(&mut self, id: usize, error: Error) -> Result<(), Error> {
+        let Thread { turns, refusals, .. } = &mut self.threads[id];
+        let Some(prompt) = error.retry_prompt().filter(|_| refusals.len() < self.retries) else {
+            refusals.push(error.clone());
+            return Err(Error { attempts: std::mem::take(refusals), ..error });
         };
         // Providers refuse an empty turn.
         let answer = error.raw_text().filter(|text| !text.trim().is_empty()).unwrap_or("(no answer)");
-        self.turns.push(Retry { answer: answer.to_owned(), prompt });
-        self.refusals.push(error);
-        let again = self.schema.run(self.asked.bytes(), || self.schema.request(&self.asked, &self.turns))?;
-        self.pending.push(Request { id: 0, body: again.body });
+        turns.push(Retry { answer: answer.to_owned(), prompt });
+        refusals.push(error);
+        self.unsent.push_front(id);
         Ok(())
+    }
+
+    fn prepare(&self, Thread { cut, turns, .. }: &Thread) -> Result<Prepared, Error> {
+        let whole = self.asked.context.as_deref();
+        let source = whole.zip(cut.as_ref()).map(|(whole, cut)| &whole[cut.bytes.clone()]).or(whole);
+        let bytes = self.asked.bytes() - whole.map_or(0, str::len) + source.map_or(0, str::len);
+        self.schema.run(bytes, || usable(&self.schema.adapted_for(&self.asked))?.request(&self.asked, source, turns))
     }
 }

@@ -5,6 +5,7 @@ mod cache;
 mod conversation;
 mod error;
 mod options;
+mod pieces;
 mod plan;
 mod schema;
 mod value;

@@ -1,9 +1,10 @@
 //! The builders of a validation and of a preparation.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use crate::ground::Grounding;
-use crate::prepare::{Preparation, Prepared, Target, Use};
+use crate::prepare::{Preparation, Prepared, PreparedPiece, Target, Use};
 use crate::problem::Problem;
 use crate::providers::FinishReason;
 use crate::schema::Formats;
@@ -117,6 +118,7 @@ impl<'r> Preparation<'r> {
             messages: None,
             using: Use::default(),
             grounding: None,
+            split: None,
             logprobs: None,
         }
     }
@@ -151,6 +153,11 @@ impl<'r> Preparation<'r> {
         Self { grounding: Some(grounding), ..self }
     }
 
+    /// Takes the source in pieces of at most this many characters, with a request for each.
+    pub fn split(self, characters: usize) -> Self {
+        Self { split: Some(characters), ..self }
+    }
+
     /// Whether to ask for log-probabilities.
     pub fn logprobs(self, is_asked: bool) -> Self {
         Self { logprobs: Some(is_asked), ..self }
@@ -173,19 +180,37 @@ impl<'r> Preparation<'r> {
             messages: owned(self.messages),
             using: self.using,
             grounding: self.grounding,
+            split: self.split,
             logprobs: self.logprobs,
         }
     }
 }
 
 impl Prepared {
-    /// The body to send, as JSON text. The caller adds `model`.
+    /// The body to send, as JSON text. The caller adds `model`. With [`split`](Preparation::split) it is empty.
     pub fn request(&self) -> &str {
         &self.body
+    }
+
+    /// With [`split`](Preparation::split), the request for each piece of the source.
+    pub fn pieces(&self) -> &[PreparedPiece] {
+        &self.pieces
     }
 
     /// What the request cannot do for this schema or source.
     pub fn warnings(&self) -> &[Problem] {
         self.warnings.as_slice()
+    }
+}
+
+impl PreparedPiece {
+    /// Its place in the source, in code points.
+    pub fn span(&self) -> Range<usize> {
+        self.cut.code_points.clone()
+    }
+
+    /// The body to send, as JSON text. The caller adds `model`.
+    pub fn request(&self) -> &str {
+        &self.body
     }
 }

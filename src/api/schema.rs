@@ -8,11 +8,12 @@ use serde::de::DeserializeOwned;
 use super::cache::{Cache, Product};
 use super::{Error, Plan, on_any_thread};
 use crate::compiler::{self, Loaded, Loading, Tools};
-use crate::plan::Profile;
-use crate::prepare::{Adapted, Preparation, Prepared, Retry, Target, Use};
+use crate::ground::Source;
+use crate::plan::{Extent, Profile};
+use crate::prepare::{Adapted, Preparation, Prepared, Target, Use};
 use crate::problem::{Code, ErrorKind, Problem, Refusal};
 use crate::schema::Formats;
-use crate::validate::{Against, Answer, Judge, Pick, Validation};
+use crate::validate::{Against, Answer, Grounder, Judge, Pick, Validation};
 use crate::{ground, limits, parse, providers, work};
 
 static SHARED_CACHE: LazyLock<Arc<Cache>> =
@@ -37,6 +38,15 @@ pub enum Output<'t> {
     Text(&'t str),
     /// A provider's whole reply, as JSON text.
     Response(&'t str),
+    /// The answers to the pieces of a long source: the member `pieces` of `POST /validate`, as JSON text.
+    Pieces(&'t str),
+}
+
+/// What an answer is about, and how the model gave it.
+pub(super) struct About<'s> {
+    pub source: Option<&'s str>,
+    pub extent: Extent,
+    pub using: Use,
 }
 
 impl<'t, S: AsRef<str> + ?Sized> From<&'t S> for Output<'t> {
@@ -46,9 +56,9 @@ impl<'t, S: AsRef<str> + ?Sized> From<&'t S> for Output<'t> {
 }
 
 impl Output<'_> {
-    fn bytes(&self) -> usize {
+    pub(super) fn bytes(&self) -> usize {
         match self {
-            Self::Text(text) | Self::Response(text) => text.len(),
+            Self::Text(text) | Self::Response(text) | Self::Pieces(text) => text.len(),
         }
     }
 }
@@ -57,7 +67,7 @@ impl Schema {
     /// Reads and checks a schema from its JSON text.
     pub fn new(text: &str) -> Result<Self, Error> {
         let schema = Self::deferred(text);
-        schema.run(0, || usable(&schema.loaded(Formats::default())).map(drop))?;
+        schema.run(0, || usable(&schema.loaded(Formats::default(), Extent::Whole)).map(drop))?;
         Ok(schema)
     }
 
@@ -85,7 +95,7 @@ impl Schema {
 
     /// Makes the request for a model.
     pub fn prepare(&self, asked: &Preparation<'_>) -> Result<Prepared, Error> {
-        self.run(asked.bytes(), || self.request(asked, &[]))
+        self.run(asked.bytes(), || self.prepared(asked))
     }
 
     /// Makes the fill plan.
@@ -114,28 +124,40 @@ impl Schema {
         usable(&self.cached(Product::Plan(profile), compile, Plan::memory)).cloned()
     }
 
-    pub(crate) fn request(&self, asked: &Preparation<'_>, retries: &[Retry]) -> Result<Prepared, Refusal> {
-        usable(&self.adapted(Formats::Asserted, asked.target, asked.using))?.request(asked, retries)
+    pub(crate) fn prepared(&self, asked: &Preparation<'_>) -> Result<Prepared, Refusal> {
+        usable(&self.adapted_for(asked))?.prepare(asked)
     }
 
     pub(crate) fn answer<'t>(&self, output: Output<'t>, options: &Validation<'_>) -> Result<Answer<'t>, Refusal> {
-        work::foresee(options.context.as_deref().map_or(0, ground::usual_steps));
+        let source = options.context.as_deref();
+        self.answer_about(source, Extent::Whole, output, options)
+    }
+
+    pub(super) fn answer_about<'t>(
+        &self,
+        source: Option<&str>,
+        extent: Extent,
+        output: Output<'t>,
+        options: &Validation<'_>,
+    ) -> Result<Answer<'t>, Refusal> {
+        work::foresee(source.map_or(0, ground::usual_steps));
+        let about = |using| About { source, extent, using };
         match output {
-            Output::Text(text) => self.with_judge(options, Use::Format, |judge| judge.text(text)),
+            Output::Text(text) => self.with_judge(options, about(Use::Format), |judge| judge.text(text)),
             Output::Response(json) => {
                 let response = parse::member("response", json)?;
                 let completion = providers::read(&response)?;
                 let using = if completion.calls.is_empty() { Use::Format } else { Use::Tools };
-                self.with_judge(options, using, |judge| judge.completion(&completion))
+                self.with_judge(options, about(using), |judge| judge.completion(&completion))
             }
+            Output::Pieces(json) => self.answer_in_pieces(json, options),
         }
     }
 
-    /// `using` is how the model gave its answer.
-    fn with_judge<T>(
+    pub(super) fn with_judge<T>(
         &self,
         options: &Validation<'_>,
-        using: Use,
+        About { source, extent, using }: About<'_>,
         verdict: impl FnOnce(Judge<'_>) -> Result<T, Refusal>,
     ) -> Result<T, Refusal> {
         let (loaded, adapted);
@@ -146,31 +168,38 @@ impl Schema {
                 return Err(Refusal::one(ErrorKind::InvalidRequest, "schema", Code::MissingMember, msg));
             }
             (Some(_), None) => {
-                loaded = self.loaded(options.formats);
-                Against { loaded: Some(usable(&loaded)?), adapted: None }
+                loaded = self.loaded(options.formats, extent);
+                Against { loaded: Some(usable(&loaded)?), ..Against::default() }
             }
             (Some(_), Some(target)) => {
-                adapted =
-                    self.adapted(options.formats, target, if options.pick == Pick::All { Use::Tools } else { using });
-                usable(&adapted).map(|adapted| Against { loaded: Some(adapted.loaded()), adapted: Some(adapted) })?
+                let using = if options.pick == Pick::All { Use::Tools } else { using };
+                adapted = self.adapted(options.formats, extent, target, using);
+                let adapted = usable(&adapted)?;
+                Against { loaded: Some(adapted.loaded()), adapted: Some(adapted), source: None }
             }
         };
-        verdict(Judge::new(against, options)?)
+        let read = Source::new(source.unwrap_or_default());
+        let ground: Grounder<'_> = &|walker, value| ground::ground(walker, value, &read);
+        verdict(Judge::new(Against { source: source.and(Some(ground)), ..against }, options)?)
+    }
+
+    pub(super) fn adapted_for(&self, asked: &Preparation<'_>) -> Arc<Made<Adapted>> {
+        self.adapted(Formats::Asserted, asked.extent(), asked.target, asked.using)
     }
 
     fn text(&self) -> &str {
         self.text.as_deref().unwrap_or("{}")
     }
 
-    fn loaded(&self, formats: Formats) -> Arc<Made<Loaded>> {
-        let loading = Loading { formats, tools: Tools::Apart };
+    fn loaded(&self, formats: Formats, extent: Extent) -> Arc<Made<Loaded>> {
+        let loading = Loading { formats, tools: Tools::Apart, extent };
         self.cached(Product::Loaded(loading), || Loaded::load(self.text(), loading), Loaded::memory)
     }
 
     /// In a format, several tools are one schema: the choice of a name and its arguments.
-    fn adapted(&self, formats: Formats, target: Target, using: Use) -> Arc<Made<Adapted>> {
+    fn adapted(&self, formats: Formats, extent: Extent, target: Target, using: Use) -> Arc<Made<Adapted>> {
         let adapted = |tools| {
-            let loading = Loading { formats, tools };
+            let loading = Loading { formats, tools, extent };
             self.cached(
                 Product::Adapted(loading, target),
                 || Adapted::new(self.text(), loading, target),
@@ -199,9 +228,9 @@ impl Schema {
 }
 
 /// What was made of a schema, or what is wrong with it.
-type Made<T> = Result<T, Vec<Problem>>;
+pub(super) type Made<T> = Result<T, Vec<Problem>>;
 
-fn usable<T>(made: &Made<T>) -> Result<&T, Refusal> {
+pub(super) fn usable<T>(made: &Made<T>) -> Result<&T, Refusal> {
     made.as_ref().map_err(|problems| Refusal::new(ErrorKind::InvalidSchema, problems.clone()))
 }
 

@@ -41,6 +41,7 @@ const VALIDATE_EXAMPLES: &str = "\
 Examples:
   echo \"Sure: {'ok': True}\" | fillplan validate
   fillplan validate answer.txt --schema schema.json --context invoice.txt --grounding require
+  fillplan validate answer.txt --schema schema.json --context invoice.txt --format html > review.html
   fillplan validate --lines requests.jsonl --schema schema.json --coerce lenient > replies.jsonl";
 
 /// Compiles JSON Schemas into fill plans, and recovers and validates the JSON in a model's text
@@ -88,6 +89,21 @@ impl Format {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum VerdictFormat {
+    #[value(alias = "table")]
+    Text,
+    Json,
+    Html,
+}
+
+impl VerdictFormat {
+    /// For all but the verdict itself, such as a file that is not JSON.
+    pub fn of_messages(self) -> Format {
+        if self == Self::Json { Format::Json } else { Format::Text }
+    }
+}
+
 fn one_of<T>() -> impl TypedValueParser<Value = T>
 where
     T: VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
@@ -132,6 +148,9 @@ pub struct Prepare {
     /// report: a grammar keeps only the shape [default: require]
     #[arg(long, value_parser = one_of::<Grounding>(), ignore_case = true, value_name = "MODE")]
     pub grounding: Option<Grounding>,
+    /// Take the source in pieces of at most this many characters
+    #[arg(long, value_name = "CHARACTERS", requires = "context")]
+    pub split: Option<usize>,
     /// Whether to ask for the probabilities of tokens [default: true, but for gemini and openai-responses]
     #[arg(long, action = ArgAction::Set, value_parser = BoolishValueParser::new(), value_name = "BOOL")]
     pub logprobs: Option<bool>,
@@ -151,6 +170,9 @@ pub struct Validate {
     /// A provider's whole reply, in place of OUTPUT
     #[arg(long, value_name = "FILE", conflicts_with_all = ["input", "lines"])]
     pub response: Option<PathBuf>,
+    /// A JSON array of the answers to the pieces of a long source, in place of OUTPUT
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["input", "lines", "response"], requires = "context")]
+    pub pieces: Option<PathBuf>,
     /// A JSON Schema. Without one, only find and parse
     #[arg(long, value_name = "FILE")]
     pub schema: Option<PathBuf>,
@@ -184,9 +206,9 @@ pub struct Validate {
     /// Whether "format" is asserted [default: true]
     #[arg(long, action = ArgAction::Set, value_parser = BoolishValueParser::new(), value_name = "BOOL")]
     pub formats: Option<bool>,
-    /// text or json [default: text on a terminal, else json]
+    /// text, json, or html: a page with the values marked in the source [default: text on a terminal, else json]
     #[arg(long, ignore_case = true, hide_possible_values = true)]
-    pub format: Option<Format>,
+    pub format: Option<VerdictFormat>,
 }
 
 impl Validate {

@@ -23,7 +23,7 @@ use crate::prepare::Preparation;
 use crate::problem::{ErrorKind, Refusal};
 use crate::wire::{Members, Reply};
 use crate::{compiler, limits, parse, work};
-use args::{Command, Format};
+use args::{Command, Format, VerdictFormat};
 use diagnostics::Sources;
 use input::Source;
 
@@ -120,14 +120,16 @@ fn prepare(arguments: &args::Prepare) -> Result<(), Failure> {
         messages: messages.as_ref().map(|messages| messages.text.as_str().into()),
         using: arguments.using.unwrap_or_default(),
         grounding: arguments.grounding,
+        split: arguments.split,
         logprobs: arguments.logprobs,
     };
-    let prepared = api::in_full(|| Schema::deferred(&schema.text).request(&asked, &[]));
+    let prepared = api::in_full(|| Schema::deferred(&schema.text).prepared(&asked));
     let prepared = prepared.map_err(|refusal| refuse(&refusal, format, &sources))?;
     if format == Format::Json {
         return Ok(print_json(&prepared.to_json())?);
     }
-    let body = prepared.request();
+    let whole = prepared.to_json();
+    let body = if arguments.split.is_some() { &whole } else { prepared.request() };
     print_json(
         &parse::document(body, usize::MAX).map_or(body.into(), |parsed| parsed.value.to_text(Style::Indented(0))),
     )?;
@@ -135,9 +137,13 @@ fn prepare(arguments: &args::Prepare) -> Result<(), Failure> {
 }
 
 fn validate(arguments: &args::Validate) -> Result<(), Failure> {
-    let format = Format::or_default(arguments.format);
-    let input =
-        arguments.response.as_deref().or(arguments.input.as_deref()).unwrap_or(Path::new(input::STANDARD_INPUT));
+    let format = Format::or_default(arguments.format.map(VerdictFormat::of_messages));
+    let is_page = arguments.format == Some(VerdictFormat::Html);
+    if is_page && arguments.lines {
+        return Err(Failure::Usage("--format html shows one answer, so it does not go with --lines".into()));
+    }
+    let json_input = arguments.response.as_deref().or(arguments.pieces.as_deref());
+    let input = json_input.or(arguments.input.as_deref()).unwrap_or(Path::new(input::STANDARD_INPUT));
     input::check_distinct([Some(input), arguments.schema.as_deref(), arguments.context.as_deref()])?;
     let schema = arguments.schema.as_deref().map(|path| read_json(path, format)).transpose()?;
     let context = arguments.context.as_deref().map(Source::read).transpose()?;
@@ -146,13 +152,23 @@ fn validate(arguments: &args::Validate) -> Result<(), Failure> {
     if arguments.lines {
         return lines::validate(input, &lines::Defaults { schema: schema_text, options }, format);
     }
-    let is_response = arguments.response.is_some();
-    let source = if is_response { read_json(input, format) } else { Source::read(input) }?;
-    let sources = Sources { schema: schema.as_ref(), output: Some(&source).filter(|_| !is_response), request: None };
-    let output = if is_response { Output::Response(&source.text) } else { Output::Text(&source.text) };
-    let answer = api::in_full(|| schema_text.map_or_else(Schema::any, Schema::deferred).answer(output, &options));
-    let answer = answer.map_err(|refusal| refuse(&refusal, format, &sources))?;
+    let source = if json_input.is_some() { read_json(input, format) } else { Source::read(input) }?;
+    let sources =
+        Sources { schema: schema.as_ref(), output: Some(&source).filter(|_| json_input.is_none()), request: None };
+    let output = match (&arguments.response, &arguments.pieces) {
+        (Some(_), _) => Output::Response(&source.text),
+        (_, Some(_)) => Output::Pieces(&source.text),
+        _ => Output::Text(&source.text),
+    };
+    let outcome = api::in_full(|| schema_text.map_or_else(Schema::any, Schema::deferred).answer(output, &options));
+    if is_page {
+        let reply = outcome.as_ref().map_or_else(Reply::refusal, crate::wire::validate::reply);
+        let page = crate::review_page(reply.json(), options.context.as_deref().unwrap_or_default());
+        writeln!(io::stdout(), "{}", page.map_err(|error| Failure::Failed(error.to_string()))?)?;
+    }
+    let answer = outcome.map_err(|refusal| refuse(&refusal, format, &sources))?;
     match format {
+        _ if is_page => Ok(()),
         Format::Json => print_json(&answer.to_json()),
         Format::Text => diagnostics::print_verdict(&answer, &sources),
     }?;

@@ -5,8 +5,8 @@ use self_cell::self_cell;
 
 use super::lower::lower;
 use crate::json::Json;
-use crate::plan::{Plan, Profile, Walker};
-use crate::problem::{Loc, Problem};
+use crate::plan::{Extent, Plan, Profile, Walker};
+use crate::problem::{Code, Loc, Problem, Step};
 use crate::schema::{self, Checker, Descriptions, Document, Formats, Part, Resolver, Unwrapped};
 
 /// One schema.
@@ -19,6 +19,7 @@ pub struct Compiled<'a> {
     pub loc: &'a Loc,
     /// Among the parts.
     pub position: usize,
+    pub extent: Extent,
     checker: Checker,
     /// A schema without a plan can still check values.
     plan: Result<Plan<'a>, Vec<Problem>>,
@@ -30,6 +31,7 @@ pub struct Compiled<'a> {
 pub struct Loading {
     pub formats: Formats,
     pub tools: Tools,
+    pub extent: Extent,
 }
 
 /// How a list of tools is read.
@@ -52,7 +54,7 @@ self_cell!(
 );
 
 impl Loaded {
-    pub fn load(text: &str, Loading { formats, tools }: Loading) -> Result<Self, Vec<Problem>> {
+    pub fn load(text: &str, Loading { formats, tools, extent }: Loading) -> Result<Self, Vec<Problem>> {
         schema::budgeted(|| {
             let mut unwrapped = Unwrapped::read(text)?;
             let (envelope, warning, lists_tools) =
@@ -64,7 +66,7 @@ impl Loaded {
             let parts = parts.into_iter().map(|part| part.in_standard_dialect().into_owned()).collect();
             let unwrapped = Unwrapped { parts, envelope: envelope.map(Json::into_owned), lists_tools, warning };
             Self::try_new(unwrapped, |unwrapped| {
-                (0..unwrapped.parts.len()).map(|position| Compiled::new(unwrapped, position, formats)).collect()
+                (0..unwrapped.parts.len()).map(|position| Compiled::new(unwrapped, position, formats, extent)).collect()
             })
         })
     }
@@ -109,18 +111,24 @@ impl Loaded {
 }
 
 impl<'a> Compiled<'a> {
-    fn new(unwrapped: &'a Unwrapped<'a>, position: usize, formats: Formats) -> Result<Self, Vec<Problem>> {
+    fn new(
+        unwrapped: &'a Unwrapped<'a>,
+        position: usize,
+        formats: Formats,
+        extent: Extent,
+    ) -> Result<Self, Vec<Problem>> {
         let part = &unwrapped.parts[position];
         let document = Document::new(part);
         let resolver = Resolver::new(&document);
         let checker = Checker::build(&document, &resolver, formats)?;
-        let plan = || lower(&document, &resolver, Profile::Extended).map(Plan::indexed);
+        let plan = || lower(&document, &resolver, Profile::Extended).map(|plan| plan.indexed().covering(extent));
         Ok(Self {
             root: document.root,
             tool: part.tool.as_deref(),
             description: part.description.as_deref(),
             loc: &part.loc,
             position,
+            extent,
             checker,
             // A lone schema may be too much to plan and still check values. The tools of a list share one budget.
             plan: if unwrapped.parts.len() == 1 { schema::budgeted(plan) } else { plan() },
@@ -129,12 +137,15 @@ impl<'a> Compiled<'a> {
     }
 
     pub fn accepts(&self, value: &Json<'_>) -> bool {
-        self.checker.accepts(value)
+        self.checker.accepts(value) || self.extent == Extent::Piece && self.violations(value).is_empty()
     }
 
     /// Why a value is not accepted.
     pub fn violations(&self, value: &Json<'_>) -> Vec<Problem> {
-        self.checker.violations(value)
+        let all = self.checker.violations(value);
+        let Some(walker) = self.walker().ok().filter(|_| self.extent == Extent::Piece) else { return all };
+        let settled: Vec<_> = all.iter().filter(|problem| is_settled_in_a_piece(problem, value)).cloned().collect();
+        if settled.is_empty() && !walker.admits(walker.root(), value) { all } else { settled }
     }
 
     /// The schema is `{}`, which asks only to find and parse.
@@ -145,4 +156,11 @@ impl<'a> Compiled<'a> {
     pub fn walker(&self) -> Result<Walker<'_>, &[Problem]> {
         self.plan.as_ref().map(|plan| Walker::new(plan, &self.checker)).map_err(Vec::as_slice)
     }
+}
+
+/// Whether no other piece of the source can mend a violation: it is in an array's item, or in a scalar that was given.
+fn is_settled_in_a_piece(problem: &Problem, value: &Json<'_>) -> bool {
+    let is_in_item = problem.loc.0.iter().any(|step| matches!(step, Step::Index(_)));
+    let is_scalar = || value.at(&problem.loc.pointer()).is_some_and(|given| !given.is_null() && !given.is_container());
+    is_in_item || problem.code == Code::UnexpectedProperty || is_scalar()
 }

@@ -1,44 +1,40 @@
-//! Reads every date in the source, in figures or with the month's name.
+//! Reads every date in the source, in figures or with the month's name. Each figure is tried as the first of a date.
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use foldhash::HashMap;
-use regex_automata::Input;
-use regex_automata::meta::Regex;
-
-use super::folded::Folded;
+use super::folded::{Folded, is_letter};
+use super::months;
 use crate::work;
 
-/// English, German, French and Spanish, whole and short.
-const MONTHS: [&str; 12] = [
-    "january januar jänner janvier enero jan janv ene",
-    "february februar février fevrier febrero feb febr fév févr fev fevr",
-    "march märz maerz marz mars marzo mar mär mrz",
-    "april avril abril apr avr abr",
-    "may mai mayo",
-    "june juni juin junio jun",
-    "july juli juillet julio jul juil juill",
-    "august août aout agosto aug ago",
-    "september septembre septiembre setiembre sep sept set",
-    "october oktober octobre octubre oct okt",
-    "november novembre noviembre nov",
-    "december dezember décembre decembre diciembre dec dez déc dic",
-];
+/// What may stand between the parts, as in "the 21st day of March" and "5 de marzo de 2031".
+const FILLERS: [&str; 8] = ["day", "of", "the", "de", "del", "di", "do", "d"];
+/// What may follow a day's figure.
+const ORDINALS: [&str; 10] = ["st", "nd", "rd", "th", "er", "o", "e", "a", "ten", "го"];
+/// The signs after the year, month and day in Chinese and Japanese, and in Korean, whose letters are folded apart.
+const UNITS: [[&str; 3]; 2] =
+    [["年", "月", "日"], ["\u{1102}\u{1167}\u{11AB}", "\u{110B}\u{116F}\u{11AF}", "\u{110B}\u{1175}\u{11AF}"]];
+/// Marks between two parts. A form leaves blanks, as in "March ___5, 2031".
+const LONGEST_GAP: usize = 8;
+/// Characters of a month's name.
+const LONGEST_NAME: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Date {
-    year: u32,
-    month: u32,
-    day: u32,
+    year: u16,
+    month: u8,
+    day: u8,
 }
 
 impl Date {
-    /// The date that a date or date-time starts with.
+    /// The date that a text in the form `2031-03-05` is, or that a date-time starts with.
     pub fn from_iso(text: &str) -> Option<Self> {
-        let mut parts = text.get(.."2000-01-01".len())?.split('-').map(|part| part.parse().ok());
-        Some(Self { year: parts.next()??, month: parts.next()??, day: parts.next()?? })
+        let mut cursor = Cursor { text, at: 0 };
+        let (year, month, day) = (cursor.figure()?, cursor.figure_after("-")?, cursor.figure_after("-")?);
+        let ends_there =
+            matches!(cursor.rest().as_bytes(), [] | [b'T' | b't' | b' ', b'0'..=b'9', b'0'..=b'9', b':', ..]);
+        let is_iso = (year.len(), month.len(), day.len()) == (4, 2, 2) && ends_there;
+        is_iso.then(|| readings(year, month.parse().ok()?, day).next())?
     }
 }
 
@@ -48,77 +44,213 @@ impl fmt::Display for Date {
     }
 }
 
-static MONTH_BY_NAME: LazyLock<HashMap<String, u32>> = LazyLock::new(|| {
-    let names =
-        (1..).zip(MONTHS).flat_map(|(month, names)| names.split(' ').map(move |name| (Folded::new(name).text, month)));
-    names.collect()
-});
-
-static DATE: LazyLock<Regex> = LazyLock::new(|| {
-    let month = format!(r"(?:{})\.?", MONTH_BY_NAME.keys().map(String::as_str).collect::<Vec<_>>().join("|"));
-    let (small, year) = ("[0-9]{1,2}", "[0-9]{4}");
-    let day = format!(r"{small}(?:st|nd|rd|th|er|o|\.o?)?");
-    let mut spellings = vec![
-        format!("{day}(?: | of | de )?{month},?(?: | de | del | of )?{year}"),
-        format!("{month} (?:the )?{day}(?:, ?| ){year}"),
-        format!("{year},? {month} {small}"),
-        format!("{year} ?年 ?{small} ?月 ?{small}日"),
-    ];
-    for mark in ["-", "/", r"\. ?"] {
-        spellings.push(format!("{year}{mark}(?:{small}|{month}){mark}{small}"));
-        spellings.push(format!("{month}{mark}{small}{mark}{year}"));
-        spellings.push(format!("{small}{mark}(?:{small}|{month}){mark}(?:{year}|[0-9]{{2}})"));
-    }
-    spellings.push("[12][0-9]{7}".to_owned());
-    Regex::new(&format!(r"(?-u:\b)(?:{})", spellings.join("|"))).expect("a valid pattern")
-});
-
-/// Offers each reading of each date, with its span in the source.
-pub fn each(context: &Folded<'_>, offer: &mut impl FnMut(Date, Range<usize>)) {
-    work::unmetered(|| LazyLock::force(&DATE));
-    let mut from = 0;
-    while let Some(found) = DATE.find(Input::new(&context.text).range(from..)) {
-        work::charge(60);
-        let (before, after) = (&context.text.as_bytes()[..found.start()], &context.text.as_bytes()[found.end()..]);
-        let written = &context.text[found.range()];
-        let is_part = matches!(after, [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..]) && !written.ends_with('日')
-            || matches!(before, [.., b'0'..=b'9', b'.'])
-            || has_later_year(written, after);
-        // A number before a date can make a false start, so the true one is looked for inside.
-        from = if is_part || matches!(after, [b'-' | b'/', b'0'..=b'9', ..]) { found.start() + 1 } else { found.end() };
-        if let Some(span) = context.source_span(found.range()).filter(|_| !is_part) {
-            readings(written).into_iter().for_each(|date| offer(date, span.clone()));
-        }
-    }
-}
-
-/// In "order 4711 March 5, 2026", the first number is no year.
-fn has_later_year(written: &str, after: &[u8]) -> bool {
-    let starts_with_year = |text: &[u8]| text.iter().take(5).take_while(|byte| byte.is_ascii_digit()).count() == 4;
-    starts_with_year(written.as_bytes())
-        && written.contains(|c: char| c.is_ascii_alphabetic())
-        && starts_with_year(after.strip_prefix(b",").unwrap_or(after).trim_ascii_start())
-}
-
-/// What a spelling may mean: figures alone do not say whether the day or the month comes first.
-fn readings(spelling: &str) -> Vec<Date> {
-    let figures: Vec<_> = spelling.split(|c: char| !c.is_ascii_digit()).filter(|figure| !figure.is_empty()).collect();
-    let named =
-        spelling.split(|c: char| c.is_ascii() && !c.is_ascii_alphabetic()).find_map(|word| MONTH_BY_NAME.get(word));
-    let number = |figure: &str| figure.parse().unwrap_or(0);
-    let orders = match (figures.as_slice(), named) {
-        (&[year, day], Some(&month)) if year.len() == 4 => vec![(year, month, number(day))],
-        (&[day, year], Some(&month)) => vec![(year, month, number(day))],
-        (&[year, month, day], _) if year.len() == 4 => vec![(year, number(month), number(day))],
-        (&[first, second, year], _) => {
-            vec![(year, number(second), number(first)), (year, number(first), number(second))]
-        }
-        (&[all], _) if all.len() == 8 => vec![(&all[..4], number(&all[4..6]), number(&all[6..]))],
-        _ => Vec::new(),
+/// A year of two digits may be of either century.
+fn readings(year: &str, month: u8, day: &str) -> impl Iterator<Item = Date> {
+    let centuries: &[u16] = match year.len() {
+        2 => &[1900, 2000],
+        4 => &[0],
+        _ => &[],
     };
-    let dates = orders.into_iter().flat_map(|(year, month, day)| {
-        let centuries: &[u32] = if year.len() == 2 { &[1900, 2000] } else { &[0] };
-        centuries.iter().map(move |century| Date { year: century + number(year), month, day })
-    });
-    dates.collect()
+    let day =
+        day.parse().ok().filter(|number| (1..=31).contains(number) && day.len() <= 2 && (1..=12).contains(&month));
+    let year = year.parse::<u16>().ok();
+    centuries.iter().filter_map(move |century| Some(Date { year: century + year?, month, day: day? }))
+}
+
+/// A date as it is spelt in the folded text.
+struct Spelling<'t> {
+    range: Range<usize>,
+    year: &'t str,
+    month: u8,
+    day: &'t str,
+}
+
+/// Each reading of each date, with its span in the source.
+pub fn all(source: &Folded<'_>) -> Vec<(Date, Range<usize>)> {
+    let (text, mut found, mut at) = (source.text.as_str(), Vec::new(), 0);
+    work::charge(text.len() as u64 / 8);
+    while let Some(skipped) = text.as_bytes()[at..].iter().position(u8::is_ascii_digit) {
+        work::charge(8);
+        let start = Cursor { text, at: at + skipped };
+        at = start.at + start.rest().bytes().take_while(u8::is_ascii_digit).count();
+        let spellings = match at - start.at {
+            1 | 2 => [
+                month_first(start),
+                day_first(start),
+                in_figures(start, Order::DayFirst),
+                in_figures(start, Order::MonthFirst),
+            ],
+            4 => [year_first(start), with_units(start), None, None],
+            8 => [compact(start), None, None, None],
+            _ => continue,
+        };
+        for Spelling { range, year, month, day } in spellings.into_iter().flatten() {
+            let Some(span) = source.source_span(range.clone()).filter(|_| stands_alone(text, range)) else { continue };
+            work::charge(10);
+            found.extend(readings(year, month, day).map(|date| (date, span.clone())));
+        }
+    }
+    found
+}
+
+/// Not a part of a word, or of a longer numeral such as a version.
+fn stands_alone(text: &str, range: Range<usize>) -> bool {
+    let (before, after) = (&text.as_bytes()[..range.start], &text.as_bytes()[range.end..]);
+    let ends_in_figure = text.as_bytes()[range.end - 1].is_ascii_digit();
+    let starts_in_figure = text.as_bytes()[range.start].is_ascii_digit();
+    let goes_back =
+        matches!(before, [.., b'a'..=b'z']) || starts_in_figure && matches!(before, [.., b'0'..=b'9', b'.']);
+    !(goes_back || ends_in_figure && matches!(after, [b'.', b'0'..=b'9', ..]))
+}
+
+/// "March 5th, 2031". The cursor is at the day.
+fn month_first(mut cursor: Cursor<'_>) -> Option<Spelling<'_>> {
+    let before = cursor.text[..cursor.at].strip_suffix(" the ").unwrap_or(&cursor.text[..cursor.at]);
+    let name_end = before.len() - length_of(before.chars().rev(), LONGEST_GAP, |c| !is_letter(c));
+    let start = name_end - length_of(before[..name_end].chars().rev(), LONGEST_NAME, is_name_letter);
+    let month = months::named(&before[start..name_end])?;
+    let day = cursor.day()?;
+    let gap = cursor.gap();
+    // In "March 5, 20 boxes" there is no year.
+    let year = cursor.figure().filter(|year| year.len() == 4 || gap.ends_with(['-', '/', '\'']))?;
+    Some(Spelling { range: start..cursor.at, year, month, day })
+}
+
+/// "21st day of February, 2002", "30 DEC 17".
+fn day_first(mut cursor: Cursor<'_>) -> Option<Spelling<'_>> {
+    let (start, day, month) = (cursor.at, cursor.day()?, cursor.month()?);
+    cursor.skip_fillers();
+    let year = cursor.figure()?;
+    let is_time_or_amount = year.len() == 2 && matches!(cursor.rest().as_bytes(), [b':' | b',', b'0'..=b'9', ..]);
+    (!is_time_or_amount).then_some(Spelling { range: start..cursor.at, year, month, day })
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Order {
+    DayFirst,
+    MonthFirst,
+}
+
+/// "05.03.2031", "3/5/31".
+fn in_figures(mut cursor: Cursor<'_>, order: Order) -> Option<Spelling<'_>> {
+    let (start, [first, second, year]) = (cursor.at, cursor.three_figures()?);
+    let (day, month) = if order == Order::DayFirst { (first, second) } else { (second, first) };
+    Some(Spelling { range: start..cursor.at, year, month: month_number(month)?, day })
+}
+
+/// "2031-03-05", "2031. március 5".
+fn year_first(start: Cursor<'_>) -> Option<Spelling<'_>> {
+    let mut cursor = start;
+    if let Some([year, month, day]) = cursor.three_figures() {
+        return Some(Spelling { range: start.at..cursor.at, year, month: month_number(month)?, day });
+    }
+    cursor = start;
+    let (year, month, _, day) = (cursor.figure()?, cursor.month()?, cursor.gap(), cursor.figure()?);
+    let end = cursor.at;
+    // In "order 4711 March 5, 2026", the first number is no year.
+    cursor.gap();
+    let has_later_year = cursor.figure().is_some_and(|figure| figure.len() == 4);
+    (!has_later_year).then_some(Spelling { range: start.at..end, year, month, day })
+}
+
+/// "2031年3月5日".
+fn with_units(start: Cursor<'_>) -> Option<Spelling<'_>> {
+    UNITS.into_iter().find_map(|units| {
+        let mut cursor = start;
+        let [year, month, day] = units.map(|unit| {
+            cursor.skip(" ");
+            let figure = cursor.figure();
+            cursor.skip(" ");
+            figure.filter(|_| cursor.skip(unit))
+        });
+        Some(Spelling { range: start.at..cursor.at, year: year?, month: month_number(month?)?, day: day? })
+    })
+}
+
+/// "20310305".
+fn compact(mut cursor: Cursor<'_>) -> Option<Spelling<'_>> {
+    let (start, all) = (cursor.at, cursor.figure().filter(|all| all.starts_with(['1', '2']))?);
+    Some(Spelling { range: start..cursor.at, year: &all[..4], month: month_number(&all[4..6])?, day: &all[6..] })
+}
+
+fn month_number(figure: &str) -> Option<u8> {
+    figure.parse().ok().filter(|_| figure.len() <= 2)
+}
+
+fn is_name_letter(c: char) -> bool {
+    is_letter(c) && !c.is_ascii_digit()
+}
+
+/// The bytes of up to `most` first characters that are of a kind.
+fn length_of(characters: impl Iterator<Item = char>, most: usize, is_of_kind: impl Fn(char) -> bool) -> usize {
+    characters.take(most).take_while(|c| is_of_kind(*c)).map(char::len_utf8).sum()
+}
+
+#[derive(Clone, Copy)]
+struct Cursor<'t> {
+    text: &'t str,
+    at: usize,
+}
+
+impl<'t> Cursor<'t> {
+    fn rest(&self) -> &'t str {
+        &self.text[self.at..]
+    }
+
+    fn take(&mut self, most: usize, is_of_kind: impl Fn(char) -> bool) -> &'t str {
+        let taken = &self.rest()[..length_of(self.rest().chars(), most, is_of_kind)];
+        self.at += taken.len();
+        taken
+    }
+
+    fn skip(&mut self, expected: &str) -> bool {
+        let is_there = self.rest().starts_with(expected);
+        self.at += if is_there { expected.len() } else { 0 };
+        is_there
+    }
+
+    /// A longer one than any date has is cut short, and is still too long.
+    fn figure(&mut self) -> Option<&'t str> {
+        Some(self.take("20310305".len() + 1, |c| c.is_ascii_digit())).filter(|figure| !figure.is_empty())
+    }
+
+    fn figure_after(&mut self, mark: &str) -> Option<&'t str> {
+        self.skip(mark).then(|| self.figure())?
+    }
+
+    fn gap(&mut self) -> &'t str {
+        self.take(LONGEST_GAP, |c| !is_letter(c))
+    }
+
+    /// Parted twice by the same mark.
+    fn three_figures(&mut self) -> Option<[&'t str; 3]> {
+        let (first, mark) = (self.figure()?, Some(self.gap().trim()).filter(|mark| matches!(*mark, "-" | "/" | "."))?);
+        let (second, again, third) = (self.figure()?, self.gap().trim(), self.figure()?);
+        (again == mark).then_some([first, second, third])
+    }
+
+    /// Passes the next word, and the marks before it, if it is one of these.
+    fn skip_word(&mut self, words: &[&str]) -> bool {
+        let mut ahead = *self;
+        ahead.gap();
+        let is_there = words.contains(&ahead.take(LONGEST_NAME, is_name_letter));
+        *self = if is_there { ahead } else { *self };
+        is_there
+    }
+
+    fn skip_fillers(&mut self) {
+        _ = self.skip_word(&FILLERS) && self.skip_word(&FILLERS);
+        self.gap();
+    }
+
+    fn day(&mut self) -> Option<&'t str> {
+        let day = self.figure()?;
+        self.skip_word(&ORDINALS);
+        Some(day)
+    }
+
+    fn month(&mut self) -> Option<u8> {
+        self.skip_fillers();
+        months::named(self.take(LONGEST_NAME, is_name_letter))
+    }
 }

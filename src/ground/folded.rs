@@ -7,6 +7,7 @@ use regex_automata::util::look::LookMatcher;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
+use super::markup::{self, Markup};
 use crate::work;
 
 /// What Korean attaches to a noun; up to two in a row.
@@ -16,6 +17,9 @@ const KOREAN_PARTICLES: &str = "은 는 이 가 을 를 의 에 에서 에게 �
 const ARABIC_CLITICS: &str = "و ف ب ك ل وب ول وك فب فل ال وال فال بال كال لل وبال ولل";
 /// Bytes that are searched for either.
 const LONGEST_AFFIX: usize = 24;
+
+/// Stands for skipped markup in the folded text.
+pub const SKIPPED: char = '\u{1}';
 
 pub struct Folded<'s> {
     pub source: &'s str,
@@ -38,6 +42,38 @@ pub fn is_unspaced(c: char) -> bool {
         | '\u{3400}'..='\u{9FFF}' | '\u{F900}'..='\u{FAFF}' | '\u{FF66}'..='\u{FF9F}' | '\u{20000}'..='\u{323AF}')
 }
 
+fn is_accent(c: char) -> bool {
+    !c.is_ascii() && is_combining_mark(c)
+}
+
+/// What words are made of. All else is a mark.
+#[inline]
+pub fn is_letter(c: char) -> bool {
+    c.is_alphanumeric() || is_accent(c)
+}
+
+/// The first character, which may be written as an entity, and its length.
+fn character(text: &str) -> Option<(char, usize)> {
+    let first = text.chars().next()?;
+    (first == '&').then(|| markup::entity(text)).flatten().or(Some((first, first.len_utf8())))
+}
+
+/// The length of the ASCII text at the start that only its case can change. Most of a source is such text.
+fn plain_length(text: &[u8]) -> usize {
+    const IS_PLAIN: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], b' ');
+        while byte <= b'~' {
+            table[byte as usize] = !matches!(byte, b'"' | b'`' | b'&' | b'<' | b'>' | b'+' | b']');
+            byte += 1;
+        }
+        table
+    };
+    // An accent or more white space may follow the last one.
+    let stays =
+        |pair: &[u8]| IS_PLAIN[usize::from(pair[0])] & pair[1].is_ascii() & ((pair[0] > b' ') | (pair[1] > b' '));
+    text.windows(2).take_while(|pair| stays(pair)).count()
+}
+
 fn plain_mark(c: char) -> char {
     match c {
         '‘' | '’' | '‚' | '‛' | '′' | 'ʼ' | '`' | '´' | '“' | '”' | '„' | '‟' | '″' | '«' | '»' | '‹' | '›' | '"'
@@ -48,37 +84,56 @@ fn plain_mark(c: char) -> char {
 }
 
 impl<'s> Folded<'s> {
-    pub fn new(source: &'s str) -> Self {
-        work::charge(source.len() as u64);
+    pub fn new(source: &'s str, markup: Markup) -> Self {
+        work::charge(source.len() as u64 / 2);
         let mut folded =
             Self { source, text: String::with_capacity(source.len()), origins: Vec::with_capacity(source.len() + 1) };
-        let mut characters = source.char_indices().peekable();
-        while let Some((start, c)) = characters.next() {
-            let mut end = start + c.len_utf8();
-            if c.is_whitespace() {
-                while let Some((at, space)) = characters.next_if(|(_, next)| is_blank(*next)) {
-                    end = at + space.len_utf8();
-                }
-                // Where words have no spaces, a line may break anywhere.
-                if !(source[..start].ends_with(is_unspaced) && source[end..].starts_with(is_unspaced)) {
-                    folded.push(' ', start);
-                }
-                continue;
+        let mut at = 0;
+        while at < source.len() {
+            let run = &source[at..at + plain_length(&source.as_bytes()[at..])];
+            folded.text.push_str(run);
+            folded.origins.extend(at as u32..(at + run.len()) as u32);
+            at = folded.push_next(at + run.len(), markup);
+        }
+        folded.text.make_ascii_lowercase();
+        folded.origins.push(source.len() as u32);
+        folded
+    }
+
+    /// Folds what stands at `start`: markup, a run of white space, or a character with its accents. Returns its end.
+    fn push_next(&mut self, start: usize, markup: Markup) -> usize {
+        work::charge(2);
+        let source = self.source;
+        if let Some(length) = (markup == Markup::Skipped).then(|| markup::length_at(source, start)).flatten() {
+            self.push(SKIPPED, start);
+            return start + length;
+        }
+        let Some((c, length)) = character(&source[start..]) else { return start };
+        let rest = &source[start + length..];
+        if c.is_whitespace() {
+            let after = rest.trim_start_matches(is_blank);
+            // Where words have no spaces, a line may break anywhere.
+            if !(source[..start].ends_with(is_unspaced) && after.starts_with(is_unspaced)) {
+                self.push(' ', start);
             }
-            while let Some((at, mark)) = characters.next_if(|(_, next)| !next.is_ascii() && is_combining_mark(*next)) {
-                end = at + mark.len_utf8();
-            }
-            if end == start + 1 || ('\u{4E00}'..='\u{9FFF}').contains(&c) && end == start + c.len_utf8() {
-                folded.push(c.to_ascii_lowercase(), start);
-            } else if !is_invisible(c) {
-                for part in source[start..end].chars().map(plain_mark).nfkd().default_case_fold().nfkd() {
-                    work::charge(8);
-                    folded.push(part, start);
+            return source.len() - after.len();
+        }
+        let accents = &rest[..rest.len() - rest.trim_start_matches(is_accent).len()];
+        match c {
+            _ if is_invisible(c) => {}
+            '≥' | '⩾' | '≧' => ">=".chars().for_each(|part| self.push(part, start)),
+            '≤' | '⩽' | '≦' => "<=".chars().for_each(|part| self.push(part, start)),
+            '≠' => "!=".chars().for_each(|part| self.push(part, start)),
+            // The last two would fold to letters, and so join the word before them.
+            '\0'..='\x7f' | '\u{4E00}'..='\u{9FFF}' | '™' | '℠' if accents.is_empty() => self.push(c, start),
+            _ => {
+                for part in [plain_mark(c)].into_iter().chain(accents.chars()).nfkd().default_case_fold().nfkd() {
+                    work::charge(6);
+                    self.push(part, start);
                 }
             }
         }
-        folded.origins.push(source.len() as u32);
-        folded
+        start + length + accents.len()
     }
 
     #[inline]
@@ -149,10 +204,15 @@ impl<'s> Folded<'s> {
             (before.as_bytes(), after.as_bytes()),
             ([.., b'0'..=b'9'], [b'.' | b',', b'0'..=b'9', ..]) | ([.., b'0'..=b'9', b'.' | b','], [b'0'..=b'9', ..])
         );
-        // A sign such as ™ folds to letters, yet ends a word.
-        let is_sign =
-            || self.source[self.origins[at] as usize..].starts_with(|c: char| !c.is_alphanumeric() && c != '_');
+        let is_after_minus = after.starts_with(|c: char| c.is_ascii_digit())
+            && before.strip_suffix('-').is_some_and(|rest| rest.ends_with([' ', '(']));
+        // A sign such as ℃ folds to letters, yet ends a word.
+        let is_sign = || {
+            self.source[self.origins[at] as usize..]
+                .starts_with(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '&'))
+        };
         in_numeral
+            || is_after_minus
             || word_before
                 && word_after
                 && !before.ends_with(is_unspaced)

@@ -4,12 +4,20 @@
 mod contents;
 mod dates;
 mod folded;
-mod loose;
+mod gaps;
+mod letters;
+mod markup;
+mod months;
+mod near;
+mod needles;
 mod number_words;
 mod numbers;
+mod numerals;
 mod occurrences;
 mod placement;
 mod rows;
+mod scales;
+mod source;
 mod strings;
 mod targets;
 
@@ -19,11 +27,14 @@ use std::ops::Range;
 use foldhash::HashMap;
 use strum::{EnumString, VariantNames};
 
-pub use contents::{Contents, Piece};
+pub use contents::{Contents, Token};
+pub use source::{Source, ends_sentence};
 
 use crate::json::Json;
 use crate::plan::Walker;
-use crate::problem::Loc;
+use crate::problem::{Loc, shorten};
+use crate::{limits, work};
+use targets::{Collected, Sought};
 
 /// Whether an extracted value must stand in the source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, VariantNames)]
@@ -42,12 +53,21 @@ pub enum Grounding {
 pub struct Grounded {
     pub(crate) loc: Loc,
     pub(crate) found: Option<Found>,
+    /// For a missing string, the passage that it almost is.
+    pub(crate) near: Option<Near>,
 }
 
 impl Grounded {
     /// `exact`, `normalized` or `missing`.
     pub fn status(&self) -> &'static str {
         self.found.as_ref().map_or("missing", |found| if found.exact { "exact" } else { "normalized" })
+    }
+
+    /// The start and the end of its span or its near passage.
+    pub(crate) fn offsets_mut(&mut self) -> impl Iterator<Item = &mut usize> {
+        let spans =
+            self.found.iter_mut().map(|found| &mut found.span).chain(self.near.iter_mut().map(|near| &mut near.span));
+        spans.flat_map(|span| [&mut span.start, &mut span.end])
     }
 }
 
@@ -58,6 +78,13 @@ pub struct Found {
     pub span: Range<usize>,
     /// It occurs only among the values of other items of its array.
     pub is_out_of_place: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Near {
+    pub span: Range<usize>,
+    /// The passage, short enough for a message.
+    pub excerpt: String,
 }
 
 /// The values that a search looks for, by the key that it finds them under.
@@ -74,19 +101,38 @@ pub fn usual_steps(context: &str) -> u64 {
     4 * context.len() as u64
 }
 
-pub fn ground<'v>(walker: Walker<'_>, value: &'v Json<'v>, context: &str) -> Vec<Grounded> {
+pub fn ground<'v>(walker: Walker<'_>, value: &'v Json<'v>, source: &Source<'_>) -> Vec<Grounded> {
     let collected = targets::collect(walker, value);
-    let occurrences = occurrences::search(&collected.values, context);
-    let found = placement::place(&collected, &occurrences, context);
-    let mut grounded: Vec<_> =
-        collected.targets.into_iter().zip(found).map(|(target, found)| Grounded { loc: target.loc, found }).collect();
-    count_code_points(&mut grounded, context);
+    let occurrences = occurrences::search(&collected.values, source);
+    let found = placement::place(&collected, &occurrences, source.text);
+    let near = near_passages(&collected, |id| occurrences[id].is_empty(), source);
+    let targets = collected.targets.into_iter().zip(found);
+    let mut grounded: Vec<_> = targets
+        .map(|(target, found)| Grounded { loc: target.loc, found, near: near.get(&target.value).cloned() })
+        .collect();
+    count_code_points(&mut grounded, source.text);
     grounded
 }
 
+/// By the value's index.
+fn near_passages(
+    collected: &Collected<'_>,
+    is_missing: impl Fn(usize) -> bool,
+    source: &Source<'_>,
+) -> HashMap<usize, Near> {
+    let missing =
+        collected.values.iter().enumerate().filter(|(id, sought)| matches!(sought, Sought::Text(_)) && is_missing(*id));
+    let (ids, texts): (Vec<_>, Vec<_>) = missing.map(|(id, sought)| (id, sought.written())).unzip();
+    let near = |span: Range<usize>| {
+        let head = source.text[span.clone()].chars().take(limits::NEAR_CHARS + 1).collect();
+        Near { span, excerpt: shorten(head, limits::NEAR_CHARS) }
+    };
+    ids.into_iter().zip(near::passages(source, &texts)).filter_map(|(id, span)| Some((id, near(span?)))).collect()
+}
+
 fn count_code_points(grounded: &mut [Grounded], context: &str) {
-    let spans = grounded.iter_mut().filter_map(|grounded| grounded.found.as_mut());
-    let mut offsets: Vec<_> = spans.flat_map(|Found { span, .. }| [&mut span.start, &mut span.end]).collect();
+    work::charge(context.len() as u64 / 128);
+    let mut offsets: Vec<_> = grounded.iter_mut().flat_map(Grounded::offsets_mut).collect();
     offsets.sort_unstable();
     let (mut bytes, mut code_points) = (0, 0);
     for offset in offsets {

@@ -92,7 +92,9 @@ mod tests {
     fn a_phrase_is_read_whole() {
         let numbers = |text: &str| {
             let mut found = Vec::new();
-            each(&Folded::new(text), &mut |value, span| found.push(format!("{value}={}", &text[span])));
+            each(&Folded::new(text, super::super::markup::Markup::Kept), &mut |value, span| {
+                found.push(format!("{value}={}", &text[span]))
+            });
             found.join(", ")
         };
         assert_eq!(numbers("Sixty days, twenty-one boxes"), "60=Sixty, 21=twenty-one");

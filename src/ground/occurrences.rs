@@ -1,12 +1,13 @@
 //! Every place where each value occurs.
 
+use std::hash::Hash;
 use std::ops::Range;
 
 use indexmap::IndexSet;
 
-use super::folded::Folded;
+use super::source::Source;
 use super::targets::Sought;
-use super::{dates, loose, numbers, strings, wanted};
+use super::{Wanted, strings, wanted};
 use crate::work;
 
 #[derive(Clone)]
@@ -18,39 +19,19 @@ pub struct Occurrence {
 }
 
 /// For each value, its occurrences from left to right.
-pub fn search(values: &IndexSet<Sought<'_>>, context: &str) -> Vec<Vec<Occurrence>> {
+pub fn search(values: &IndexSet<Sought<'_>>, source: &Source<'_>) -> Vec<Vec<Occurrence>> {
     let mut occurrences = vec![Vec::new(); values.len()];
-    let ends = unit_ends(context);
-    let mut record = |ids: &[usize], span: Range<usize>| {
-        for &id in ids {
-            work::charge(16 + span.len() as u64 / 8);
-            let (exact, unit) =
-                (context[span.clone()] == *values[id].written(), ends.partition_point(|end| *end < span.start));
-            occurrences[id].push(Occurrence { span: span.clone(), exact, unit });
-        }
+    let mut record = |id: usize, span: Range<usize>| {
+        work::charge(16 + span.len() as u64 / 8);
+        let (exact, unit) = (source.text[span.clone()] == *values[id].written(), source.unit_at(span.start));
+        occurrences[id].push(Occurrence { span, exact, unit });
     };
     let all = || values.iter().enumerate();
-    let folded = Folded::new(context);
-    let texts = wanted(all().map(|(id, sought)| (id, sought.as_text())));
-    strings::search(&folded, &texts, &mut record);
-    loose::search(&folded, &texts, &mut record);
-    let amounts = wanted(all().map(|(id, sought)| (id, sought.as_number())));
-    if !amounts.is_empty() {
-        numbers::each(&folded, &mut |value, span| {
-            work::charge(10 + value.len() as u64);
-            if let Some(ids) = amounts.get(&crate::json::Decimal::new(value)) {
-                record(ids, span);
-            }
-        });
-    }
-    let days = wanted(all().map(|(id, sought)| (id, sought.as_date())));
-    if !days.is_empty() {
-        dates::each(&folded, &mut |date, span| {
-            if let Some(ids) = days.get(&date) {
-                record(ids, span);
-            }
-        });
-    }
+    let texts: Vec<_> = all().filter_map(|(id, sought)| Some((id, sought.as_text()?))).collect();
+    strings::search(source, &texts, &mut record);
+    look_up(wanted(all().map(|(id, sought)| (id, sought.as_number()))), || source.numbers(), &mut record);
+    look_up(wanted(all().map(|(id, sought)| (id, sought.as_date()))), || source.dates(), &mut record);
+
     for list in &mut occurrences {
         list.sort_by_key(|occurrence| (occurrence.span.start, !occurrence.exact));
         list.dedup_by(|later, earlier| later.span.start < earlier.span.end && (earlier.exact || !later.exact));
@@ -58,16 +39,17 @@ pub fn search(values: &IndexSet<Sought<'_>>, context: &str) -> Vec<Vec<Occurrenc
     occurrences
 }
 
-fn unit_ends(context: &str) -> Vec<usize> {
-    work::scan(context.len());
-    let ends = context.match_indices(['\n', '.', '!', '?', '。']);
-    ends.filter(|(at, mark)| *mark == "\n" || ends_sentence(&context[*at..])).map(|(at, _)| at).collect()
-}
-
-/// Whether `text` starts with the mark that ends a sentence.
-pub fn ends_sentence(text: &str) -> bool {
-    let next = text.strip_prefix(['.', '!', '?']).and_then(|rest| rest.strip_prefix(char::is_whitespace));
-    text.starts_with('。') || next.is_some_and(|next| !next.starts_with(char::is_lowercase))
+/// Records those of the source's numbers or dates that are wanted.
+fn look_up<'s, K: Hash + Eq + 's>(
+    wanted: Wanted<K>,
+    held: impl FnOnce() -> &'s [(K, Range<usize>)],
+    record: &mut impl FnMut(usize, Range<usize>),
+) {
+    let held = if wanted.is_empty() { &[] } else { held() };
+    work::charge(held.len() as u64 / 2);
+    for (key, span) in held {
+        wanted.get(key).into_iter().flatten().for_each(|id| record(*id, span.clone()));
+    }
 }
 
 /// The occurrences that start in `window`.

@@ -15,7 +15,7 @@
 
 use std::ops::Range;
 
-use super::occurrences::ends_sentence;
+use super::source::ends_sentence;
 use crate::work;
 
 /// Bytes on each side of an anchor in which its row's ends are looked for.

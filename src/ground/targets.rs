@@ -3,8 +3,8 @@
 use indexmap::IndexSet;
 
 use super::dates::Date;
-use super::folded::{Folded, is_blank};
-use crate::json::{Decimal, Json, is_number};
+use super::source::NumberKey;
+use crate::json::{Json, is_number};
 use crate::plan::{Extraction, Kind, Shape, Slot, Walker};
 use crate::problem::{Loc, Trail};
 use crate::work;
@@ -52,18 +52,13 @@ impl<'v> Sought<'v> {
         written
     }
 
-    /// A date-time is looked for as text too, since it may stand there exactly.
-    pub fn as_text(self) -> Option<String> {
-        let is_text = match self {
-            Self::Text(_) => true,
-            Self::Number(_) => false,
-            Self::Date(written) => written.len() > "2000-01-01".len() || self.as_date().is_none(),
-        };
-        is_text.then(|| Folded::new(self.written().trim_matches(is_blank)).text).filter(|text| !text.is_empty())
+    /// A date is looked for as text too, since a date-time may stand there exactly.
+    pub fn as_text(self) -> Option<&'v str> {
+        if let Self::Text(written) | Self::Date(written) = self { Some(written) } else { None }
     }
 
-    pub fn as_number(self) -> Option<Decimal> {
-        if let Self::Number(written) = self { Some(Decimal::new(written)) } else { None }
+    pub fn as_number(self) -> Option<NumberKey> {
+        if let Self::Number(written) = self { Some(NumberKey::of(written)) } else { None }
     }
 
     pub fn as_date(self) -> Option<Date> {
@@ -177,7 +172,7 @@ impl<'p, 'v> Walk<'p, 'v> {
             (_, Json::Number(digits)) => Sought::Number(digits),
             (_, Json::String(text)) if text.trim().is_empty() => return None,
             (_, Json::String(text)) if is_number(text) && takes_number() => Sought::Number(text),
-            (Extraction::Date, Json::String(text)) => Sought::Date(text),
+            (_, Json::String(text)) if Date::from_iso(text).is_some() => Sought::Date(text),
             (_, Json::String(text)) => Sought::Text(text),
             _ => return None,
         })

@@ -2,6 +2,7 @@
 
 mod field;
 mod path;
+mod piece;
 mod range;
 pub mod selector;
 mod shape;
@@ -12,6 +13,7 @@ use foldhash::{HashMap, HashSet};
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
 pub use field::{Extraction, Field, Mode};
+pub use piece::Extent;
 pub use range::{Counts, Integers, Range};
 pub use shape::{Anchor, Annotations, Array, Choice, Entry, Kind, Object, Property, Rest, Scalar, Shape, Text, Values};
 pub use walker::{Slot, Walker};

@@ -106,6 +106,8 @@ pub struct Object<'a> {
     pub rest: Rest,
     /// Subschemas that the plan leaves out, such as `then`, may name more properties.
     pub has_conditions: bool,
+    /// It answers for a piece of the source, and may lack any property.
+    pub is_partial: bool,
 }
 
 pub struct Property<'a> {
@@ -150,7 +152,8 @@ impl Index<'_> {
 impl Object<'_> {
     /// It has properties, and yet takes an object with only other names.
     pub fn is_lax(&self) -> bool {
-        let is_all_optional = !self.properties.is_empty() && self.properties.iter().all(|property| !property.required);
+        let is_all_optional = !self.properties.is_empty()
+            && (self.is_partial || self.properties.iter().all(|property| !property.required));
         is_all_optional && !self.closed && !self.has_conditions
     }
 }

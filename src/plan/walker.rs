@@ -157,7 +157,8 @@ impl<'p> Walker<'p> {
                     chosen.all(|(name, value)| fits(self.member(shape, name), value))
                 };
                 // Scalars first: a wrong tag rules a variant out before its depths are searched.
-                object.properties.iter().all(|property| !property.required || members.has(property.name))
+                (object.is_partial
+                    || object.properties.iter().all(|property| !property.required || members.has(property.name)))
                     && all(false)
                     && all(true)
             }

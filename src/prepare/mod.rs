@@ -13,11 +13,13 @@ mod request;
 mod rewrite;
 mod samples;
 mod schema;
+mod split;
 mod target;
 mod variants;
 
 pub use adapted::Adapted;
 pub use form::Form;
-pub use request::{Preparation, Prepared, Retry, Use};
+pub use request::{Preparation, Prepared, PreparedPiece, Retry, Use};
 pub use rewrite::Restored;
+pub use split::Cut;
 pub use target::Target;

@@ -18,6 +18,8 @@ If the source does not state a value, write null, or leave an optional field out
 const CONVERSE: &str = "Fill in the fields, and answer with JSON alone. Copy what the user's text or files state, \
 unless a field's name or description asks for something else, such as a summary, a code or a format. \
 If they should state a value and do not, write null, or leave an optional field out.";
+pub const OF_A_PIECE: &str = " The source is one part of a longer document. Write null for what this part does not state, \
+    and list every item that stands whole in it.";
 const WRITE: &str = "Fill in the fields, and answer with JSON alone.";
 /// Providers want a last turn from the user.
 pub const WITHOUT_SOURCE: &str = "Write the JSON.";

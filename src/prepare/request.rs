@@ -6,10 +6,12 @@ use strum::{EnumString, VariantNames};
 
 use super::body::{Body, Constraint, Role, Turn};
 use super::prompt::{self, Task};
+use super::split::{self, Cut};
 use super::target::Enforcer;
 use super::{Adapted, Form, Target, examples, grammar};
-use crate::ground::Grounding;
+use crate::ground::{Contents, Grounding};
 use crate::json::Json;
+use crate::plan::Extent;
 use crate::problem::{Code, ErrorKind, Problem, Problems, Refusal};
 use crate::{limits, parse, work};
 
@@ -38,6 +40,7 @@ pub struct Preparation<'r> {
     pub(crate) messages: Option<Cow<'r, str>>,
     pub(crate) using: Use,
     pub(crate) grounding: Option<Grounding>,
+    pub(crate) split: Option<usize>,
     pub(crate) logprobs: Option<bool>,
 }
 
@@ -45,9 +48,18 @@ pub struct Preparation<'r> {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Prepared {
-    /// As JSON text.
+    /// As JSON text. Empty if there are pieces.
     pub(crate) body: String,
+    pub(crate) pieces: Vec<PreparedPiece>,
     pub(crate) warnings: Problems,
+}
+
+/// The request for one piece of a long source.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct PreparedPiece {
+    pub(crate) cut: Cut,
+    pub(crate) body: String,
 }
 
 /// An answer that was refused, and what the model was told of it.
@@ -69,6 +81,29 @@ impl Preparation<'_> {
     pub(crate) fn asks_for_logprobs(&self) -> bool {
         self.logprobs.unwrap_or(!self.target.refuses_logprobs())
     }
+
+    pub(crate) fn extent(&self) -> Extent {
+        if self.split.is_some() { Extent::Piece } else { Extent::Whole }
+    }
+
+    /// The pieces of the source. None are made without `split`.
+    pub(crate) fn cuts(&self) -> Result<Vec<Cut>, Refusal> {
+        match (self.split, self.context.as_deref()) {
+            (None, _) => Ok(Vec::new()),
+            (Some(0), _) => {
+                Err(invalid("split", Code::InvalidMember, "\"split\" is the most characters in a piece, such as 8000."))
+            }
+            (_, None) => {
+                Err(invalid("context", Code::MissingMember, "\"split\" needs the source text as \"context\"."))
+            }
+            _ if self.using == Use::Tools => Err(invalid(
+                "split",
+                Code::ConflictingMembers,
+                "Tool calls cannot be joined. Send \"split\" or \"use\": \"tools\", not both.",
+            )),
+            (Some(size), Some(source)) => split::cuts(source, size),
+        }
+    }
 }
 
 fn invalid(member: &str, code: Code, msg: &str) -> Refusal {
@@ -76,11 +111,35 @@ fn invalid(member: &str, code: Code, msg: &str) -> Refusal {
 }
 
 impl Adapted {
-    pub fn request(&self, asked: &Preparation<'_>, retries: &[Retry]) -> Result<Prepared, Refusal> {
+    /// The request for the source, or one for each of its pieces.
+    pub fn prepare(&self, asked: &Preparation<'_>) -> Result<Prepared, Refusal> {
+        let cuts = asked.cuts()?;
+        let Some(source) = asked.context.as_deref().filter(|_| !cuts.is_empty()) else {
+            return self.request(asked, asked.context.as_deref(), &[]);
+        };
         let mut warnings = Problems::default();
         let opening = self.opening(asked, &mut warnings)?;
-        let body = self.body(asked, &opening, asked.context.as_deref(), retries, &mut warnings);
-        Ok(Prepared { body, warnings })
+        let mut pieces = Vec::new();
+        for cut in cuts {
+            let mut own = Problems::default();
+            let body = self.body(asked, &opening, Some(&source[cut.bytes.clone()]), &[], &mut own);
+            warnings.extend_with_new(own.into_vec());
+            pieces.push(PreparedPiece { cut, body });
+        }
+        Ok(Prepared { body: String::new(), pieces, warnings })
+    }
+
+    /// One request, about the whole source or a piece of it.
+    pub fn request(
+        &self,
+        asked: &Preparation<'_>,
+        source: Option<&str>,
+        retries: &[Retry],
+    ) -> Result<Prepared, Refusal> {
+        let mut warnings = Problems::default();
+        let opening = self.opening(asked, &mut warnings)?;
+        let body = self.body(asked, &opening, source, retries, &mut warnings);
+        Ok(Prepared { body, pieces: Vec::new(), warnings })
     }
 
     fn opening<'r>(&self, asked: &'r Preparation<'_>, warnings: &mut Problems) -> Result<Opening<'r>, Refusal> {
@@ -120,7 +179,8 @@ impl Adapted {
             (false, false) => Task::Converse,
             (false, true) => Task::Write,
         };
-        let mut system = [task.in_words(), &self.wording.fields].concat();
+        let extent = if asked.extent() == Extent::Piece { prompt::OF_A_PIECE } else { "" };
+        let mut system = [task.in_words(), extent, &self.wording.fields].concat();
         system.extend(instructions.into_iter().flat_map(|words| ["\n\n", words]));
         Ok(Opening { system: Some(system), examples, messages })
     }
@@ -153,7 +213,7 @@ impl Adapted {
         let part = self.loaded().for_text().filter(|_| asked.using == Use::Format);
         let form = part.and_then(|part| self.form(part)).filter(|_| self.target.subset().enforcer == Enforcer::Grammar);
         let held = source.filter(|_| asked.grounding != Some(Grounding::Report));
-        let grammar = form.map(|form| grammar_for(form, held, warnings));
+        let grammar = form.map(|form| grammar_for(form, self.target, held, warnings));
         let constraint = match part {
             Some(part) => {
                 let schema = self.fitted(part).and_then(|fitted| fitted.schema.as_deref());
@@ -176,16 +236,25 @@ impl Adapted {
 }
 
 /// A grammar in which extracted fields are what `source` holds, if it is short enough for that.
-fn grammar_for(form: Form<'_>, source: Option<&str>, warnings: &mut Problems) -> String {
-    let short = source.filter(|source| source.len() <= limits::GRAMMAR_SOURCE_BYTES);
-    if short != source {
+fn grammar_for(form: Form<'_>, target: Target, source: Option<&str>, warnings: &mut Problems) -> String {
+    let excess = source.and_then(|source| excess_for_spans(target, source));
+    if let Some(excess) = &excess {
         let msg = format!(
-            "The source is longer than {} KiB, so the grammar keeps only the shape and values can be invented. Send \"split\" to take it in pieces, or validate with \"grounding\": \"require\".",
-            limits::GRAMMAR_SOURCE_BYTES / limits::KIB
+            "The source has more than {excess}, so the grammar keeps only the shape and values can be invented. Send \"split\" to take it in pieces, or validate with \"grounding\": \"require\".",
         );
         warnings.push(Problem::new("context", Code::SourceTooLong, msg));
     }
-    grammar::write(form, short, warnings)
+    grammar::write(form, source.filter(|_| excess.is_none()), warnings)
+}
+
+/// The limit that a source is past, in words.
+fn excess_for_spans(target: Target, source: &str) -> Option<String> {
+    if source.len() > limits::GRAMMAR_SOURCE_BYTES {
+        return Some(format!("{} KiB", limits::GRAMMAR_SOURCE_BYTES / limits::KIB));
+    }
+    let (may_run_llguidance, most) = (target != Target::LlamaCpp, limits::LLGUIDANCE_SOURCE_TOKENS);
+    let is_past = may_run_llguidance && source.len() > most && Contents::new(source).tokens().len() > most;
+    is_past.then(|| format!("{most} words and marks"))
 }
 
 /// The member `messages`, from its JSON text.

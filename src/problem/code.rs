@@ -88,6 +88,7 @@ pub enum Code {
     TooManyProblems,
     TooManyReferences,
     TooManyTools,
+    TooManyPieces,
     PathsTooLong,
     NumberTooLarge,
     PatternTooLarge,
@@ -167,6 +168,7 @@ pub enum Code {
     NothingToGround,
     OutOfPlace,
     VariantLost,
+    PiecesDisagree,
 }
 
 #[cfg(test)]

@@ -33,6 +33,13 @@ impl Problem {
         Self { position: Some(position), ..Self::new(self.loc, self.code, msg) }
     }
 
+    /// Moves it into a piece, unless it is about what all pieces share, such as the schema.
+    pub(crate) fn in_piece(self, piece: usize) -> Self {
+        let is_in_answer =
+            matches!(self.loc.0.first(), Some(Step::Name(member)) if member == "output" || member == "response");
+        if is_in_answer { Self { loc: self.loc.in_piece(piece), ..self } } else { self }
+    }
+
     /// Roughly its memory.
     pub(crate) fn size(&self) -> usize {
         256 + self.msg.len() + 8 * self.loc.size()
@@ -66,6 +73,16 @@ impl Problems {
         self.place_bytes += problem.loc.size();
         let crowded = self.listed.len() + 1 == limits::PROBLEMS || self.place_bytes > limits::PLACE_BYTES;
         self.listed.push(if crowded { Self::more(problem.loc.root()) } else { problem });
+    }
+
+    /// Adds those that it does not have yet.
+    pub fn extend_with_new(&mut self, problems: impl IntoIterator<Item = Problem>) {
+        for problem in problems {
+            work::charge(self.listed.len() as u64);
+            if !self.listed.contains(&problem) {
+                self.push(problem);
+            }
+        }
     }
 
     /// The entry that ends an incomplete list.
@@ -135,6 +152,11 @@ impl Refusal {
     pub fn of_text(self, text: &str) -> Self {
         work::scan(text.len());
         Self { raw_text: (self.kind != ErrorKind::LimitExceeded).then(|| text.to_owned()), ..self }
+    }
+
+    /// As the refusal of the whole, where it is about the answer to one piece of a long source.
+    pub fn in_piece(self, piece: usize) -> Self {
+        Self { detail: self.detail.into_iter().map(|problem| problem.in_piece(piece)).collect(), ..self }
     }
 
     pub fn internal() -> Self {

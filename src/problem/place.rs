@@ -43,6 +43,26 @@ impl Loc {
         loc
     }
 
+    /// The same place in the answer to one piece of a long source.
+    pub fn in_piece(self, piece: usize) -> Self {
+        Self([Self::from("pieces").index(piece).0, self.0].concat())
+    }
+
+    /// The inverse of [`in_piece`](Self::in_piece), for a place that is in one.
+    pub fn split_piece(&self) -> Option<(usize, Self)> {
+        match self.0.as_slice() {
+            [Step::Name(member), Step::Index(piece), rest @ ..] if member == "pieces" => {
+                Some((*piece, Self(rest.to_vec())))
+            }
+            _ => None,
+        }
+    }
+
+    /// The pointer into the value that the model wrote, for the whole source or for a piece.
+    pub fn pointer_in_answer(&self) -> String {
+        self.split_piece().map_or_else(|| self.pointer(), |(_, loc)| loc.pointer())
+    }
+
     pub fn root(&self) -> Self {
         Self(self.0.iter().take(1).cloned().collect())
     }

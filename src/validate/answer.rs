@@ -22,6 +22,8 @@ pub struct Answer<'t> {
     pub(crate) calls: Option<Vec<Call<'t>>>,
     pub(crate) truncated: bool,
     pub(crate) repairs: Repairs,
+    /// For a long source: the piece of each repair.
+    pub(crate) repaired_pieces: Vec<usize>,
     pub(crate) warnings: Problems,
     pub(crate) grounding: Option<Vec<Grounded>>,
     pub(crate) confidence: Option<Vec<Confidence>>,
@@ -100,6 +102,7 @@ impl<'t> Answer<'t> {
             calls: self.calls.map(|calls| calls.into_iter().map(own).collect()),
             truncated: self.truncated,
             repairs: self.repairs,
+            repaired_pieces: self.repaired_pieces,
             warnings: self.warnings,
             grounding: self.grounding,
             confidence: self.confidence,

@@ -3,17 +3,20 @@
 use super::answer::Answer;
 use super::choose::{self, Chooser};
 use super::options::{Decimals, Pick, Validation, Wanted, Warnings};
-use super::{confidence, decimals};
+use super::{confidence, decimals, grounding};
 use crate::compiler::{Compiled, Loaded};
-use crate::ground::{self, Grounding};
+use crate::ground::Grounded;
 use crate::json::Json;
 use crate::limits;
 use crate::parse::Ending;
-use crate::plan::Walker;
+use crate::plan::{Extent, Walker};
 use crate::prepare::{Adapted, Form};
-use crate::problem::{Code, ErrorKind, Loc, Position, Problem, Problems, Refusal, shown};
+use crate::problem::{Code, ErrorKind, Position, Problem, Problems, Refusal};
 use crate::providers::Token;
 use crate::recover::{self, Abort, Findings, Fit};
+
+/// Looks for a value's extracted fields in the request's source.
+pub type Grounder<'s> = &'s dyn Fn(Walker<'_>, &Json<'_>) -> Vec<Grounded>;
 
 /// What an answer is checked against.
 #[derive(Clone, Copy, Default)]
@@ -21,12 +24,14 @@ pub struct Against<'s> {
     pub loaded: Option<&'s Loaded>,
     /// Has the forms that /prepare asked the model to write it in.
     pub adapted: Option<&'s Adapted>,
+    pub source: Option<Grounder<'s>>,
 }
 
 #[derive(Clone, Copy)]
 pub struct Judge<'r> {
     pub(super) loaded: Option<&'r Loaded>,
     adapted: Option<&'r Adapted>,
+    source: Option<Grounder<'r>>,
     pub(super) options: &'r Validation<'r>,
     tokens: &'r [Token],
 }
@@ -42,19 +47,16 @@ pub type Outcome<'t> = Result<Answer<'t>, Refusal>;
 
 impl<'r> Judge<'r> {
     /// Refuses options that do not go together.
-    pub fn new(Against { loaded, adapted }: Against<'r>, options: &'r Validation<'r>) -> Result<Self, Refusal> {
+    pub fn new(Against { loaded, adapted, source }: Against<'r>, options: &'r Validation<'r>) -> Result<Self, Refusal> {
         let invalid = |member, code, msg| Err(Refusal::one(ErrorKind::InvalidRequest, member, code, msg));
         if options.wanted == Wanted::BareValue && options.pick == Pick::All {
             let msg = "\"pick\": \"all\" gives calls and no one value. Use validate().";
             return invalid("pick", Code::InvalidMember, msg);
         }
-        if options.grounding == Grounding::Require && options.context.is_none() {
-            let msg = "\"grounding\": \"require\" needs the source text as \"context\".";
-            return invalid("context", Code::MissingMember, msg);
-        }
+        options.check_source(source.is_some())?;
         let is_empty = |loaded: &Loaded| matches!(loaded.parts(), [only] if only.is_empty() && only.tool.is_none());
         let loaded = loaded.filter(|loaded| adapted.is_some() || !is_empty(loaded));
-        if options.context.is_some() {
+        if source.is_some() {
             let Some(loaded) = loaded else {
                 let msg = "\"context\" needs a schema, which says what is extracted from it.";
                 return invalid("schema", Code::MissingMember, msg);
@@ -63,7 +65,7 @@ impl<'r> Judge<'r> {
                 return Err(Refusal::new(ErrorKind::InvalidSchema, problems.to_vec()));
             }
         }
-        Ok(Self { loaded, adapted, options, tokens: &[] })
+        Ok(Self { loaded, adapted, source, options, tokens: &[] })
     }
 
     pub(super) fn with_tokens(self, tokens: &'r [Token]) -> Self {
@@ -108,8 +110,11 @@ impl<'r> Judge<'r> {
             }
             answer.warnings.extend(doubt.into_iter().chain(schema.and_then(|schema| schema.warning.clone())));
             if let Some(walker) = schema.and_then(|schema| schema.walker().ok()) {
-                if let Some(context) = &options.context {
-                    answer.grounding = Some(grounded(&answer.value, walker, context, options, &mut answer.warnings)?);
+                answer.grounding = self.source.map(|ground| ground(walker, &answer.value));
+                grounding::require(&answer, options).map_err(|missing| answer.schema_refusal().unwrap_or(missing))?;
+                // Of a piece it is too early to say.
+                if schema.is_some_and(|schema| schema.extent == Extent::Whole) {
+                    grounding::warn(&mut answer, options);
                 }
                 if options.decimals != Decimals::AsWritten {
                     decimals::quote(walker, walker.root(), &mut answer.value, options.decimals);
@@ -176,37 +181,4 @@ fn aborted(abort: &Abort, text: &str) -> Refusal {
         }
     };
     Refusal::new(kind, vec![problem])
-}
-
-/// Where the value's extracted fields stand in `context`.
-fn grounded(
-    value: &Json<'_>,
-    walker: Walker<'_>,
-    context: &str,
-    options: &Validation<'_>,
-    warnings: &mut Problems,
-) -> Result<Vec<ground::Grounded>, Refusal> {
-    let grounded = ground::ground(walker, value, context);
-    // This explains an empty list, which a bare value does not come with.
-    if grounded.is_empty() && options.wanted == Wanted::Report {
-        let msg = "No value stands at an extracted field, so nothing was looked for in the context.";
-        warnings.push(Problem::new("context", Code::NothingToGround, msg));
-    }
-    let shown_at = |loc: &Loc| value.at(&loc.pointer()).map(shown).unwrap_or_default();
-    let misplaced = grounded.iter().filter(|one| one.found.as_ref().is_some_and(|found| found.is_out_of_place));
-    warnings.extend(misplaced.map(|one| {
-        let msg = format!("{} stands in the source only among the values of another item.", shown_at(&one.loc));
-        Problem::new(one.loc.clone(), Code::OutOfPlace, msg)
-    }));
-    let mut missing = Problems::default();
-    missing.extend(grounded.iter().filter(|one| options.grounding == Grounding::Require && one.found.is_none()).map(
-        |one| {
-            Problem::new(
-                one.loc.clone(),
-                Code::NotInContext,
-                format!("{} is not in the source text.", shown_at(&one.loc)),
-            )
-        },
-    ));
-    missing.into_result().map(|()| grounded).map_err(|detail| Refusal::new(ErrorKind::UngroundedOutput, detail))
 }

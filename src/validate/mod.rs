@@ -10,6 +10,8 @@ mod coerce;
 mod confidence;
 mod decimals;
 mod decoys;
+mod grounding;
+mod join;
 mod judge;
 mod markdown;
 mod options;
@@ -18,5 +20,6 @@ pub mod retry;
 mod warnings;
 
 pub use answer::{Answer, Call, Callee, Confidence};
-pub use judge::{Against, Judge};
+pub use join::{Givers, PieceAnswer};
+pub use judge::{Against, Grounder, Judge};
 pub use options::{Coerce, Decimals, LastWord, Pick, Validation, Wanted, Warnings};

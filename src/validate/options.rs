@@ -7,6 +7,7 @@ use strum::{EnumString, VariantNames};
 
 use crate::ground::Grounding;
 use crate::prepare::Target;
+use crate::problem::{Code, ErrorKind, Refusal};
 use crate::providers::FinishReason;
 use crate::schema::Formats;
 
@@ -125,6 +126,14 @@ impl Default for Validation<'_> {
 }
 
 impl Validation<'_> {
+    pub(crate) fn check_source(&self, has_source: bool) -> Result<(), Refusal> {
+        if self.grounding == Grounding::Require && !has_source {
+            let msg = "\"grounding\": \"require\" needs the source text as \"context\".";
+            return Err(Refusal::one(ErrorKind::InvalidRequest, "context", Code::MissingMember, msg));
+        }
+        Ok(())
+    }
+
     pub(crate) fn salvages(&self, name: &str) -> bool {
         self.salvage.as_ref().map_or(name == "code", |names| names.contains(name))
     }

@@ -33,7 +33,7 @@ pub fn prompt(refusal: &Refusal) -> Option<String> {
         )
     };
     let mut problems = refusal.detail.iter().filter(|problem| !adds_nothing(problem.code));
-    lines.extend(problems.by_ref().take(limits::RETRY_PROBLEMS).map(|problem| match problem.loc.pointer() {
+    lines.extend(problems.by_ref().take(limits::RETRY_PROBLEMS).map(|problem| match problem.loc.pointer_in_answer() {
         pointer if pointer.is_empty() => format!("- {}", problem.msg),
         pointer => format!("- At {}: {}", quoted(&pointer), problem.msg),
     }));

@@ -14,6 +14,7 @@ impl Conversation {
         "instructions",
         "examples",
         "messages",
+        "split",
         "logprobs",
         "grounding",
         "warnings",

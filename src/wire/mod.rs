@@ -101,7 +101,7 @@ impl Engine {
             }
             Operation::Prepare => {
                 let (schema, asked) = prepare::request(members)?;
-                Ok(Reply::success(self.schema(Some(schema)).request(&asked, &[])?.to_json(), Vec::new()))
+                Ok(Reply::success(self.schema(Some(schema)).prepared(&asked)?.to_json(), Vec::new()))
             }
             Operation::Validate => {
                 let request = validate::Request::read(members, Default::default())?;

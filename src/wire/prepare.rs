@@ -3,12 +3,12 @@
 use strum::VariantNames;
 
 use super::Members;
-use crate::json::ObjectWriter;
+use crate::json::{ObjectWriter, write_list};
 use crate::prepare::{Preparation, Prepared, Target};
 use crate::problem::{Code, Problem, Refusal, listed};
 
-const MEMBERS: [&str; 9] =
-    ["schema", "target", "context", "instructions", "examples", "messages", "use", "grounding", "logprobs"];
+const MEMBERS: [&str; 10] =
+    ["schema", "target", "context", "instructions", "examples", "messages", "use", "grounding", "split", "logprobs"];
 
 /// The schema's text, and what is asked for.
 pub fn request(mut members: Members<'_>) -> Result<(&str, Preparation<'_>), Refusal> {
@@ -33,6 +33,7 @@ pub fn preparation<'b>(members: &mut Members<'b>) -> Preparation<'b> {
         messages: members.given("messages").map(Into::into),
         using: members.choice("use").unwrap_or_default(),
         grounding: members.choice("grounding"),
+        split: members.count("split"),
         logprobs: members.flag("logprobs"),
     }
 }
@@ -42,7 +43,16 @@ impl Prepared {
     pub fn to_json(&self) -> String {
         let mut out = String::with_capacity(self.body.len() + 64);
         let mut body = ObjectWriter::new(&mut out);
-        body.member("request").push_str(&self.body);
+        if self.pieces.is_empty() {
+            body.member("request").push_str(&self.body);
+        } else {
+            write_list(body.member("pieces"), &self.pieces, |out, piece| {
+                let mut object = ObjectWriter::new(out);
+                object.number("start", piece.span().start);
+                object.number("end", piece.span().end);
+                object.member("request").push_str(&piece.body);
+            });
+        }
         Problem::write_all(body.member("warnings"), self.warnings());
         drop(body);
         out

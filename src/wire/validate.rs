@@ -1,6 +1,7 @@
 //! The request and reply of /validate.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use super::{Members, Reply};
 use crate::api::{Error, Output};
@@ -13,9 +14,10 @@ use crate::schema::Formats;
 use crate::validate::{Answer, Call, Callee, Confidence, Validation};
 
 /// The model's output and the schema, and then the options.
-pub const MEMBERS: [&str; 13] = [
+pub const MEMBERS: [&str; 14] = [
     "output",
     "response",
+    "pieces",
     "schema",
     "finish_reason",
     "repair",
@@ -29,11 +31,12 @@ pub const MEMBERS: [&str; 13] = [
     "target",
 ];
 
-const OPTIONS: &[&str] = MEMBERS.split_at(3).1;
+const OPTIONS: &[&str] = MEMBERS.split_at(4).1;
 
 pub struct Request<'b> {
     text: Cow<'b, str>,
     response: Option<&'b str>,
+    pieces: Option<&'b str>,
     /// As JSON text.
     pub schema: Option<&'b str>,
     pub options: Validation<'b>,
@@ -42,12 +45,19 @@ pub struct Request<'b> {
 impl<'b> Request<'b> {
     /// `defaults` stand in for absent options.
     pub fn read(mut members: Members<'b>, defaults: Validation<'b>) -> Result<Self, Refusal> {
-        match (members.given("output"), members.given("response")) {
-            (None, None) => {
+        match ["output", "response", "pieces"].map(|name| members.given(name)) {
+            [None, None, None] => {
                 let msg = "Send the model's text as \"output\", or the provider's whole reply as \"response\".";
                 members.report("output", Code::MissingMember, msg);
             }
-            (Some(_), Some(_)) => {
+            [Some(_), _, Some(_)] | [_, Some(_), Some(_)] => {
+                members.report(
+                    "pieces",
+                    Code::ConflictingMembers,
+                    "\"pieces\" stands in place of \"output\" and \"response\".",
+                );
+            }
+            [Some(_), Some(_), _] => {
                 members.report("response", Code::ConflictingMembers, "Send \"output\" or \"response\", not both.");
             }
             _ => {}
@@ -55,6 +65,7 @@ impl<'b> Request<'b> {
         let request = Self {
             text: members.string("output").unwrap_or_default(),
             response: members.given("response"),
+            pieces: members.given("pieces"),
             schema: members.text("schema"),
             options: options(&mut members, defaults),
         };
@@ -63,7 +74,7 @@ impl<'b> Request<'b> {
     }
 
     pub fn output(&self) -> Output<'_> {
-        self.response.map_or(Output::Text(&self.text), Output::Response)
+        self.pieces.map(Output::Pieces).or(self.response.map(Output::Response)).unwrap_or(Output::Text(&self.text))
     }
 }
 
@@ -138,7 +149,9 @@ fn write_details(body: &mut ObjectWriter<'_>, answer: &Answer<'_>) {
         write_callee(&mut ObjectWriter::new(body.member("call")), callee);
     }
     body.value("truncated", &Json::Bool(answer.truncated));
-    write_list(body.member("repairs"), &answer.repairs.0, write_repair);
+    write_list(body.member("repairs"), answer.repairs.0.iter().enumerate(), |out, (index, repair)| {
+        write_repair(out, repair, answer.repaired_pieces.get(index).copied());
+    });
     Problem::write_all(body.member("warnings"), answer.warnings());
     if let Some(grounded) = &answer.grounding {
         write_list(body.member("grounding"), grounded, write_grounded);
@@ -167,9 +180,12 @@ fn write_call(out: &mut String, call: &Call<'_>) {
     }
 }
 
-fn write_repair(out: &mut String, repair: &Repair) {
+fn write_repair(out: &mut String, repair: &Repair, piece: Option<usize>) {
     let mut object = ObjectWriter::new(out);
     object.string("kind", repair.kind.into());
+    if let Some(piece) = piece {
+        object.number("piece", piece);
+    }
     match &repair.place {
         RepairPlace::Text { .. } => {}
         RepairPlace::Located { position, count } => {
@@ -186,9 +202,16 @@ fn write_grounded(out: &mut String, grounded: &Grounded) {
     let mut object = ObjectWriter::new(out);
     object.string("pointer", &grounded.loc.pointer());
     object.string("status", grounded.status());
-    let Some(found) = &grounded.found else { return };
-    object.number("start", found.span.start);
-    object.number("end", found.span.end);
+    let write_span = |object: &mut ObjectWriter<'_>, span: Range<usize>| {
+        object.number("start", span.start);
+        object.number("end", span.end);
+    };
+    if let Some(span) = grounded.span() {
+        write_span(&mut object, span);
+    }
+    if let Some(span) = grounded.near() {
+        write_span(&mut ObjectWriter::new(object.member("near")), span);
+    }
 }
 
 fn write_confidence(out: &mut String, confidence: &Confidence) {

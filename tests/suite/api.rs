@@ -63,9 +63,9 @@ fn each_route_has_a_typed_form() {
 fn a_conversation_asks_again_and_then_gives_up() {
     let (schema, asked) = (Schema::new(ORDER).unwrap(), Preparation::new(Target::OpenAi).context("3 boxes"));
     let mut conversation = Conversation::new(&schema, asked, Validation::new()).unwrap().retries(1);
-    let first = conversation.requests().remove(0);
+    let first = conversation.next_request().unwrap().unwrap();
     conversation.receive(first.id(), "{}").unwrap();
-    let second = conversation.requests().remove(0);
+    let second = conversation.next_request().unwrap().unwrap();
     assert!(second.body().contains("is missing") && conversation.answer().unwrap().is_none());
     let error = conversation.receive(second.id(), "No.").unwrap_err();
     let kinds: Vec<_> = error.attempts().iter().map(fillplan::Error::kind).collect();

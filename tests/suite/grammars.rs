@@ -77,6 +77,14 @@ fn a_number_or_date_stands_in_the_source() {
 }
 
 #[test]
+fn what_grounding_finds_can_be_written() {
+    check(json!({"type": "number"}), "家賃は12万円です。", json!([120000]), json!([1200]));
+    let source = "this 21st day of February, 2002";
+    check(json!({"type": "string"}), source, json!(["2002-02-21", "February"]), json!(["2002-02-22"]));
+    check(json!({"type": "string", "pattern": "^\\d{4}-\\d\\d-\\d\\d$"}), source, json!(["2002-02-21"]), json!([]));
+}
+
+#[test]
 fn decided_generated_and_computed_fields_need_no_source() {
     let schema = json!({"properties": {"mood": {"enum": ["glad", "sad"]}, "note": {"type": "string", "x-generate": true},
         "sums": {"x-ground": false, "items": {"type": "number"}}}});
@@ -124,6 +132,10 @@ fn a_long_source_leaves_only_the_shape() {
     let (grammar, warnings) = prepared(&json!({"type": "string"}), &"word ".repeat(7000));
     assert!(grammar.takes("\"other\"") && !grammar.takes("1"));
     assert_eq!(each(&warnings, "code"), ["source_too_long"]);
+    for (target, words, warnings) in [("vllm", 3000, 0), ("sglang", 3001, 1), ("llama.cpp", 3001, 0)] {
+        let reply = prepare(&json!({"schema": {"type": "string"}, "target": target, "context": "word ".repeat(words)}));
+        assert_eq!(items(&reply["warnings"]).len(), warnings, "{target}");
+    }
 }
 
 proptest! {
@@ -131,7 +143,7 @@ proptest! {
 
     #[test]
     fn grounding_finds_each_span_that_the_grammar_takes(
-        parts in prop::collection::vec(select(vec!["a", "B", "1", ".", ",", " ", "\n", "\"", "\\", "-", "_", "é", "e\u{301}", "北", "ﬁ", "™", "\u{ad}", "😀"]), 1..9),
+        parts in prop::collection::vec(select(vec!["a", "B", "1", ".", ",", " ", "\n", "\"", "\\", "-", "_", "(", "&amp;", "<b>", "≥", "%", "é", "e\u{301}", "北", "ﬁ", "™", "\u{ad}", "😀"]), 1..9),
     ) {
         let (source, schema) = (parts.concat(), json!({"type": "string"}));
         let (grammar, _) = prepared(&schema, &source);

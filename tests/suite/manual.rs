@@ -31,7 +31,7 @@ fn check_requests(path: &str, least: usize) {
 #[test]
 fn requests_get_the_replies_shown() {
     check_requests("README.md", 3);
-    for page in ["prepare", "plans", "grounding", "errors", "providers"] {
+    for page in ["prepare", "plans", "grounding", "errors", "providers", "long-sources"] {
         check_requests(&format!("docs/{page}.md"), 1);
     }
 }

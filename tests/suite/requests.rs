@@ -4,6 +4,13 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
+#[test]
+fn the_retry_prompt_quotes_the_near_passage() {
+    let reply = validate(&json!({"schema": {"type": "string"}, "output": "\"Harlow Papor\"",
+        "context": "Sold by Harlow Paper.", "grounding": "require"}));
+    assert!(reply["error"]["retry_prompt"].as_str().unwrap().contains("It has \"Harlow Paper\"."));
+}
+
 fn validate_bytes(body: &[u8]) -> Value {
     described(&ENGINE.validate(body), "Answer")
 }

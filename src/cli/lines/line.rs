@@ -83,10 +83,13 @@ fn keep_request<'l>(line: &'l str, members: &mut Members<'l>) -> Vec<String> {
         && members.given("output").is_none()
         && (has("result") || has("error"))
         && members.given("response").is_none();
-    let absent: Vec<_> = MEMBERS.into_iter().filter(|name| !has(name)).collect();
+    // Beside an output, "pieces" is a word of the log's own.
+    let has_output = is_batch || has("output") || has("response");
+    let known: Vec<_> = MEMBERS.into_iter().filter(|name| *name != "pieces" || !has_output).collect();
+    let absent: Vec<_> = known.iter().filter(|name| !has(name)).collect();
     let mut ignored = Vec::new();
     members.retain(|name| {
-        let is_kept = MEMBERS.contains(&name) || absent.iter().any(|meant| is_misspelt(name, meant));
+        let is_kept = known.contains(&name) || absent.iter().any(|meant| is_misspelt(name, meant));
         let is_read = IDS.contains(&name) || is_batch && name == "result";
         if !is_kept && !is_read && ignored.len() < limits::SUMMARY_NAMES {
             ignored.push(shorten(name.to_owned(), limits::QUOTED_CHARS));

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use indexmap::IndexSet;
 
 use super::gbnf::{self, QUOTE};
-use crate::ground::{Contents, Piece};
+use crate::ground::{Contents, Token};
 use crate::json::Json;
 use crate::plan::{Scalar, Shape, Text, Values, Walker};
 use crate::schema::Format;
@@ -14,7 +14,7 @@ use crate::{limits, work};
 pub struct Source<'p> {
     walker: Walker<'p>,
     contents: Contents<'p>,
-    pieces: OnceCell<Vec<Piece>>,
+    tokens: OnceCell<Vec<Token>>,
     numbers: OnceCell<IndexSet<String>>,
     dates: OnceCell<IndexSet<String>>,
     /// The rule for each kind of field so far. None if the source has nothing for it.
@@ -31,7 +31,7 @@ impl<'p> Source<'p> {
         Self {
             walker,
             contents: Contents::new(source),
-            pieces: OnceCell::new(),
+            tokens: OnceCell::new(),
             numbers: OnceCell::new(),
             dates: OnceCell::new(),
             known: Vec::new(),
@@ -48,10 +48,15 @@ impl<'p> Source<'p> {
         }
         let body = match scalar {
             Scalar::Extracted(text) if text.is_date() => self.date(text),
-            Scalar::Extracted(text) => match self.narrowed(text) {
-                Some(spans) => gbnf::either(spans.into_iter().map(|span| gbnf::value(&span.into()))),
-                None => self.any_span(),
-            },
+            Scalar::Extracted(text) => {
+                let spans = match self.narrowed(text) {
+                    Some(spans) => gbnf::either(spans.into_iter().map(|span| gbnf::value(&span.into()))),
+                    None => self.any_span(),
+                };
+                // A field that names no format may be meant for a date.
+                let dates = self.dates().filter(|date| self.walker.admits_text(text, date));
+                gbnf::either(spans.into_iter().chain(dates.map(|date| gbnf::value(&date.into()))))
+            }
             _ => {
                 let fits = |number: &&String| self.walker.admits(shape, &Json::Number(number.as_str().into()));
                 gbnf::either(self.numbers().iter().filter(fits).map(|number| gbnf::literal(number)))
@@ -84,12 +89,16 @@ impl<'p> Source<'p> {
         self.numbers.get_or_init(|| self.contents.numbers())
     }
 
-    fn date(&self, text: &Text<'_>) -> Option<String> {
+    fn dates(&self) -> impl Iterator<Item = &str> {
         let in_calendar =
-            |date: &&String| Format::named("date").is_some_and(|format| format.accepts(&date.as_str().into()));
-        let dates = self.dates.get_or_init(|| self.contents.dates()).iter().filter(in_calendar);
+            |date: &String| Format::named("date").is_some_and(|format| format.accepts(&date.as_str().into()));
+        let dates = self.dates.get_or_init(|| self.contents.dates().into_iter().filter(in_calendar).collect());
+        dates.iter().map(String::as_str)
+    }
+
+    fn date(&self, text: &Text<'_>) -> Option<String> {
         let time = if text.format == Some("date") { "" } else { "time " };
-        Some(format!("{QUOTE} {} {time}{QUOTE}", gbnf::either(dates.map(|date| gbnf::literal(date)))?))
+        Some(format!("{QUOTE} {} {time}{QUOTE}", gbnf::either(self.dates().map(gbnf::literal))?))
     }
 
     /// All the spans that fit a field's pattern or format, if they are few and short enough to be sure of that.
@@ -99,11 +108,11 @@ impl<'p> Source<'p> {
         if !has_format && !text.pattern.is_some_and(is_whole) {
             return None;
         }
-        let (source, pieces) = (self.contents.source(), self.pieces.get_or_init(|| self.contents.pieces()));
+        let (source, tokens) = (self.contents.source(), self.tokens.get_or_init(|| self.contents.tokens()));
         let mut spans = IndexSet::new();
-        for (index, first) in pieces.iter().enumerate().filter(|(_, first)| first.may_start) {
+        for (index, first) in tokens.iter().enumerate().filter(|(_, first)| first.may_start) {
             let mut end = first.span.start;
-            for (count, last) in pieces[index..].iter().enumerate().take(2 * limits::NARROWED_PIECES) {
+            for (count, last) in tokens[index..].iter().enumerate().take(2 * limits::NARROWED_TOKENS) {
                 // No format has white space.
                 if has_format && last.span.start > end {
                     break;
@@ -115,7 +124,7 @@ impl<'p> Source<'p> {
                 }
                 if last.may_end && self.walker.admits_text(text, span) {
                     spans.insert(span);
-                    if count >= limits::NARROWED_PIECES || spans.len() > limits::NARROWED_SPANS {
+                    if count >= limits::NARROWED_TOKENS || spans.len() > limits::NARROWED_SPANS {
                         return None;
                     }
                 }
@@ -129,32 +138,32 @@ impl<'p> Source<'p> {
     }
 
     fn any_span(&mut self) -> Option<String> {
-        let (source, pieces) = (self.contents.source(), self.pieces.get_or_init(|| self.contents.pieces()));
-        self.has_spans = self.has_spans || write_spans(&mut self.rules, source, pieces);
+        let (source, tokens) = (self.contents.source(), self.tokens.get_or_init(|| self.contents.tokens()));
+        self.has_spans = self.has_spans || write_spans(&mut self.rules, source, tokens);
         self.has_spans.then(|| format!("{QUOTE} span {QUOTE}"))
     }
 }
 
-/// Writes the rule `span`, unless the source has none. `n7` is what may follow piece 7. The starts are grouped by their
+/// Writes the rule `span`, unless the source has none. `n7` is what may follow token 7. The starts are grouped by their
 /// first character, so that an engine follows a few dozen ways into a string and not one for each word.
-fn write_spans(out: &mut String, source: &str, pieces: &[Piece]) -> bool {
-    let is_separator = |piece: &Piece| piece.span.len() <= 3 && SEPARATORS.contains(&&source[piece.span.clone()]);
-    let stands_alone = |piece: &Piece| source[piece.span.end..].chars().next().is_none_or(char::is_whitespace);
+fn write_spans(out: &mut String, source: &str, tokens: &[Token]) -> bool {
+    let is_separator = |token: &Token| token.span.len() <= 3 && SEPARATORS.contains(&&source[token.span.clone()]);
+    let stands_alone = |token: &Token| source[token.span.end..].chars().next().is_none_or(char::is_whitespace);
     let ends_clause =
-        |piece: &Piece| is_separator(piece) || matches!(&source[piece.span.clone()], "." | "!" | "?" | ")");
+        |token: &Token| is_separator(token) || matches!(&source[token.span.clone()], "." | "!" | "?" | ")");
     let starts =
-        pieces.iter().enumerate().filter(|(_, piece)| piece.may_start && !(ends_clause(piece) && stands_alone(piece)));
+        tokens.iter().enumerate().filter(|(_, token)| token.may_start && !(ends_clause(token) && stands_alone(token)));
     let mut starts: Vec<_> =
-        starts.filter_map(|(index, piece)| Some((source[piece.span.start..].chars().next()?, index))).collect();
+        starts.filter_map(|(index, token)| Some((source[token.span.start..].chars().next()?, index))).collect();
     if starts.is_empty() {
         return false;
     }
     starts.sort_unstable();
-    work::charge(20 * pieces.len() as u64);
-    out.reserve(2 * source.len() + 40 * pieces.len());
+    work::charge(20 * tokens.len() as u64);
+    out.reserve(2 * source.len() + 40 * tokens.len());
     let mut digits = itoa::Buffer::new();
     let mut push_rest = |out: &mut String, prefix: &str, index: usize| {
-        if index + 1 < pieces.len() {
+        if index + 1 < tokens.len() {
             out.extend([prefix, digits.format(index)]);
         }
     };
@@ -164,14 +173,14 @@ fn write_spans(out: &mut String, source: &str, pieces: &[Piece]) -> bool {
         gbnf::push_contents(out, group[0].0.encode_utf8(&mut [0; 4]));
         for (position, (first, index)) in group.iter().enumerate() {
             out.push_str(if position == 0 { " (" } else { "|" });
-            let span = &pieces[*index].span;
+            let span = &tokens[*index].span;
             gbnf::push_contents(out, &source[span.start + first.len_utf8()..span.end]);
             push_rest(out, " n", *index);
         }
         out.push(')');
     }
     // Last first: llguidance makes a pass over all rules for each that refers to a later one.
-    for (index, pair) in pieces.windows(2).enumerate().rev() {
+    for (index, pair) in tokens.windows(2).enumerate().rev() {
         push_rest(out, "\nn", index);
         out.push_str(" ::= ");
         out.push_str(if pair[0].may_end && !is_separator(&pair[0]) { "\"\"|" } else { "" });

@@ -1,0 +1,94 @@
+//! What multiplies the numeral before it: "2.5 million", "4.5 lakh", "20%", "12万".
+
+use std::ops::Range;
+
+pub const CURRENCY_SIGNS: [char; 5] = ['$', '€', '£', '¥', '₹'];
+
+/// What may follow a numeral, and the power of ten that it stands for.
+const SCALES: [(&str, i8); 21] = [
+    ("%", -2),
+    ("％", -2),
+    ("percent", -2),
+    ("per cent", -2),
+    ("thousand", 3),
+    ("k", 3),
+    ("K", 3),
+    ("million", 6),
+    ("mn", 6),
+    ("M", 6),
+    ("m", 6),
+    ("billion", 9),
+    ("bn", 9),
+    ("B", 9),
+    ("trillion", 12),
+    ("lakh", 5),
+    ("lakhs", 5),
+    ("lac", 5),
+    ("lacs", 5),
+    ("crore", 7),
+    ("crores", 7),
+];
+
+/// The same in Chinese, Japanese and Korean. They multiply each other, as in 千万.
+fn ideograph(c: char) -> Option<u32> {
+    match c {
+        '百' | '백' => Some(2),
+        '千' | '천' => Some(3),
+        '万' | '萬' | '만' => Some(4),
+        '亿' | '億' | '억' => Some(8),
+        '兆' | '조' => Some(12),
+        _ => None,
+    }
+}
+
+/// Offers the number, and what it comes to with a percent sign or a word such as "million" after it.
+pub fn with_scale(source: &str, value: &str, span: Range<usize>, offer: &mut impl FnMut(&str, Range<usize>)) {
+    offer(value, span.clone());
+    let after = &source[span.end..];
+    let rest = after.strip_prefix([' ', '\u{A0}', '\u{202F}']).unwrap_or(after);
+    if let Some((number, length)) = with_ideographs(value, rest) {
+        return offer(&number, span.start..source.len() - rest.len() + length);
+    }
+    if !rest.starts_with(|c: char| c.is_ascii_alphabetic() || matches!(c, '%' | '％')) || value.contains(['e', 'E']) {
+        return;
+    }
+    let is_money = source[..span.start].ends_with(CURRENCY_SIGNS);
+    let is_written = |(name, _): &&(&str, i8)| {
+        let is_same =
+            |written: &str| if name.len() == 1 { written == *name } else { written.eq_ignore_ascii_case(name) };
+        // Without a currency, "5m" is rather metres.
+        let is_letter_meant = rest.len() == after.len() && (*name != "m" || is_money);
+        rest.get(..name.len()).is_some_and(is_same)
+            && !rest[name.len()..].starts_with(char::is_alphanumeric)
+            && (name.len() > 1 || *name == "%" || is_letter_meant)
+    };
+    if let Some((name, exponent)) = SCALES.iter().find(is_written) {
+        offer(&format!("{value}e{exponent}"), span.start..source.len() - rest.len() + name.len());
+    }
+}
+
+/// What `value` comes to with the ideographs that `text` starts with, and the length of all that belongs to it.
+/// In "1億2500万" each further term is added.
+fn with_ideographs(value: &str, text: &str) -> Option<(String, usize)> {
+    let (exponent, mut length) = ideographs(text).filter(|_| !value.contains(['e', 'E']))?;
+    let term = |digits: &str, exponent| digits.parse::<u64>().ok()?.checked_mul(10u64.checked_pow(exponent)?);
+    let Some(mut total) = term(value, exponent) else { return Some((format!("{value}e{exponent}"), length)) };
+    let mut ceiling = exponent;
+    loop {
+        let rest = &text[length..];
+        let digits = &rest[..rest.bytes().take(4).take_while(u8::is_ascii_digit).count()];
+        let (exponent, signs) = ideographs(&rest[digits.len()..]).unwrap_or_default();
+        match term(digits, exponent).filter(|_| exponent < ceiling) {
+            Some(more) => {
+                (total, length, ceiling) = (total.checked_add(more)?, length + digits.len() + signs, exponent)
+            }
+            None => return Some((total.to_string(), length)),
+        }
+    }
+}
+
+/// The power of ten of the one or two ideographs that `text` starts with, and their length.
+fn ideographs(text: &str) -> Option<(u32, usize)> {
+    let signs = text.chars().take(2).map_while(|c| Some((ideograph(c)?, c.len_utf8())));
+    signs.reduce(|first, second| (first.0 + second.0, first.1 + second.1))
+}

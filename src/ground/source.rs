@@ -1,0 +1,112 @@
+//! A source text, and what has been read from it. Each reading is made when it is first needed, and then serves all
+//! the answers and tool calls of a request.
+
+use std::cell::OnceCell;
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use foldhash::quality::FixedState;
+
+use super::dates::{self, Date};
+use super::folded::Folded;
+use super::letters::Letters;
+use super::markup::{self, Markup};
+use super::numbers;
+use crate::json::Decimal;
+use crate::work;
+
+pub struct Source<'s> {
+    pub text: &'s str,
+    folded: OnceCell<Folded<'s>>,
+    letters: OnceCell<Letters>,
+    /// None if it has no markup.
+    without_markup: OnceCell<Option<(Folded<'s>, Letters)>>,
+    numbers: OnceCell<Vec<(NumberKey, Range<usize>)>>,
+    dates: OnceCell<Vec<(Date, Range<usize>)>>,
+    unit_ends: OnceCell<Vec<usize>>,
+}
+
+/// A hash of a number's value. It takes a fifth of the memory of the number.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct NumberKey(u64);
+
+impl NumberKey {
+    pub fn of(digits: &str) -> Self {
+        Self(FixedState::default().hash_one(Decimal::new(digits)))
+    }
+}
+
+/// One way to read the source as words.
+#[derive(Clone, Copy)]
+pub struct Reading<'r> {
+    pub folded: &'r Folded<'r>,
+    pub letters: &'r Letters,
+    pub markup: Markup,
+}
+
+impl<'s> Source<'s> {
+    pub fn new(text: &'s str) -> Self {
+        Self {
+            text,
+            folded: OnceCell::new(),
+            letters: OnceCell::new(),
+            without_markup: OnceCell::new(),
+            numbers: OnceCell::new(),
+            dates: OnceCell::new(),
+            unit_ends: OnceCell::new(),
+        }
+    }
+
+    pub(super) fn folded(&self) -> &Folded<'s> {
+        self.folded.get_or_init(|| Folded::new(self.text, Markup::Kept))
+    }
+
+    /// First as it stands, since a value may be a link's target. Then without its markup, if it has any.
+    pub(super) fn readings(&self) -> impl DoubleEndedIterator<Item = Reading<'_>> {
+        let letters = self.letters.get_or_init(|| Letters::of(self.folded()));
+        let without_markup = self.without_markup.get_or_init(|| {
+            let folded = markup::is_in(self.text).then(|| Folded::new(self.text, Markup::Skipped))?;
+            let letters = Letters::of(&folded);
+            Some((folded, letters))
+        });
+        let skipping =
+            without_markup.iter().map(|(folded, letters)| Reading { folded, letters, markup: Markup::Skipped });
+        std::iter::once(Reading { folded: self.folded(), letters, markup: Markup::Kept }).chain(skipping)
+    }
+
+    /// Each reading of each numeral.
+    pub(super) fn numbers(&self) -> &[(NumberKey, Range<usize>)] {
+        self.numbers.get_or_init(|| {
+            let mut found = Vec::new();
+            numbers::each(self.folded(), &mut |digits, span| {
+                work::charge(6);
+                found.push((NumberKey::of(digits), span));
+            });
+            found
+        })
+    }
+
+    /// Each reading of each date.
+    pub(super) fn dates(&self) -> &[(Date, Range<usize>)] {
+        self.dates.get_or_init(|| dates::all(self.folded()))
+    }
+
+    /// The number of the line or sentence that an offset is in.
+    pub(super) fn unit_at(&self, offset: usize) -> usize {
+        self.unit_ends.get_or_init(|| unit_ends(self.text)).partition_point(|end| *end < offset)
+    }
+}
+
+fn unit_ends(text: &str) -> Vec<usize> {
+    const IDEOGRAPHIC_LEAD: u8 = "。".as_bytes()[0];
+    work::scan(text.len());
+    let marks =
+        text.bytes().enumerate().filter(|(_, byte)| matches!(*byte, b'\n' | b'.' | b'!' | b'?' | IDEOGRAPHIC_LEAD));
+    marks.filter(|(at, byte)| *byte == b'\n' || ends_sentence(&text[*at..])).map(|(at, _)| at).collect()
+}
+
+/// Whether `text` starts with the mark that ends a sentence.
+pub fn ends_sentence(text: &str) -> bool {
+    let next = text.strip_prefix(['.', '!', '?']).and_then(|rest| rest.strip_prefix(char::is_whitespace));
+    text.starts_with('。') || next.is_some_and(|next| !next.starts_with(char::is_lowercase))
+}

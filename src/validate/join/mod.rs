@@ -1,0 +1,120 @@
+//! Joins the answers to the pieces of a long source.
+//!
+//! ```text
+//! piece 0   {"holder": "Ida", "rows": [oak, elm], "balance": null}
+//! piece 1   {"holder": null,  "rows": [elm, ash], "balance": 12}
+//! joined    {"holder": "Ida", "rows": [oak, elm, ash], "balance": 12}
+//! ```
+//!
+//! Objects are joined member by member, arrays in `items`, and scalars by a vote in `values`. What one piece wrote at
+//! one place is a *part*. A part that is taken brings its spans and its confidence along.
+
+mod items;
+mod parts;
+mod values;
+
+use foldhash::HashMap;
+
+pub use parts::PieceAnswer;
+
+use super::answer::{Answer, Confidence};
+use super::judge::{Judge, Outcome};
+use super::options::{Decimals, LastWord};
+use super::{decimals, grounding};
+use crate::compiler::Loaded;
+use crate::json::{Json, Object};
+use crate::problem::{Code, ErrorKind, Loc, Refusal, Trail};
+use crate::work;
+use parts::{Joined, Part, Piece};
+
+/// Which piece gave each part of a joined value, and where that piece wrote it.
+#[derive(Debug, Default)]
+pub struct Givers(HashMap<String, (usize, Loc)>);
+
+impl Givers {
+    pub fn of(&self, loc: &Loc) -> Option<(usize, Loc)> {
+        (1..=loc.0.len()).find_map(|length| {
+            let (piece, written_at) = self.0.get(&Loc(loc.0[..length].to_vec()).pointer())?;
+            Some((*piece, Loc([&written_at.0, &loc.0[length..]].concat())))
+        })
+    }
+}
+
+impl Judge<'_> {
+    /// The verdict on the whole source, from the accepted answers to its pieces.
+    pub fn joined(&self, answers: &[&PieceAnswer], givers: &mut Givers) -> Outcome<'static> {
+        let Some(schema) = self.loaded.and_then(Loaded::for_text) else {
+            let msg = "\"pieces\" need the one schema that they all answer.";
+            return Err(Refusal::one(ErrorKind::InvalidRequest, "schema", Code::MissingMember, msg));
+        };
+        let walker = schema.walker().map_err(|problems| Refusal::new(ErrorKind::InvalidSchema, problems.to_vec()))?;
+        let mut pieces: Vec<_> = answers.iter().enumerate().map(|(index, answer)| Piece::new(index, answer)).collect();
+        pieces.sort_by_key(|piece| piece.span.start);
+
+        let mut answer = Answer { grounding: Some(Vec::new()), ..Answer::default() };
+        pieces.iter().for_each(|piece| piece.add_notes_to(&mut answer));
+        let mut joiner = values::Joiner { walker, warnings: &mut answer.warnings };
+        let root = Trail::new("output");
+        let joined = joiner.join(Some(walker.root()), pieces.iter().map(Piece::root).collect(), &root);
+        answer.value = Assembly { answer: &mut answer, givers }.value(joined, &root);
+        answer.raw_text = answer.value.to_string().into();
+
+        if !schema.accepts(&answer.value) {
+            answer.violations = Some(schema.violations(&answer.value));
+        }
+        grounding::warn(&mut answer, self.options);
+        let doubt = self.heed(&answer.warnings).err();
+        let is_left_to_type = self.options.last_word == LastWord::Type && doubt.is_none();
+        if let Some(refusal) = answer.schema_refusal().filter(|_| !is_left_to_type).or(doubt) {
+            return Err(refusal.of_text(&answer.raw_text));
+        }
+        if self.options.decimals != Decimals::AsWritten {
+            decimals::quote(walker, walker.root(), &mut answer.value, self.options.decimals);
+        }
+        Ok(answer)
+    }
+}
+
+/// Builds the joined value, and its lists of spans and confidence in the same order.
+struct Assembly<'a> {
+    answer: &'a mut Answer<'static>,
+    givers: &'a mut Givers,
+}
+
+impl Assembly<'_> {
+    fn value<'p>(&mut self, joined: Joined<'p>, trail: &Trail<'p>) -> Json<'static> {
+        match joined {
+            Joined::Taken(part) => {
+                self.givers.0.insert(Loc::from(trail).pointer(), (part.piece.index, (&part.trail).into()));
+                self.note_leaves(&part, trail);
+                part.value.clone()
+            }
+            Joined::Object(members) => {
+                let member =
+                    |(name, joined): (&'p str, _)| (name.to_owned().into(), self.value(joined, &trail.name(name)));
+                Json::Object(Object::new(members.into_iter().map(member).collect()))
+            }
+            Joined::Array(items) => {
+                let item = |(index, part)| self.value(Joined::Taken(part), &trail.index(index));
+                Json::Array(items.into_iter().enumerate().map(item).collect())
+            }
+            Joined::Null => Json::Null,
+        }
+    }
+
+    fn note_leaves<'p>(&mut self, part: &Part<'p>, trail: &Trail<'p>) {
+        part.items().enumerate().for_each(|(index, item)| self.note_leaves(&item, &trail.index(index)));
+        part.members().for_each(|(name, member)| self.note_leaves(&member, &trail.name(name)));
+        if part.value.is_container() {
+            return;
+        }
+        work::charge(40);
+        if let Some(grounded) = part.grounded(trail) {
+            self.answer.grounding.get_or_insert_default().push(grounded);
+        }
+        if let Some(probability) = part.probability() {
+            let pointer = Loc::from(trail).pointer();
+            self.answer.confidence.get_or_insert_default().push(Confidence { pointer, probability });
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! A long source is cut into pieces, and the answers to them are joined.
+
+use fillplan::{Conversation, Preparation, Schema, Step, Target, Validation};
+use proptest::prelude::*;
+use proptest::sample::select;
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+fn ledger() -> Value {
+    let row = json!({"properties": {"item": {"type": "string"}, "amount": {"type": ["number", "null"]}}, "required": ["item", "amount"]});
+    json!({"type": "object", "required": ["holder", "rows"],
+        "properties": {"holder": {"type": "string"}, "rows": {"type": "array", "items": row, "minItems": 2}}})
+}
+
+fn cut(source: &str, size: usize) -> Vec<(usize, usize)> {
+    let reply = prepare(&json!({"schema": ledger(), "target": "openai", "context": source, "split": size}));
+    let offset = |piece: &Value, name| piece[name].as_u64().unwrap() as usize;
+    items(&reply["pieces"]).iter().map(|piece| (offset(piece, "start"), offset(piece, "end"))).collect()
+}
+
+/// Each piece is given by its text, which must stand once in the source, and its answer.
+fn join(schema: &Value, source: &str, answers: &[(&str, Value)]) -> Value {
+    let piece = |(text, value): &(&str, Value)| {
+        let start = source[..source.find(text).unwrap()].chars().count();
+        json!({"start": start, "end": start + text.chars().count(), "output": value.to_string()})
+    };
+    validate(&json!({"schema": schema, "context": source, "pieces": answers.iter().map(piece).collect::<Vec<_>>()}))
+}
+
+fn row(item: &str, amount: u32) -> Value {
+    json!({"item": item, "amount": amount})
+}
+
+#[test]
+fn a_piece_ends_at_the_strongest_boundary_and_the_next_overlaps_it() {
+    let source = format!("{}\n\nA b.\nC d e f\n{}", "x y\n".repeat(21), "x y\n".repeat(10));
+    assert_eq!(cut(&source, 100), [(0, 86), (72, source.len())]);
+    assert_eq!(cut("", 10), [(0, 0)]);
+}
+
+#[test]
+fn a_pieces_request_lets_the_model_say_nothing() {
+    let reply = prepare(&json!({"schema": ledger(), "target": "vllm", "context": "oak 2", "split": 99}));
+    let grammar = Grammar::new(reply["pieces"][0]["request"]["structured_outputs"]["grammar"].as_str().unwrap());
+    assert!(grammar.takes(r#"{"holder": null, "rows": []}"#) && grammar.takes(r#"{"holder": null, "rows": null}"#));
+    assert!(!grammar.takes(r#"{"holder": null, "rows": [{}]}"#));
+}
+
+#[test]
+fn a_row_in_the_overlap_comes_once_and_a_repeated_row_twice() {
+    let (first, second) = ("😀 Ida\noak 2\nelm 5\n", "elm 5\noak 2\nash 1");
+    let mut answers = [
+        (first, json!({"holder": "Ida", "rows": [row("oak", 2), row("elm", 5)]})),
+        (second, json!({"holder": null, "rows": [row("elm", 5), row("oak", 2), row("ash", 1)]})),
+    ];
+    for _ in ["in order", "reversed"] {
+        let reply = join(&ledger(), "😀 Ida\noak 2\nelm 5\noak 2\nash 1", &answers);
+        assert_eq!(
+            reply["value"],
+            json!({"holder": "Ida", "rows": [row("oak", 2), row("elm", 5), row("oak", 2), row("ash", 1)]})
+        );
+        assert_eq!(reply["warnings"], json!([]));
+        assert_eq!(
+            reply["grounding"][5],
+            json!({"pointer": "/rows/2/item", "status": "exact", "start": 18, "end": 21})
+        );
+        answers.reverse();
+    }
+}
+
+#[test]
+fn a_row_that_was_cut_off_yields_to_the_whole_one_and_a_misread_one_is_told() {
+    let answers = |amount: Value| {
+        let first = json!({"holder": "Ida", "rows": [row("oak", 2), {"item": "elm", "amount": amount}]});
+        join(&ledger(), "Ida\noak 2\nelm 5", &[("Ida\noak 2\nelm", first), ("elm 5", json!({"rows": [row("elm", 5)]}))])
+    };
+    assert_eq!(answers(Value::Null)["value"]["rows"], json!([row("oak", 2), row("elm", 5)]));
+    assert_eq!(each(&answers(json!(7))["warnings"], "code"), ["pieces_disagree"]);
+}
+
+#[test]
+fn equal_scalars_of_different_pieces_are_one() {
+    let names = json!({"type": "array", "items": {"type": "string"}});
+    let answers = [("Ann Bob Ann.", json!(["Ann", "Bob", "Ann"])), ("Cy Bob", json!(["Cy", "Bob"]))];
+    assert_eq!(join(&names, "Ann Bob Ann. Cy Bob", &answers)["value"], json!(["Ann", "Bob", "Ann", "Cy"]));
+}
+
+#[test]
+fn a_scalar_is_chosen_by_count_then_by_standing_in_its_piece_then_by_order() {
+    let vote = |given: [Option<&str>; 3]| {
+        let answers: Vec<_> =
+            ["1 Ann", "2 Bob", "3 Bob"].into_iter().zip(given.map(|name| json!({"name": name}))).collect();
+        join(&json!({"properties": {"name": {"type": "string"}}}), "1 Ann 2 Bob 3 Bob", &answers)
+    };
+    assert_eq!(vote([Some("Ann"), Some("Bob"), Some("Bob")])["value"]["name"], "Bob");
+    assert_eq!(vote([Some("Zoe"), Some("Bob"), None])["value"]["name"], "Bob");
+    let tied = vote([Some("Ann"), None, Some("Bob")]);
+    assert_eq!(tied["value"]["name"], "Ann");
+    assert_eq!(tied["warnings"][0]["msg"], r#"The pieces disagree: "Ann" at 2 (piece 0), "Bob" at 14 (piece 2)."#);
+    assert_eq!(vote([None; 3])["value"], json!({}));
+}
+
+#[test]
+fn objects_are_joined_by_member_and_variants_are_not_mixed() {
+    let text = json!({"type": "string"});
+    let variant =
+        |tag: &str| json!({"properties": {"by": {"const": tag}, "who": text, "via": text}, "required": ["by"]});
+    let schema = json!({"required": ["paid", "tags"], "properties": {"paid": {"oneOf": [variant("card"), variant("cash")]},
+        "tags": {"type": "array"}, "note": {"type": ["string", "null"], "default": "none"}}});
+    let answers = |tag: &str| {
+        let first = json!({"paid": {"by": "card", "who": "Ann", "via": null}, "tags": null, "note": null});
+        join(&schema, "Ann Visa", &[("Ann", first), ("Visa", json!({"paid": {"by": tag, "via": "Visa"}}))])
+    };
+    assert_eq!(answers("card")["value"], json!({"paid": {"by": "card", "who": "Ann", "via": "Visa"}, "tags": []}));
+    assert_eq!(answers("cash")["value"]["paid"], json!({"by": "card", "who": "Ann"}));
+    assert_eq!(each(&answers("cash")["warnings"], "code"), ["pieces_disagree"]);
+}
+
+#[test]
+fn a_pieces_fault_is_told_at_the_piece_and_the_wholes_at_the_value() {
+    let faulty = join(&ledger(), "a b", &[("a", json!({})), ("b", json!({"rows": [{"item": "b"}]}))]);
+    assert_eq!(faulty["error"]["detail"][0]["loc"], json!(["pieces", 1, "output", "rows", 0, "amount"]));
+    assert!(faulty["error"]["retry_prompt"].as_str().unwrap().contains("At \"/rows/0/amount\""));
+    let short = join(&ledger(), "a b", &[("a", json!({"holder": "a", "rows": []}))]);
+    assert_eq!(short["error"]["detail"][0]["loc"], json!(["output", "rows"]));
+}
+
+#[test]
+fn wrong_use_is_named() {
+    let piece = json!({"start": 0, "end": 1, "output": "1"});
+    for (members, code) in [
+        (json!({"pieces": [piece]}), "missing_member"),
+        (json!({"context": "a", "pieces": []}), "invalid_member"),
+        (json!({"context": "", "pieces": [piece]}), "invalid_member"),
+        (json!({"context": "a", "pieces": [{"start": 0, "end": 1}]}), "invalid_member"),
+        (json!({"context": "a", "pieces": [piece], "output": "1"}), "conflicting_members"),
+        (json!({"context": "a", "pieces": vec![&piece; 10_001]}), "too_many_pieces"),
+    ] {
+        let mut request = members;
+        request["schema"] = json!({"type": "integer"});
+        assert_eq!(refusal(&validate(&request)), ("invalid_request", code));
+    }
+    for (split, code) in [(0, "invalid_member"), (1, "too_many_pieces")] {
+        let request = json!({"schema": ledger(), "target": "openai", "context": "a".repeat(10_001), "split": split});
+        assert_eq!(refusal(&prepare(&request)).1, code);
+    }
+}
+
+#[test]
+fn a_conversation_asks_again_only_the_piece_at_fault() {
+    let schema = Schema::new(r#"{"type": "array", "items": {"type": "integer"}}"#).unwrap();
+    let asked = Preparation::new(Target::Vllm).context("1 2\n3 4\n").split(5);
+    let mut conversation = Conversation::new(&schema, asked, Validation::new()).unwrap();
+    let reply_with = |conversation: &mut Conversation, reply: &str| {
+        let request = conversation.next_request().unwrap().unwrap();
+        conversation.receive(request.id(), reply).unwrap();
+        request
+    };
+    let ids = ["[1, 2]", "No.", "[3, 44]"].map(|reply| reply_with(&mut conversation, reply).id());
+    assert_eq!(ids, [0, 1, 1]);
+    let refused = conversation.answer().unwrap().unwrap().reject([(vec![Step::Index(3)], "Too large.".to_owned())]);
+    conversation.ask_again(refused).unwrap();
+    assert!(reply_with(&mut conversation, "[3, 4]").body().contains(r#"At \"/1\": Too large."#));
+    assert_eq!(conversation.answer().unwrap().unwrap().parse::<Vec<u8>>().unwrap(), [1, 2, 3, 4]);
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn the_pieces_cover_the_source(
+        parts in prop::collection::vec(select(vec!["a", "Word", " ", ". ", "\n", "\r\n", "\n\n", "\u{c}", "😀", "。"]), 1..80),
+        size in 1..60usize,
+    ) {
+        let source = parts.concat();
+        let pieces = cut(&source, size);
+        prop_assert_eq!((pieces[0].0, pieces[pieces.len() - 1].1), (0, source.chars().count()));
+        prop_assert!(pieces.iter().all(|(start, end)| end - start <= size));
+        prop_assert!(pieces.windows(2).all(|pair| pair[0].0 < pair[1].0 && pair[1].0 <= pair[0].1));
+    }
+}
