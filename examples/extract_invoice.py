@@ -23,5 +23,6 @@ class Invoice(BaseModel):
 client = OpenAI(base_url=MODEL_URL, api_key=os.environ.get("MODEL_API_KEY", "none"))
 model = os.environ.get("MODEL") or client.models.list().data[0].id
 target = os.environ.get("TARGET", "openai")
-invoice = fillplan.extract(client.chat.completions.create, Invoice, DOCUMENT, target, model=model, grounding="require")
-print(invoice.model_dump_json())
+create = client.chat.completions.create
+filled = fillplan.fill(create, Invoice, DOCUMENT, target=target, model=model, grounding="require")
+print(filled.value.model_dump_json())

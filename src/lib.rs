@@ -64,7 +64,9 @@ mod http;
 #[cfg(feature = "cli")]
 mod cli;
 
-pub use api::{Conversation, Error, Field, Items, Members, Output, Plan, Request, Schema, Value, around_long_work};
+pub use api::{
+    Conversation, Error, Field, Items, Members, Output, Plan, Request, Schema, Value, around_long_work, integer_bytes,
+};
 #[cfg(feature = "cli")]
 pub use cli::run;
 pub use ground::{Grounded, Grounding};

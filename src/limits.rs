@@ -13,6 +13,8 @@ pub const BODY_BYTES: usize = 8 * MIB;
 pub const NESTING: usize = 128;
 /// Values in one request's output. Bounds memory: a value can be 2 bytes of text and 100 in memory.
 pub const OUTPUT_VALUES: usize = 1_000_000;
+/// Digits of an integer that a package turns into one of its language. That takes more than linear time.
+pub const INTEGER_DIGITS: usize = 1_000_000;
 /// Separate JSON values in one output.
 pub const CANDIDATES: usize = 10_000;
 
@@ -73,7 +75,7 @@ pub const NUMERAL_DIGITS: u64 = 64;
 pub const NARROWED_SPANS: usize = 256;
 /// Words and marks in one of those spans.
 pub const NARROWED_TOKENS: usize = 16;
-/// Steps to look for those spans, for all fields together.
+/// Steps of a request after which it no longer looks for those spans.
 pub const NARROWING_STEPS: u64 = 20_000_000;
 /// Nodes of a plan for which two examples are made up. They about double the prompt.
 pub const SAMPLE_NODES: usize = 64;
@@ -98,8 +100,8 @@ pub const ANTHROPIC_MAX_TOKENS: u32 = 8_192;
 
 /// Steps to find, coerce, check and ground one output.
 pub const WORK_STEPS: u64 = 60_000_000;
-/// Steps to list the violations of a value whose verdict is already known.
-pub const EXPLANATION_STEPS: u64 = 20_000_000;
+/// Steps for work that a reply can do without: to list a value's violations, or the spans that fit a pattern.
+pub const OPTIONAL_STEPS: u64 = 20_000_000;
 /// Steps to search one output for the readings of broken structure. Past them, only the conventional reading is sought.
 pub const SEARCH_STEPS: u64 = 30_000_000;
 /// Steps of a request after which it no longer looks for the passages that missing strings almost are.
@@ -163,6 +165,10 @@ pub const CONNECTIONS: u32 = 960;
 pub const QUEUE: u32 = 256;
 /// Most workers started by default, so that a node's core count does not decide the memory used.
 pub const DEFAULT_WORKERS: usize = 2;
+/// Bytes that gzip may add to a body that it cannot make smaller.
+pub const GZIP_OVERHEAD_BYTES: usize = 64 * KIB;
+/// Bytes of gzip that may be decoded on a network thread.
+pub const INLINE_GZIP_BYTES: usize = 2 * KIB;
 /// Bytes of a request's line and headers.
 pub const HEADER_BYTES: usize = 64 * KIB;
 /// Bytes of an `x-request-id` that is passed on.

@@ -11,6 +11,7 @@ compile_error!("fillplan stops work that passes its limits by unwinding, so it n
 use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::limits;
 
@@ -22,13 +23,16 @@ pub enum Budget {
     /// For a request, or for something that is cached. An enclosing budget pays nothing for it, so
     /// that a reply does not depend on what is in the cache.
     Full,
-    /// For saying why a value is invalid. It can run out and leave the verdict standing.
-    Explanation,
+    /// For work that a reply can do without, such as saying why a value is invalid. The enclosing budget pays for it.
+    Optional,
 }
 
 /// The budget ran out.
 #[derive(Debug)]
 pub struct Exhausted;
+
+/// The steps of all finished work in this process.
+pub static TOTAL_STEPS: AtomicU64 = AtomicU64::new(0);
 
 thread_local! {
     static BUDGET: Cell<Option<Budget>> = const { Cell::new(None) };
@@ -42,7 +46,7 @@ impl Budget {
         (match self {
             Self::Inline => limits::INLINE_STEPS,
             Self::Full => limits::WORK_STEPS,
-            Self::Explanation => limits::EXPLANATION_STEPS,
+            Self::Optional => limits::OPTIONAL_STEPS,
         }) as i64
     }
 
@@ -110,8 +114,10 @@ pub fn within<T>(budget: Budget, work: impl FnOnce() -> T) -> Result<T, Exhauste
     let steps = spent();
     drop(enclosing);
     let outcome = outcome.map_err(|cause| cause.downcast().map_or_else(|bug| panic::resume_unwind(bug), |stop| *stop));
-    if budget == Budget::Explanation {
+    if budget == Budget::Optional {
         charge(steps);
+    } else {
+        TOTAL_STEPS.fetch_add(steps, Ordering::Relaxed);
     }
     outcome
 }
@@ -204,7 +210,7 @@ mod tests {
     fn a_request_pays_for_its_explanations_and_not_for_what_is_cached() {
         let paid = |inner| in_full(|| (within::<()>(inner, || give_up()).is_err(), spent())).unwrap();
         assert_eq!(paid(Budget::Full), (true, 0));
-        assert_eq!(paid(Budget::Explanation), (true, limits::EXPLANATION_STEPS));
+        assert_eq!(paid(Budget::Optional), (true, limits::OPTIONAL_STEPS));
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 mod conversation;
 mod objects;
+mod threads;
 mod values;
 
 use std::sync::LazyLock;
@@ -42,9 +43,8 @@ mod _native {
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
     #[pymodule_init]
-    fn init(_module: &Bound<'_, PyModule>) -> PyResult<()> {
-        fillplan::around_long_work(|work| Python::attach(|py| py.detach(work)));
-        Ok(())
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        threads::install(module)
     }
 
     #[pyfunction]

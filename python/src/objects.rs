@@ -8,7 +8,9 @@ use foldhash::fast::FixedState;
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyList, PyString};
+use pyo3::types::{IntoPyDict, PyBytes, PyDict, PyInt, PyList, PyString};
+
+use crate::values::OrRaise;
 
 /// Keys recur from reply to reply, and a string that is used again has its hash already.
 const CACHED_KEYS: usize = 1024;
@@ -56,17 +58,12 @@ fn key<'py>(py: Python<'py>, name: &str, keys: &mut Keys) -> Bound<'py, PyString
     }
 }
 
-/// Python's own `int` refuses over 4,300 digits, because it takes quadratic time. Halving does not.
+/// Python's own `int` refuses over 4,300 digits, because it takes quadratic time.
 #[pyfunction]
 pub fn integer<'py>(py: Python<'py>, digits: &str) -> PyResult<Bound<'py, PyAny>> {
-    match (digits.parse::<i64>(), digits.strip_prefix('-')) {
-        (Ok(small), _) => small.into_bound_py_any(py),
-        (Err(error), _) if digits.len() < 2 || !digits.is_ascii() => Err(error.into()),
-        (_, Some(magnitude)) => integer(py, magnitude)?.neg(),
-        _ => {
-            let (high, low) = digits.split_at(digits.len() / 2);
-            let shift = 10.into_bound_py_any(py)?.pow(low.len(), py.None())?;
-            integer(py, high)?.mul(shift)?.add(integer(py, low)?)
-        }
+    if let Ok(small) = digits.parse::<i64>() {
+        return small.into_bound_py_any(py);
     }
+    let bytes = PyBytes::new(py, &fillplan::integer_bytes(digits).or_raise(py)?);
+    py.get_type::<PyInt>().call_method("from_bytes", (bytes, "little"), Some(&[("signed", true)].into_py_dict(py)?))
 }

@@ -7,7 +7,7 @@ use super::lower::lower;
 use crate::json::Json;
 use crate::plan::{Extent, Plan, Profile, Walker};
 use crate::problem::{Code, Loc, Problem, Step};
-use crate::schema::{self, Checker, Descriptions, Document, Formats, Part, Resolver, Unwrapped};
+use crate::schema::{self, Checker, Descriptions, Document, Formats, Part, Patterns, Resolver, Unwrapped};
 
 /// One schema.
 pub struct Compiled<'a> {
@@ -66,7 +66,10 @@ impl Loaded {
             let parts = parts.into_iter().map(|part| part.in_standard_dialect().into_owned()).collect();
             let unwrapped = Unwrapped { parts, envelope: envelope.map(Json::into_owned), lists_tools, warning };
             Self::try_new(unwrapped, |unwrapped| {
-                (0..unwrapped.parts.len()).map(|position| Compiled::new(unwrapped, position, formats, extent)).collect()
+                let mut patterns = Patterns::default();
+                (0..unwrapped.parts.len())
+                    .map(|position| Compiled::new(unwrapped, position, formats, extent, &mut patterns))
+                    .collect()
             })
         })
     }
@@ -116,11 +119,12 @@ impl<'a> Compiled<'a> {
         position: usize,
         formats: Formats,
         extent: Extent,
+        patterns: &mut Patterns,
     ) -> Result<Self, Vec<Problem>> {
         let part = &unwrapped.parts[position];
         let document = Document::new(part);
         let resolver = Resolver::new(&document);
-        let checker = Checker::build(&document, &resolver, formats)?;
+        let checker = Checker::build(&document, &resolver, formats, patterns)?;
         let plan = || lower(&document, &resolver, Profile::Extended).map(|plan| plan.indexed().covering(extent));
         Ok(Self {
             root: document.root,

@@ -28,8 +28,14 @@ const SIBLINGS: usize = 12;
 const SPREAD: usize = 4;
 
 pub fn place(collected: &Collected<'_>, occurrences: &[Vec<Occurrence>], context: &str) -> Vec<Option<Found>> {
-    let mut placer =
-        Placer { collected, occurrences, context, taken: BTreeMap::new(), found: vec![None; collected.targets.len()] };
+    let mut placer = Placer {
+        collected,
+        occurrences,
+        context,
+        taken: BTreeMap::new(),
+        exact_first: HashMap::default(),
+        found: vec![None; collected.targets.len()],
+    };
     placer.lone_object(&collected.root, &(0..context.len()));
     placer.found
 }
@@ -40,6 +46,8 @@ struct Placer<'p> {
     context: &'p str,
     /// The end of each span that some value has been given, by its start.
     taken: BTreeMap<usize, usize>,
+    /// The candidates of a list's value in a window. Many lists may share them.
+    exact_first: HashMap<(usize, Range<usize>), Vec<&'p Occurrence>>,
     found: Vec<Option<Found>>,
 }
 
@@ -126,16 +134,18 @@ impl<'p> Placer<'p> {
 
     /// Equal values take successive occurrences, exact ones first. When those run out, they start over.
     fn list(&mut self, targets: &[usize], window: &Range<usize>) {
-        let mut turns = HashMap::default();
-        for &target in targets.iter() {
-            let (turn, ordered) = turns.entry(self.collected.targets[target].value).or_insert_with(|| {
-                let mut ordered: Vec<_> = self.candidates(target, window).iter().collect();
-                work::charge(2 * ordered.len() as u64);
+        let mut turns = HashMap::<usize, usize>::default();
+        for &target in targets {
+            let (value, candidates) = (self.collected.targets[target].value, self.candidates(target, window));
+            let ordered = self.exact_first.entry((value, window.clone())).or_insert_with(|| {
+                work::charge(2 * candidates.len() as u64);
+                let mut ordered: Vec<_> = candidates.iter().collect();
                 ordered.sort_by_key(|occurrence| !occurrence.exact);
-                (0usize, ordered)
+                ordered
             });
-            if let Some(index) = turn.checked_rem(ordered.len()) {
-                self.give(target, ordered[index], false);
+            let turn = turns.entry(value).or_default();
+            if let Some(occurrence) = turn.checked_rem(ordered.len()).map(|index| ordered[index]) {
+                self.give(target, occurrence, false);
             }
             *turn += 1;
         }

@@ -68,6 +68,10 @@ fn overloaded(code: Code, what: &str) -> Reply {
     Reply::rejection(ErrorKind::Overloaded, code, format!("The {what} is full. Try again in a second."))
 }
 
+fn broke_off() -> Reply {
+    Reply::rejection(ErrorKind::InvalidRequest, Code::BodyIncomplete, "The body broke off. Check Content-Length.")
+}
+
 impl Admission {
     pub fn new(settings: &Settings, metrics: &Metrics) -> Self {
         Self {
@@ -100,22 +104,22 @@ impl Admission {
     /// Memory is charged as bytes arrive, so that to announce a large body reserves nothing.
     async fn collect(&self, body: &mut Body, encoding: &Encoding) -> Result<Received, Reply> {
         encoding.check()?;
-        if body.size_hint().lower() > limits::BODY_BYTES as u64 {
+        if body.size_hint().lower() > encoding.most_bytes() as u64 {
             return Err(Refusal::too_large().into());
         }
         let mut bytes = Vec::new();
         let mut memory = None;
         while let Some(frame) = body.frame().await {
-            let chunk = frame.map_err(|_| encoding.broken())?.into_data().unwrap_or_default();
+            let chunk = frame.map_err(|_| broke_off())?.into_data().unwrap_or_default();
             if bytes.is_empty() && chunk.len() <= limits::INLINE_BODY_BYTES && body.is_end_stream() {
                 return Ok(Received { bytes: chunk, _memory: None });
             }
             let length = bytes.len() + chunk.len();
-            if length > limits::BODY_BYTES {
+            if length > encoding.most_bytes() {
                 return Err(Refusal::too_large().into());
             }
             if length > bytes.capacity() {
-                let announced = body.size_hint().exact().map_or(limits::BODY_BYTES, |rest| length + rest as usize);
+                let announced = body.size_hint().exact().map_or(encoding.most_bytes(), |rest| length + rest as usize);
                 let capacity = (2 * length).min(announced);
                 let held = memory.get_or_insert_with(|| Held::new(&self.body_bytes, 0));
                 // Small requests always pass: their number is bounded by the connections.
@@ -125,8 +129,6 @@ impl Admission {
                 bytes.reserve_exact(capacity - bytes.len());
             }
             bytes.extend_from_slice(&chunk);
-            // A decoder can make megabytes without waiting for the network.
-            consume_budget().await;
         }
         Ok(Received { bytes: bytes.into(), _memory: memory })
     }

@@ -1,11 +1,15 @@
-//! Compressed request bodies. The decoder stands only in the way of a request that names an encoding.
+//! Compressed request bodies. To decode one is work, which a network thread does only for a very small one.
 
-use axum::http::{HeaderMap, HeaderValue, header};
+use std::borrow::Cow;
+use std::io::Read;
 
+use axum::http::{HeaderMap, header};
+use flate2::bufread::MultiGzDecoder;
+
+use crate::limits;
 use crate::problem::{Code, ErrorKind, quoted};
 use crate::wire::Reply;
 
-#[derive(Clone)]
 pub enum Encoding {
     Plain,
     Gzip,
@@ -13,8 +17,7 @@ pub enum Encoding {
 }
 
 impl Encoding {
-    /// Leaves the header as tower-http knows it, which is only in lower case.
-    pub fn take_from(headers: &mut HeaderMap) -> Self {
+    pub fn of(headers: &HeaderMap) -> Self {
         if !headers.contains_key(header::CONTENT_ENCODING) {
             return Self::Plain;
         }
@@ -22,10 +25,7 @@ impl Encoding {
         let written = values.map(|value| String::from_utf8_lossy(value.as_bytes())).collect::<Vec<_>>().join(", ");
         match written.trim().to_ascii_lowercase().as_str() {
             "" | "identity" => Self::Plain,
-            "gzip" | "x-gzip" => {
-                headers.insert(header::CONTENT_ENCODING, HeaderValue::from_static("gzip"));
-                Self::Gzip
-            }
+            "gzip" | "x-gzip" => Self::Gzip,
             _ => Self::Unsupported(written),
         }
     }
@@ -36,12 +36,25 @@ impl Encoding {
         Err(Reply::rejection(ErrorKind::InvalidRequest, Code::UnsupportedEncoding, msg))
     }
 
-    /// The refusal of a body that could not be read to its end.
-    pub fn broken(&self) -> Reply {
-        let msg = match self {
-            Self::Gzip => "The body broke off, or is not gzip. Check Content-Length and Content-Encoding.",
-            _ => "The body broke off. Check Content-Length.",
-        };
-        Reply::rejection(ErrorKind::InvalidRequest, Code::BodyIncomplete, msg)
+    /// The most bytes of a body as it is sent.
+    pub fn most_bytes(&self) -> usize {
+        limits::BODY_BYTES + if matches!(self, Self::Gzip) { limits::GZIP_OVERHEAD_BYTES } else { 0 }
+    }
+
+    /// None if it is too much work for a network thread, or is broken.
+    pub fn decode_inline<'b>(&self, body: &'b [u8]) -> Option<Cow<'b, [u8]>> {
+        let is_quick = !matches!(self, Self::Gzip) || body.len() <= limits::INLINE_GZIP_BYTES;
+        is_quick.then(|| self.decode(body, limits::INLINE_BODY_BYTES).ok())?
+    }
+
+    /// Stops one byte past `most`, so that the engine can tell that there were more.
+    pub fn decode<'b>(&self, body: &'b [u8], most: usize) -> Result<Cow<'b, [u8]>, Reply> {
+        let Self::Gzip = self else { return Ok(body.into()) };
+        let mut decoded = Vec::new();
+        MultiGzDecoder::new(body).take(most as u64 + 1).read_to_end(&mut decoded).map_err(|_| {
+            let msg = "The body broke off, or is not gzip. Check Content-Length and Content-Encoding.";
+            Reply::rejection(ErrorKind::InvalidRequest, Code::BodyIncomplete, msg)
+        })?;
+        Ok(decoded.into())
     }
 }

@@ -12,6 +12,7 @@ use prometheus_client::registry::Registry;
 
 use crate::api::CacheStats;
 use crate::repair::RepairKind;
+use crate::work;
 
 type Labels<const N: usize> = [(&'static str, &'static str); N];
 
@@ -22,6 +23,7 @@ pub struct Metrics {
     repairs: Family<Labels<1>, Counter>,
     cache_hits: Counter,
     cache_misses: Counter,
+    steps: Counter,
     pub in_flight: Gauge,
     pub jobs: Gauge,
     pub body_bytes: Gauge,
@@ -37,6 +39,7 @@ impl Metrics {
             repairs: Family::default(),
             cache_hits: Counter::default(),
             cache_misses: Counter::default(),
+            steps: Counter::default(),
             in_flight: Gauge::default(),
             jobs: Gauge::default(),
             body_bytes: Gauge::default(),
@@ -48,6 +51,7 @@ impl Metrics {
         registry.register("repairs", "Entries in the repairs of accepted answers", metrics.repairs.clone());
         registry.register("cache_hits", "Lookups that found a schema prepared", metrics.cache_hits.clone());
         registry.register("cache_misses", "Lookups that had to prepare a schema", metrics.cache_misses.clone());
+        registry.register("work_steps", "Steps of work that requests were charged", metrics.steps.clone());
         registry.register("requests_in_flight", "POST requests under way", metrics.in_flight.clone());
         registry.register("worker_jobs", "Requests that have a worker or wait for one", metrics.jobs.clone());
         registry.register("body_memory_bytes", "Memory held by large bodies and replies", metrics.body_bytes.clone());
@@ -67,6 +71,7 @@ impl Metrics {
     pub fn text(&self, cache: &CacheStats) -> String {
         self.cache_hits.inner().store(cache.hits.load(Relaxed), Relaxed);
         self.cache_misses.inner().store(cache.misses.load(Relaxed), Relaxed);
+        self.steps.inner().store(work::TOTAL_STEPS.load(Relaxed), Relaxed);
         let mut text = String::new();
         _ = encode(&mut text, &self.registry);
         text

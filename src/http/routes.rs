@@ -16,7 +16,6 @@ use axum::response::Response;
 use axum::routing::{get, post};
 use hyper::body::Incoming;
 use tower_http::catch_panic::{CatchPanic, ResponseForPanic};
-use tower_http::decompression::RequestDecompressionLayer;
 use tower_service::Service;
 
 use super::Settings;
@@ -43,8 +42,6 @@ struct Shared {
 #[derive(Clone)]
 pub struct App {
     router: Router,
-    /// The same routes, behind a decoder of gzip.
-    decoding_router: Router,
     shared: Arc<Shared>,
 }
 
@@ -79,7 +76,7 @@ impl App {
                 respond(Reply::rejection(ErrorKind::NotFound, Code::UnknownRoute, msg), None)
             })
             .with_state(shared.clone());
-        Self { decoding_router: router.clone().layer(RequestDecompressionLayer::new()), router, shared }
+        Self { router, shared }
     }
 
     pub fn metrics(&self) -> &Metrics {
@@ -100,12 +97,7 @@ impl App {
         let route = PATHS.into_iter().find(|path| *path == request.uri().path()).unwrap_or("other");
         let id = self.request_id(request.headers().get(REQUEST_ID));
         request.extensions_mut().insert(activity.clone());
-        let encoding = Encoding::take_from(request.headers_mut());
-        let router = if matches!(encoding, Encoding::Gzip) { &self.decoding_router } else { &self.router };
-        if !matches!(encoding, Encoding::Plain) {
-            request.extensions_mut().insert(encoding);
-        }
-        let routed = guarded(router.clone()).call(request);
+        let routed = guarded(self.router.clone()).call(request);
         let shared = self.shared.clone();
         async move {
             let mut response = routed.await?.map(Body::new);
@@ -139,7 +131,8 @@ fn guarded(router: Router) -> CatchPanic<Router, impl ResponseForPanic<ResponseB
 async fn operate(shared: Arc<Shared>, operation: Operation, request: Request) -> Response {
     let _in_flight = Held::new(&shared.metrics.in_flight, 1);
     let (parts, body) = request.into_parts();
-    let received = match shared.admission.receive(body, parts.extensions.get().unwrap_or(&Encoding::Plain)).await {
+    let encoding = Encoding::of(&parts.headers);
+    let received = match shared.admission.receive(body, &encoding).await {
         Ok(received) => received,
         Err(refusal) => {
             let mut response = respond(refusal, None);
@@ -147,7 +140,8 @@ async fn operate(shared: Arc<Shared>, operation: Operation, request: Request) ->
             return response;
         }
     };
-    let reply = match shared.engine.inline(operation, received.bytes()) {
+    let inline = encoding.decode_inline(received.bytes()).and_then(|body| shared.engine.inline(operation, &body));
+    let reply = match inline {
         Some(reply) => {
             drop(received);
             let_others_work().await;
@@ -158,7 +152,11 @@ async fn operate(shared: Arc<Shared>, operation: Operation, request: Request) ->
                 activity.enter(Phase::Working, Instant::now());
             }
             let worker = shared.clone();
-            shared.admission.on_worker(move || worker.engine.in_full(operation, received.bytes())).await
+            let work = move || match encoding.decode(received.bytes(), limits::BODY_BYTES) {
+                Ok(body) => worker.engine.in_full(operation, &body),
+                Err(refusal) => refusal,
+            };
+            shared.admission.on_worker(work).await
         }
     };
     reply.repairs.iter().for_each(|kind| shared.metrics.count_repair(*kind));

@@ -38,13 +38,18 @@ pub struct Checker {
 }
 
 impl Checker {
-    pub fn build<'a>(document: &Document<'a>, resolver: &Resolver<'a>, formats: Formats) -> Result<Self, Vec<Problem>> {
+    pub fn build<'a>(
+        document: &Document<'a>,
+        resolver: &Resolver<'a>,
+        formats: Formats,
+        shared: &mut Patterns,
+    ) -> Result<Self, Vec<Problem>> {
         // Linking pays for the crate's build, which then cannot be stopped.
         work::needs_worker();
         document.check(Idioms::Accepted)?;
         let look = expansion::check(document, resolver)?;
         let spent = work::spent();
-        let Linked { documents, entry, patterns, name_patterns, prices } = linked::link(document, resolver)?;
+        let Linked { documents, entry, patterns, name_patterns, prices } = linked::link(document, resolver, shared)?;
 
         let linking = ((work::spent() - spent) as usize).min(16 * document.root.size());
         let (memory, patterns) = (linking * MEMORY_PER_STEP + 2 * patterns.memory(), Arc::new(patterns));

@@ -33,12 +33,17 @@ pub struct Linked {
     pub prices: Prices,
 }
 
-pub fn link<'a>(document: &Document<'a>, resolver: &Resolver<'a>) -> Result<Linked, Vec<Problem>> {
+pub fn link<'a>(
+    document: &Document<'a>,
+    resolver: &Resolver<'a>,
+    shared: &mut Patterns,
+) -> Result<Linked, Vec<Problem>> {
     let mut linker = Linker {
         resolver,
         numbers: HashMap::default(),
         pending: Vec::new(),
         patterns: Patterns::default(),
+        shared,
         name_patterns: IndexMap::new(),
         prices: Prices::default(),
         problems: Problems::default(),
@@ -94,6 +99,8 @@ struct Linker<'r, 'a> {
     numbers: HashMap<(usize, Rc<Scope<'a>>), usize>,
     pending: Vec<(usize, &'a Json<'a>, Site<'a>)>,
     patterns: Patterns,
+    /// Those of the other tools of a list too.
+    shared: &'r mut Patterns,
     name_patterns: IndexMap<&'a str, Arc<Pattern>>,
     prices: Prices,
     problems: Problems,
@@ -192,7 +199,7 @@ impl<'a> Linker<'_, 'a> {
     }
 
     fn pattern(&mut self, source: &str, site: &Site<'a>) -> Option<Arc<Pattern>> {
-        self.patterns.compile(source).map_err(|fault| self.problems.push(fault.at(&site.trail))).ok()
+        self.patterns.adopt(source, self.shared).map_err(|fault| self.problems.push(fault.at(&site.trail))).ok()
     }
 }
 

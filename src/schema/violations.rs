@@ -20,9 +20,8 @@ pub fn list(validator: &Validator<Metered>, value: &Json<'_>, prices: &Prices, b
         errors.for_each(|error| report.add(&error));
         report.problems
     };
-    let explain = |call: &dyn Fn(Node<'_>) -> Vec<Problem>| {
-        work::within(Budget::Explanation, || metered::run(value, &prices, call))
-    };
+    let explain =
+        |call: &dyn Fn(Node<'_>) -> Vec<Problem>| work::within(Budget::Optional, || metered::run(value, &prices, call));
     let all = explain(&|instance| describe(&mut validator.iter_errors(instance)));
     let complete = all.is_ok();
     let first = |_| explain(&|instance| describe(&mut validator.validate(instance).err().into_iter()));

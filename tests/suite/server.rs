@@ -53,6 +53,11 @@ fn a_gzip_body_is_decoded_up_to_the_limit() {
     assert_eq!(post("GZip", &gzip(SMALL)).body, expected.json());
     assert_eq!(post("identity", SMALL.as_bytes()).body, expected.json());
     post("gzip", &gzip(&" ".repeat(9 << 20))).assert_refused(413, "payload_too_large", "body_too_large");
+    let (head, tail) = SMALL.split_at(9);
+    for empty_members in [0, 1000] {
+        let members = [gzip(head), gzip("").repeat(empty_members), gzip(tail)].concat();
+        assert_eq!(post("gzip", &members).body, expected.json());
+    }
     let whole = gzip(SMALL);
     for broken in [SMALL.as_bytes(), &whole[..whole.len() - 3]] {
         post("gzip", broken).assert_refused(400, "invalid_request", "body_incomplete");

@@ -7,9 +7,10 @@ use indexmap::IndexSet;
 use super::gbnf::{self, QUOTE};
 use crate::ground::{Contents, Token};
 use crate::json::Json;
+use crate::limits;
 use crate::plan::{Scalar, Shape, Text, Values, Walker};
 use crate::schema::Format;
-use crate::{limits, work};
+use crate::work::{self, Budget};
 
 pub struct Source<'p> {
     walker: Walker<'p>,
@@ -105,9 +106,13 @@ impl<'p> Source<'p> {
     fn narrowed(&self, text: &Text<'_>) -> Option<IndexSet<&'p str>> {
         let has_format = text.format.and_then(Format::named).is_some();
         let is_whole = |pattern: &str| pattern.starts_with('^') && pattern.ends_with('$');
-        if !has_format && !text.pattern.is_some_and(is_whole) {
+        if !has_format && !text.pattern.is_some_and(is_whole) || work::spent() > limits::NARROWING_STEPS {
             return None;
         }
+        work::within(Budget::Optional, || self.fitting_spans(text, has_format)).ok()?
+    }
+
+    fn fitting_spans(&self, text: &Text<'_>, has_format: bool) -> Option<IndexSet<&'p str>> {
         let (source, tokens) = (self.contents.source(), self.tokens.get_or_init(|| self.contents.tokens()));
         let mut spans = IndexSet::new();
         for (index, first) in tokens.iter().enumerate().filter(|(_, first)| first.may_start) {
@@ -128,9 +133,6 @@ impl<'p> Source<'p> {
                         return None;
                     }
                 }
-            }
-            if work::spent() > limits::NARROWING_STEPS {
-                return None;
             }
         }
         // A longer one may still fit.

@@ -69,7 +69,7 @@ pub fn check_pattern(source: &str) -> Result<(), PatternFault> {
     parse(false).or_else(|_| parse(true)).map_err(|error| PatternFault::Invalid(error.text.to_lowercase()))
 }
 
-/// The compiled patterns of one schema, under one limit of memory.
+/// The compiled patterns of one schema, or of all the tools of a list, under one limit of memory.
 #[derive(Default)]
 pub struct Patterns {
     compiled: HashMap<String, Arc<Pattern>>,
@@ -92,6 +92,17 @@ impl Patterns {
         };
         let pattern = Arc::new(compiled?);
         self.compiled.insert(source.to_owned(), pattern.clone());
+        Ok(pattern)
+    }
+
+    /// Takes the pattern from `shared`, which compiles it if it is new. Only a new one counts as this schema's memory.
+    pub fn adopt(&mut self, source: &str, shared: &mut Self) -> Result<Arc<Pattern>, PatternFault> {
+        let known = shared.memory;
+        let pattern = shared.compile(source)?;
+        self.memory += shared.memory - known;
+        if !self.compiled.contains_key(source) {
+            self.compiled.insert(source.to_owned(), pattern.clone());
+        }
         Ok(pattern)
     }
 

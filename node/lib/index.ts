@@ -1,0 +1,7 @@
+/** Turns a schema into the request for a language model, and recovers and validates the reply. */
+
+export { FillplanError, FillplanError as Error } from "./errors.js";
+export { type Filled, type FillOptions, fill } from "./fill.js";
+export { compile, loads, parse, prepare, validate } from "./routes.js";
+export type { Schema, ValueOf } from "./schemas.js";
+export type * from "./types.js";

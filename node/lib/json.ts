@@ -1,0 +1,60 @@
+/** JavaScript's values as JSON text, and back. */
+
+import type { Given } from "./native.js";
+
+/** A shorter integer is always safe. */
+const MANY_DIGITS = /\d{16}/;
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+const INTEGER = /^(-?\d+)(?:\.0+)?$/;
+
+/** As `JSON.parse`, but an integer that a number cannot hold exactly becomes a `bigint`. */
+export function decode<T = unknown>(text: string): T {
+  const rounded: unknown = JSON.parse(text);
+  if (!MANY_DIGITS.test(text)) return rounded as T;
+  const quoted = text.replace(STRING_OR_NUMBER, (token) => {
+    const digits = INTEGER.exec(token)?.[1];
+    return digits === undefined || Number.isSafeInteger(Number(digits)) ? token : `"${digits}"`;
+  });
+  return exact(rounded, JSON.parse(quoted)) as T;
+}
+
+/** The two are the same value, but `quoted` has each long integer as a string. */
+function exact(rounded: unknown, quoted: unknown): unknown {
+  if (typeof rounded === "number" && typeof quoted === "string") return BigInt(quoted);
+  if (isObject(rounded) && isObject(quoted)) {
+    // Each key is the object's own, so even `__proto__` is set as data.
+    for (const key of Object.keys(rounded)) rounded[key] = exact(rounded[key], quoted[key]);
+  }
+  return rounded;
+}
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null;
+}
+
+/** Bytes, such as an image's, are written in Base64. */
+export function encode(value: unknown): string {
+  return JSON.stringify(value, function (this: Record<string, unknown>, key: string, member: unknown): unknown {
+    const own = this[key];
+    return own instanceof Uint8Array ? Buffer.from(own).toString("base64") : member;
+  });
+}
+
+export function encodeMembers(members: { context?: unknown }): string {
+  if (members.context instanceof Uint8Array) {
+    throw new TypeError("`context` is the source's text, not bytes. Send a PDF or an image in `messages`.");
+  }
+  return encode(members);
+}
+
+/** A reply is text, or a provider's object. */
+export function given(reply: unknown): Given {
+  if (typeof reply !== "string") return { response: encode(reply ?? null) };
+  return { text: wellFormed(reply) };
+}
+
+/** On the way to UTF-8, half of a surrogate pair would become U+FFFD in silence. */
+export function wellFormed(text: string): string {
+  if (!text.isWellFormed()) throw new TypeError("The text has half of a surrogate pair, so it is not Unicode.");
+  return text;
+}

@@ -1,0 +1,45 @@
+/** The engine. Each string is JSON text, but for a model's text, a source and a page. */
+
+export interface Given {
+  text?: string;
+  response?: string;
+  pieces?: string;
+}
+
+export interface Wanted {
+  isBare: boolean;
+  hasType: boolean;
+}
+
+export interface Fault {
+  path: (string | number)[];
+  message: string;
+}
+
+export interface Answer {
+  json(): string;
+  settle(faults: Fault[]): void;
+}
+
+export interface Conversation {
+  start(schema: string, members: string, wanted: Wanted): Promise<null>;
+  nextRequest(): Promise<string | null>;
+  receive(id: number, reply: Given): Promise<null>;
+  mendRequest(id: number, error: string): Promise<"true" | "false">;
+  answer(): Promise<string | null>;
+  askAgain(faults: Fault[]): Promise<null>;
+  close(): Promise<null>;
+}
+
+interface Native {
+  CONCURRENT_REQUESTS: number;
+  Conversation: new () => Conversation;
+  conversationMembers(): string[];
+  loads(text: string): string;
+  validate(reply: Given, schema: string | undefined, members: string, wanted: Wanted): Answer;
+  compile(body: string): string;
+  prepare(body: string): string;
+  reviewPage(reply: string, source: string): string;
+}
+
+export const native: Native = require(`../native/${process.platform}-${process.arch}.node`);

@@ -1,0 +1,77 @@
+// `fill`, through OpenAI's SDK on loopback and through plain functions.
+
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { json } from "node:stream/consumers";
+import { test } from "node:test";
+import { setImmediate } from "node:timers/promises";
+import { fill } from "fillplan";
+import OpenAI from "openai";
+import { z } from "zod";
+
+const context = "😀 Harlow Paper sent 4 boxes.";
+const Order = z.object({
+  supplier: z.string(),
+  boxes: z.int().refine(async (count) => count % 2 === 0, "Must be even."),
+  note: z.string().optional(),
+});
+const answer = (boxes) => `{"supplier": "Harlow Paper", "boxes": ${boxes}, "note": null}`;
+
+test("the model is asked again with Zod's own message", async (t) => {
+  const requests = [];
+  const server = createServer(async (request, response) => {
+    requests.push(await json(request));
+    const message = { role: "assistant", content: answer(2 + requests.length) };
+    response.setHeader("content-type", "application/json");
+    response.end(JSON.stringify({ choices: [{ index: 0, finish_reason: "stop", message }] }));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  t.after(() => server.close());
+  const client = new OpenAI({ baseURL: `http://127.0.0.1:${server.address().port}`, apiKey: "none", maxRetries: 0 });
+
+  const filled = await fill((body) => client.chat.completions.create(body), Order, { context, model: "m" });
+  assert.deepEqual([filled.value, filled.replies.length], [{ supplier: "Harlow Paper", boxes: 4 }, 2]);
+  assert.deepEqual(filled.grounding.map(({ start, end }) => context.slice(start, end)), ["Harlow Paper", "4"]);
+  assert.match(filled.html(), />Harlow Paper<\/mark>/);
+  assert.match(requests[1].messages.at(-1).content, /Must be even/);
+  assert.equal(requests[1].model, "m");
+});
+
+test("the last error lists the attempts, and the client's own errors pass through", async () => {
+  const refused = await fill(() => "No.", Order, { context, retries: 1 }).catch((error) => error);
+  assert.deepEqual(refused.attempts.map(({ type }) => type), ["no_json", "no_json"]);
+  const own = new RangeError("No credit.");
+  await assert.rejects(fill(() => Promise.reject(own), Order, { context }), own);
+  await assert.rejects(fill(() => "", Order, { context: Buffer.from("%PDF") }), /not bytes/);
+});
+
+test("a model that refuses logprobs is asked without", async () => {
+  const create = (body) => (body.logprobs ? Promise.reject(new Error("Unsupported: logprobs")) : answer(4));
+  assert.equal((await fill(create, Order, { context })).value.boxes, 4);
+});
+
+test("the caller's turns and settings reach the client as they are", async () => {
+  const turn = { role: "user", content: [{ image: { format: "png", source: { bytes: Uint8Array.of(1, 2) } } }] };
+  let sent;
+  const create = (body) => {
+    sent = body;
+    return '{"supplier": "a", "boxes": 2}';
+  };
+  await fill(create, Order, { target: "bedrock", messages: [turn], outputConfig: { effort: "low" } });
+  assert.equal(sent.messages[0], turn);
+  assert.deepEqual(Object.keys(sent.outputConfig), ["textFormat", "effort"]);
+});
+
+test("a long source is asked about in pieces, a bounded number at once", async () => {
+  const names = Array.from({ length: 200 }, (_, number) => `Guest${number}`);
+  let [underWay, most] = [0, 0];
+  const create = async (body) => {
+    most = Math.max(most, ++underWay);
+    while (most < 4) await setImmediate();
+    underWay--;
+    return JSON.stringify({ value: body.messages[1].content.match(/Guest\d+/g) });
+  };
+  const filled = await fill(create, z.array(z.string()), { context: names.join(" came.\n"), split: 200 });
+  assert.deepEqual([filled.value, most], [names, 4]);
+});

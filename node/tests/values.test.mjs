@@ -1,0 +1,71 @@
+// Values, errors and offsets as JavaScript sees them.
+
+import assert from "node:assert/strict";
+import { createRequire } from "node:module";
+import { test } from "node:test";
+import { compile, FillplanError, loads, parse, prepare, Stream, validate } from "fillplan";
+import { z } from "zod";
+
+test("import and require give the same package", () => {
+  assert.equal(createRequire(import.meta.url)("fillplan").Error, FillplanError);
+});
+
+test("an integer past 2^53 is a bigint, and is never rounded", () => {
+  const text = '[9007199254740991, -9007199254740993, 9007199254740993.0, "9007199254740993", 0.12345678901234567]';
+  assert.deepEqual(loads(text), [9007199254740991, -9007199254740993n, 9007199254740993n, "9007199254740993", 0.12345678901234566]);
+  assert.throws(() => parse("9007199254740993", z.number()), { type: "schema_violation" });
+});
+
+test("a key __proto__ is data", () => {
+  for (const inner of ["1", "12345678901234567890"]) {
+    const text = `{"__proto__": {"a": ${inner}}}`;
+    for (const value of [loads(text), new Stream().feed(text)]) {
+      assert.deepEqual([Object.keys(value), value.a, {}.a], [["__proto__"], undefined, undefined]);
+    }
+  }
+});
+
+test("a refusal is an Error with the members as properties", () => {
+  assert.throws(() => loads('{"a": 1, "b": 2'), { name: "FillplanError", type: "truncated_output", status: 422, partial: { a: 1 } });
+  assert.throws(() => loads('{"a": 1} {"a": 2}'), { type: "ambiguous_output" });
+  assert.deepEqual(loads('{"a": 1} {"a": 2}', { warnings: "report", pick: "last" }), { a: 2 });
+  assert.throws(() => validate("1", {}, { pik: "last" }), { type: "invalid_request", message: /Did you mean "pick"/ });
+  assert.throws(() => loads('"\ud83d"'), /surrogate/);
+});
+
+test("Zod makes the value, and its refinements go into the retry prompt", () => {
+  const Order = z.object({ boxes: z.coerce.number().refine((count) => count % 2 === 0, "Must be even."), tag: z.string().default("none") });
+  assert.deepEqual(parse("Sure: {boxes: '2'}", Order), { boxes: 2, tag: "none" });
+  assert.throws(() => parse('{"boxes": 3}', Order), { retry_prompt: /At "\/boxes": Must be even/ });
+  assert.equal(compile(Order, { profile: "extended" }).fields.length, 2);
+});
+
+test("offsets count UTF-16 units", () => {
+  const context = "😀 Ann came. 😀😀 Bob came. 😀 Harlow Paper";
+  const names = z.array(z.string());
+  const { grounding } = validate('["Bob", "Harlow Papor"]', names, { context });
+  assert.deepEqual(grounding.map(({ near, start, end }) => context.slice(near?.start ?? start, near?.end ?? end)), ["Bob", "Harlow Paper"]);
+
+  const { pieces } = prepare(names, { target: "vllm", context, split: 14, examples: [] });
+  for (const { start, end, request } of pieces) assert.equal(request.messages[1].content, `<source>\n${context.slice(start, end)}\n</source>`);
+  const answers = pieces.map(({ start, end }) => ({ start, end, output: JSON.stringify(context.slice(start, end).match(/Ann|Bob/g) ?? []) }));
+  const joined = validate(null, names, { context, pieces: answers });
+  assert.deepEqual(joined.grounding.map(({ start, end }) => context.slice(start, end)), ["Ann", "Bob"]);
+});
+
+test("a stream takes nothing back, wherever its text is cut", () => {
+  const [text, stream] = ['```json\n{"a": ["x😀y", 12345678901234567890], "b": {"c": null}}\n```', new Stream()];
+  const shown = text.split("").map((unit) => stream.feed(unit)?.a?.[0]);
+  assert.deepEqual([...new Set(shown.filter(Boolean))], ["x", "x😀", "x😀y"]);
+  assert.deepEqual(stream.feed(""), { a: ["x😀y", 12345678901234567890n], b: { c: null } });
+  assert.deepEqual(stream.finish(), loads(text));
+});
+
+test("a stream of chunks without its end is no whole answer", () => {
+  const chunk = (delta, finish_reason = null) => ({ object: "chat.completion.chunk", choices: [{ index: 0, delta, finish_reason }] });
+  const [whole, cut] = [new Stream(z.object({ a: z.string() })), new Stream()];
+  for (const stream of [whole, cut]) assert.deepEqual(stream.feed(chunk({ content: '{"a": "He' })), { a: "He" });
+  whole.feed(chunk({ content: 'llo"}' }, "stop"));
+  assert.deepEqual(whole.finish(), { a: "Hello" });
+  assert.throws(() => cut.finish(), { type: "truncated_output" });
+});
