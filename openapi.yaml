@@ -402,6 +402,8 @@ components:
             - missing_quote
             - surplus_colon
             - missing_colon
+            - mistyped_mark
+            - swapped_marks
             - tuple
             - markdown_escape
             - salvaged

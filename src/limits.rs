@@ -110,7 +110,7 @@ pub const SEARCH_WIDTH: usize = 512;
 pub const READINGS: usize = 256;
 /// Bytes of all the readings that are compared.
 pub const READING_BYTES: usize = 16 * MIB;
-/// Lost or surplus quotes, brackets and colons that are mended in one value, closers at its end aside.
+/// Lost, surplus or mistyped quotes, brackets and colons that are mended in one value, closers at its end aside.
 pub const BREAKS: u8 = 2;
 /// Steps that a request may take on a network thread before it moves to a worker.
 pub const INLINE_STEPS: u64 = 50_000;

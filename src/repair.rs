@@ -36,6 +36,8 @@ pub enum RepairKind {
     MissingQuote,
     SurplusColon,
     MissingColon,
+    MistypedMark,
+    SwappedMarks,
     Tuple,
     MarkdownEscape,
     Salvaged,

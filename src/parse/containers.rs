@@ -182,6 +182,9 @@ impl<'t> Parser<'t> {
                     fault
                 });
             }
+            if !self.is_exact() && lookahead::has_comma_in_quotes(&self.text[..entry_end], self.rest()) {
+                return Err(Fault::AmbiguousQuotes);
+            }
             self.repair_at(RepairKind::MissingComma, entry_end)?;
         }
         Ok(true)

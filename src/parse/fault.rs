@@ -69,7 +69,7 @@ impl Fault {
             }
             Self::SeveralReadings => (
                 Code::SeveralReadings,
-                "a quote, bracket or colon is missing or surplus near here, and there are several ways to mend it.",
+                "a quote, bracket or colon is missing, surplus or mistyped near here, and there are several ways to mend it.",
             ),
             Self::TooDeep => return (Code::TooDeep, format!("nesting is limited to {} levels.", limits::NESTING)),
             Self::TooManyValues => {

@@ -20,11 +20,23 @@ pub fn follows_without_comma(bracket: Bracket, gap: &str, rest: &str) -> bool {
     }
 }
 
+/// Whether the comma that is missing between these texts stands just inside a string, as in `"x," "b"`.
+pub(super) fn has_comma_in_quotes(before: &str, rest: &str) -> bool {
+    let is_quote = |c: char| tokens::quote(c.encode_utf8(&mut [0; 4])).is_some();
+    before.strip_suffix(is_quote).is_some_and(|string| string.trim_end_matches(' ').ends_with([',', '，']))
+        || rest.strip_prefix(is_quote).is_some_and(|string| tokens::comma(string).is_some())
+}
+
 /// Whether a comment may be the rest of a string, as in `"Join "#garden" now"`, or one that lost its first quote.
 pub fn is_doubtful_comment(before: &str, comment: &str) -> bool {
     let last = before.trim_end_matches(' ').chars().next_back();
     comment.matches('"').count() % 2 == 1
         || last.is_some_and(|last| matches!(last, '"' | '\'') && comment.contains(last))
+}
+
+/// Whether the `#` of a comment rather stands for a bracket, as in `[#}, 1]`.
+pub(super) fn is_mistyped_hash(comment: &str) -> bool {
+    comment.strip_prefix('#').is_some_and(|text| text.starts_with([',', ']', '}']))
 }
 
 /// Whether a comment in an array is rather an item without quotes, such as `#spring,`.

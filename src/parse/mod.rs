@@ -337,7 +337,9 @@ impl<'t> Parser<'t> {
                 self.repair(RepairKind::Comment)?;
                 let before = &self.text[..self.at];
                 let in_array = self.open.last().is_some_and(|open| open.bracket != Bracket::Curly);
-                if in_array && lookahead::is_bare_hash_item(before, &rest[..length]) {
+                if in_array && lookahead::is_bare_hash_item(before, &rest[..length])
+                    || lookahead::is_mistyped_hash(rest)
+                {
                     return Err(Fault::Expected("a value; text needs quotes"));
                 }
                 self.notes.has_doubtful_comment |= lookahead::is_doubtful_comment(before, &rest[..length]);

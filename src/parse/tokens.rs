@@ -21,7 +21,27 @@ pub enum Quote {
     CurlySingle,
 }
 
+impl Bracket {
+    pub fn opening(self) -> &'static str {
+        if self == Self::Curly { "{" } else { "[" }
+    }
+
+    pub fn closing(self) -> &'static str {
+        if self == Self::Curly { "}" } else { "]" }
+    }
+}
+
 impl Quote {
+    pub fn closing(self) -> &'static str {
+        match self {
+            Self::Double => "\"",
+            Self::Single => "'",
+            Self::Back => "`",
+            Self::CurlyDouble => "”",
+            Self::CurlySingle => "’",
+        }
+    }
+
     pub fn width(self) -> usize {
         if matches!(self, Self::CurlyDouble | Self::CurlySingle) { 3 } else { 1 }
     }

@@ -3,9 +3,10 @@
 use super::extent::{self, Extent};
 use super::scan::Scan;
 use super::search::{Mended, Search};
-use super::{Abort, Candidate, State, calls, leftover, markup, reasoning};
+use super::{Abort, Candidate, State, calls, escaped, leftover, markup, reasoning};
 use crate::json::{Json, Object};
-use crate::parse::{Ending, Failure, Fault, Parsed, Syntax, lookahead, tokens};
+use crate::parse::{Ending, Failure, Fault, Notes, Parsed, Syntax, lookahead, tokens};
+use crate::repair::RepairKind;
 use crate::work;
 
 impl<'j, 't> Scan<'j, 't> {
@@ -25,8 +26,39 @@ impl<'j, 't> Scan<'j, 't> {
         };
         match attempt {
             Ok(parsed) => self.add_container(parsed),
-            Err(failure) => self.add_failure(*failure, Syntax::Tolerant),
+            Err(failure) => match self.escaped_document(&failure) {
+                Some(mended) => self.add_mended(mended),
+                None => self.add_failure(*failure, Syntax::Tolerant),
+            },
         }
+    }
+
+    /// A value that failed at the backslash of an escape, and has no quote without one.
+    fn escaped_document(&self, failure: &Failure<'t>) -> Option<Mended> {
+        let escape = self.text[failure.at..].strip_prefix('\\')?;
+        let first = escape.trim_start_matches(['n', 'r', 't', '\\', ' ', '{', '[']);
+        if !first.starts_with('"') {
+            return None;
+        }
+        let mut notes = Notes::default();
+        notes.repairs.in_text(RepairKind::DoubleEncoded, self.at);
+        let malformed = State::Malformed { fault: failure.fault, at: failure.at };
+        let (state, end) = match escaped::end(self.text, self.at)? {
+            escaped::End::Never if self.ending == Ending::Finished => (malformed, self.text.len()),
+            escaped::End::Never => (State::Cut { partial: Json::Null, open_member: None }, self.text.len()),
+            escaped::End::At(end) => {
+                let is_whole = !leftover::continues(&self.text[end..]) && !escaped::goes_on(&self.text[end..]);
+                let document = escaped::unescaped(&self.text[self.at..end]).filter(|_| is_whole);
+                match document.as_deref().and_then(super::embedded) {
+                    Some((value, inner)) => {
+                        notes.absorb(inner, self.at);
+                        (State::Complete(value), end)
+                    }
+                    None => (malformed, if is_whole { end } else { self.text.len() }),
+                }
+            }
+        };
+        Some(Mended { state, end, values: 0, notes })
     }
 
     /// A line that starts with `"key":`, as when the prompt ended with the opening brace.
@@ -53,7 +85,11 @@ impl<'j, 't> Scan<'j, 't> {
 
     fn add_mended(&mut self, Mended { state, end, values, notes }: Mended) -> Result<bool, Abort> {
         self.values_left -= values;
-        self.add(Candidate { start: self.at, end, setting: self.setting(end), state, notes })
+        let mut setting = self.setting(end);
+        // The closer that was dropped may be that of a larger value, which broke off before this one.
+        let follows_wreck = self.prose_brackets > 0 || last_line(&self.text[..self.at]).contains('"');
+        setting.enclosed |= follows_wreck && notes.repairs.has(RepairKind::SurplusBracket);
+        self.add(Candidate { start: self.at, end, setting, state, notes })
     }
 
     fn add_container(&mut self, parsed: Parsed<'t>) -> Result<bool, Abort> {
@@ -83,6 +119,7 @@ impl<'j, 't> Scan<'j, 't> {
 
     fn add_stray(&mut self, at: usize, Parsed { end, notes, .. }: Parsed<'t>) -> Result<bool, Abort> {
         let state = State::Malformed { fault: Fault::StrayMember, at };
+        let end = end + leftover::length(&self.text[end..]);
         self.add(Candidate { start: self.at, end, setting: self.setting(end), state, notes })
     }
 
@@ -128,7 +165,7 @@ impl<'j, 't> Scan<'j, 't> {
             }
             _ if failure.evidently_json => match extent::of(self.text, start) {
                 Extent::Balanced(end) if end > failure.at => end,
-                Extent::Fenced(end) if end >= failure.at => end,
+                Extent::Fenced(end) if end >= failure.at && !leftover::resumes(&self.text[end..]) => end,
                 Extent::Unbounded if self.ending == Ending::Interrupted => {
                     failure.fault = Fault::Cut;
                     length

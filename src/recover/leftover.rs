@@ -37,6 +37,24 @@ pub fn has_stray_closer(text: &str) -> bool {
     stray_closer(text).is_some()
 }
 
+/// Whether a value goes on after the fence or tag that `text` starts with: a closer follows that nothing opens.
+pub fn resumes(text: &str) -> bool {
+    let near = &text[..text.floor_char_boundary(REACH)];
+    near.split("\n```").any(has_stray_closer)
+}
+
+/// The length of the members and closers that stand after a value which closed too early.
+pub fn length(after: &str) -> usize {
+    let mut rest = after;
+    loop {
+        let next = tokens::after_closers(rest);
+        match stray_closer(next).filter(|_| next.starts_with(',')) {
+            Some(closer) => rest = &next[closer + 1..],
+            None => return after.len() - rest.len(),
+        }
+    }
+}
+
 /// The offset of the first closer that nothing in `text` opens, before any fence.
 fn stray_closer(text: &str) -> Option<usize> {
     let near = &text.as_bytes()[..text.len().min(REACH)];
@@ -60,6 +78,9 @@ fn runs_on(text: &str) -> bool {
     work::scan(line.len());
     line.match_indices('"').any(|(at, _)| {
         let rest = text[at + 1..].trim_start();
-        tokens::closer(rest).is_some() || rest.strip_prefix(',').is_some_and(|next| starts_member(next.trim_start()))
+        let ends_key = rest.starts_with(':') && !line[..at].contains('"');
+        ends_key
+            || tokens::closer(rest).is_some()
+            || rest.strip_prefix(',').is_some_and(|next| starts_member(next.trim_start()))
     })
 }

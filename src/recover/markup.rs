@@ -12,11 +12,19 @@ const INLINE_TAGS: [&str; 14] =
 /// Tags around one argument of a tool call in XML.
 const ARGUMENT_TAGS: [&str; 4] = ["parameter", "param", "arg_value", "argument"];
 
+/// Labels of a fence that name no programming language.
+const PLAIN_LABELS: [&str; 7] = ["text", "txt", "plain", "plaintext", "markdown", "md", "data"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Language {
+    /// JSON, or none in particular.
+    Data,
+    Code,
+}
+
 pub enum Markup {
-    /// `labelled`: with a language, so it opens whether or not a fence is open.
-    Fence {
-        labelled: bool,
-    },
+    /// With a label, it opens whether or not a fence is open.
+    Fence(Option<Language>),
     Open {
         announces_answer: bool,
     },
@@ -86,7 +94,60 @@ fn fence(text: &str) -> (Markup, usize) {
     let ends_line = after_label.trim_start_matches([' ', '\t']).starts_with(['\r', '\n']);
     let labelled =
         word.starts_with(|c: char| c.is_ascii_alphabetic()) && ends_line || word.eq_ignore_ascii_case("json");
-    (Markup::Fence { labelled }, text.len() - if labelled { after_label.len() } else { after_marks.len() })
+    let language =
+        if announces_answer(word) || is_one_of(word, &PLAIN_LABELS) { Language::Data } else { Language::Code };
+    (
+        Markup::Fence(labelled.then_some(language)),
+        text.len() - if labelled { after_label.len() } else { after_marks.len() },
+    )
+}
+
+/// The length of an opening fence, with the closing one before it if there is one.
+pub fn fence_restart(text: &str) -> Option<usize> {
+    let read = |text: &str| (text.starts_with("```") || text.starts_with("~~~")).then(|| fence(text));
+    match read(text)? {
+        (Markup::Fence(None), closing) => {
+            let next = text[closing..].trim_start();
+            read(next).map(|(_, opening)| text.len() - next.len() + opening)
+        }
+        (_, opening) => Some(opening),
+    }
+}
+
+/// Whether a fence ends in this text, and one for JSON starts right after it.
+pub fn has_fence_restart(text: &str) -> bool {
+    let restarts = |(at, _): (usize, &str)| text[at + 4..].trim_start().starts_with("```json");
+    work::scan(text.len());
+    text.match_indices("\n```").any(restarts)
+}
+
+/// Whether a string has a part of the tags around a tool call's argument, which the server should have taken off.
+pub fn has_leaked_tag(text: &str) -> bool {
+    let mut open: Vec<&str> = Vec::new();
+    let mut follows_stray_closer = false;
+    for at in memchr::memchr_iter(b'<', text.as_bytes()) {
+        work::charge(8);
+        let Some(Tag { name, closing, length }) = tag(&text[at..]) else { continue };
+        let is_argument = is_argument_tag(name);
+        if closing {
+            work::charge(open.len() as u64);
+            let opener = open.iter().rposition(|opened| *opened == name);
+            follows_stray_closer = opener.is_none();
+            if follows_stray_closer && is_argument {
+                return true;
+            }
+            open.truncate(opener.unwrap_or(open.len()));
+        } else if is_argument && follows_stray_closer {
+            return true;
+        } else if !text[..at + length].ends_with("/>") {
+            open.push(name);
+        }
+    }
+    false
+}
+
+fn is_argument_tag(name: &str) -> bool {
+    is_one_of(name.rsplit(':').next().unwrap_or(name), &ARGUMENT_TAGS)
 }
 
 struct Tag<'t> {
@@ -117,7 +178,7 @@ fn element(text: &str) -> Option<(Markup, usize)> {
     let Tag { name, closing, length } = tag(text).filter(|tag| !is_one_of(tag.name, &INLINE_TAGS))?;
     Some(if closing {
         (Markup::Close, length)
-    } else if is_one_of(name.rsplit(':').next().unwrap_or(name), &ARGUMENT_TAGS) {
+    } else if is_argument_tag(name) {
         let end = text.find(&format!("</{name}>")).map_or(text.len(), |at| at + name.len() + 3);
         work::scan(end);
         (Markup::Argument, end)

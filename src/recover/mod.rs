@@ -5,6 +5,7 @@
 
 pub mod calls;
 mod container;
+mod escaped;
 mod extent;
 mod leftover;
 mod marks;
@@ -36,6 +37,12 @@ pub struct Setting {
     pub alone: bool,
     /// Prose stands before it, since the text began or reasoning ended.
     pub after_prose: bool,
+    /// It is a part of a statement, in backticks or in a fence of a programming language.
+    pub in_code: bool,
+    /// Brackets that did not parse stand around it.
+    pub enclosed: bool,
+    /// Other text stands on its first or last line.
+    pub shares_line: bool,
 }
 
 /// How well a value suits the caller. Of several readings of broken text, those that suit best are kept.
@@ -71,6 +78,7 @@ pub enum Abort {
 }
 
 pub use marks::starts_template_mark;
+pub use markup::{has_fence_restart, has_leaked_tag};
 pub use scan::find;
 
 /// The one candidate of a text that must be exactly a JSON value.

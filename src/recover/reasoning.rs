@@ -69,9 +69,9 @@ fn harmony_channel(text: &str) -> Option<(Reasoning, usize)> {
     }
 }
 
-/// Where a closer stands that is followed by a new line or an answer, as a real one is.
+/// Where a lone closer stands that is followed by a new line or an answer, as a real one is.
 pub fn find_end(text: &str) -> Option<usize> {
-    let (start, mark) = find(text, |mark| mark.closes() && subject(mark).is_some())?;
+    let (start, mark) = find(text, |mark| subject(mark).is_some()).filter(|(_, mark)| mark.closes())?;
     let rest = text[start + mark.length..].trim_start_matches(' ');
     (text[..start].ends_with('\n') || rest.is_empty() || rest.starts_with(['\r', '\n', '{', '`', '<'])).then_some(start)
 }

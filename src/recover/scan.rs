@@ -1,8 +1,10 @@
 //! The scan over a model's text.
 
-use super::markup::{self, Markup};
+use std::ops::Range;
+
+use super::markup::{self, Language, Markup};
 use super::reasoning::Reasoning;
-use super::{Abort, Candidate, Findings, FitTest, Setting, State, may_be_cut_number, reasoning};
+use super::{Abort, Candidate, Findings, FitTest, Setting, State, leftover, may_be_cut_number, reasoning};
 use crate::parse::{self, Ending, Failure, Fault, Options, Parsed, Syntax, tokens};
 use crate::repair::RepairKind;
 use crate::{limits, work};
@@ -14,6 +16,9 @@ pub fn find<'t>(text: &'t str, ending: Ending, fit: FitTest<'_>) -> Result<Findi
         fit,
         at: 0,
         in_fence: false,
+        language: Language::Data,
+        backticks: 0..0,
+        prose_brackets: 0,
         tag: None,
         fresh: true,
         after_prose: false,
@@ -38,6 +43,12 @@ pub(super) struct Scan<'j, 't> {
     pub fit: FitTest<'j>,
     pub at: usize,
     pub in_fence: bool,
+    /// Of the last fence.
+    language: Language,
+    /// The text between the last pair of backticks in prose.
+    backticks: Range<usize>,
+    /// Brackets that are open in the prose of this fence or tag.
+    pub prose_brackets: usize,
     /// Inside a tag: whether it announces the answer.
     pub tag: Option<bool>,
     /// Only white space has passed since the text, a fence or a tag began, or reasoning ended.
@@ -64,7 +75,9 @@ impl<'t> Scan<'_, 't> {
         } else if first.is_whitespace() {
             self.pass(RepairKind::SurroundingText, first.len_utf8());
         } else if !self.candidate(rest)? {
+            self.note_backticks(rest);
             let prose = markup::prose_length(rest);
+            self.count_brackets(&rest[..prose]);
             self.pass(RepairKind::SurroundingText, prose);
             (self.fresh, self.after_prose) = (false, true);
             if reasoning::ends_in_words(&rest[..prose]) {
@@ -72,6 +85,31 @@ impl<'t> Scan<'_, 't> {
             }
         }
         Ok(true)
+    }
+
+    /// Only the first character of a stretch of prose can be an opener.
+    fn count_brackets(&mut self, prose: &str) {
+        let is_latex_or_index = || self.text[..self.at].ends_with(|c: char| c.is_alphanumeric() || c == '\\');
+        self.prose_brackets += usize::from(prose.starts_with(['{', '[']) && !is_latex_or_index());
+        if self.prose_brackets > 0 {
+            self.prose_brackets = self.prose_brackets.saturating_sub(prose.matches(['}', ']']).count());
+        }
+    }
+
+    fn note_backticks(&mut self, rest: &str) {
+        let closes_pair = self.at == self.backticks.end && !self.backticks.is_empty();
+        let Some(inside) = rest.strip_prefix('`').filter(|_| !closes_pair) else { return };
+        let length = memchr::memchr2(b'`', b'\n', inside.as_bytes()).unwrap_or(inside.len());
+        work::scan(length);
+        if inside[length..].starts_with('`') {
+            self.backticks = self.at + 1..self.at + 1 + length;
+        }
+    }
+
+    /// Whether the value from here to `end` stands in backticks with other text.
+    fn is_in_statement(&self, end: usize) -> bool {
+        let is_first = || self.text[self.backticks.start..self.at].trim_end().is_empty();
+        self.backticks.contains(&self.at) && !(is_first() && self.text[end..].trim_start().starts_with('`'))
     }
 
     /// Returns whether one starts here.
@@ -91,8 +129,9 @@ impl<'t> Scan<'_, 't> {
 
     fn markup(&mut self, markup: &Markup, length: usize) -> Result<(), Abort> {
         let (kind, fresh) = match *markup {
-            Markup::Fence { labelled } => {
-                self.in_fence = labelled || !self.in_fence;
+            Markup::Fence(label) => {
+                self.in_fence = label.is_some() || !self.in_fence;
+                self.language = label.unwrap_or(Language::Data);
                 (RepairKind::Fence, self.in_fence)
             }
             Markup::Open { announces_answer } => {
@@ -117,6 +156,7 @@ impl<'t> Scan<'_, 't> {
             Markup::Reasoning(Reasoning::Unclosed) => return Err(Abort::UnclosedReasoning { at: self.at }),
         };
         self.fresh = fresh;
+        self.prose_brackets = 0;
         self.after_prose &= kind != RepairKind::Reasoning;
         self.may_lack_opener |= fresh;
         self.pass(kind, length);
@@ -132,10 +172,17 @@ impl<'t> Scan<'_, 't> {
         let rest = self.text[end..].trim_start();
         let wrapper_closes =
             tokens::closes_wrapper(rest) && (self.in_fence || self.tag.is_some() || rest.starts_with("<|"));
+        let alone = self.fresh && (rest.is_empty() || wrapper_closes);
+        let in_program = self.in_fence && self.language == Language::Code;
+        let starts_line = || self.fresh || self.text[..self.at].trim_end_matches([' ', '\t']).ends_with('\n');
+        let ends_line = || rest.is_empty() || self.text[end..self.text.len() - rest.len()].contains('\n');
         Setting {
             fenced: self.in_fence || self.tag == Some(true),
-            alone: self.fresh && (rest.is_empty() || wrapper_closes),
+            alone,
             after_prose: self.after_prose,
+            in_code: !alone && (in_program || self.is_in_statement(end)),
+            enclosed: self.prose_brackets > 0 && leftover::has_stray_closer(rest),
+            shares_line: !(alone || starts_line() && ends_line()),
         }
     }
 

@@ -2,7 +2,7 @@
 //! schema, and each call is checked alone.
 
 use super::answer::{Answer, Call, Callee};
-
+use super::confidence;
 use super::judge::{Judge, Outcome, Text};
 use super::options::Pick;
 use crate::compiler::{Compiled, Loaded};
@@ -31,6 +31,40 @@ struct WrittenCall<'v, 't> {
     id: Option<&'v str>,
     name: &'v str,
     arguments: Option<&'v Json<'t>>,
+    /// Of the arguments, within the call.
+    pointer: String,
+    /// A member that is no part of a call. It may be an argument that the model put outside the others.
+    stray: Option<&'v str>,
+}
+
+/// One call of a candidate.
+struct Part<'t> {
+    callee: Callee,
+    arguments: State<'t>,
+    /// Of the arguments, within the candidate.
+    pointer: String,
+    doubt: Option<Problem>,
+}
+
+impl<'t> Part<'t> {
+    fn named(name: &str, arguments: State<'t>) -> Self {
+        Self { callee: Callee { id: None, name: name.to_owned() }, arguments, pointer: String::new(), doubt: None }
+    }
+
+    /// `pointer` is the call's own.
+    fn of(call: WrittenCall<'_, 't>, pointer: &str) -> Self {
+        let arguments = call.arguments.filter(|value| !value.is_null() && value.as_str() != Some(""));
+        let doubt = call.stray.map(|name| {
+            let msg = format!("The member {} stands beside the call's arguments, and was left out.", quoted(name));
+            Problem::new("output", Code::MemberBesideArguments, msg)
+        });
+        Self {
+            callee: Callee { id: call.id.map(str::to_owned), name: call.name.to_owned() },
+            arguments: State::Complete(arguments.map_or(Json::Object(Object::default()), Json::clone)),
+            pointer: format!("{pointer}{}", call.pointer),
+            doubt,
+        }
+    }
 }
 
 impl<'r> Judge<'r> {
@@ -89,26 +123,34 @@ impl<'r> Judge<'r> {
             work::charge(100);
             let marked = recover::calls::callee(&text.text[..candidate.start]);
             let is_announced = marked.is_some() || recover::calls::is_announced(&text.text[..candidate.start]);
-            for (callee, state) in self.split(&candidate, marked, is_announced, text.text) {
+            let written = &text.text[candidate.start..candidate.end];
+            let spans = self.spelling.map(|_| confidence::spans(written)).unwrap_or_default();
+            for Part { callee, arguments, pointer, doubt } in self.split(&candidate, marked, is_announced, text.text) {
+                // Confidence must count the tokens of the arguments, and not those of the call around them.
+                let span = spans.get(&pointer).cloned().unwrap_or(0..written.len());
+                let (start, end) = (candidate.start + span.start, candidate.start + span.end);
                 let mut notes = candidate.notes.clone();
+                notes.doubts.extend(doubt);
                 notes.repairs.in_text(RepairKind::ToolCall, candidate.start);
                 let setting = recover::Setting {
                     after_prose: candidate.setting.after_prose && !is_announced,
+                    in_code: candidate.setting.in_code && !is_announced,
                     ..candidate.setting
                 };
                 let findings = Findings {
-                    candidates: vec![Candidate { state, notes, setting, ..candidate }],
+                    candidates: vec![Candidate { start, end, setting, state: arguments, notes }],
                     ..Findings::default()
                 };
                 let schema = match self.schema_of(&callee.name) {
                     Err(_) if callee.name.is_empty() => Ok(None),
-                    schema => schema.map_err(|refusal| refusal.of_text(&text.text[candidate.start..candidate.end])),
+                    schema => schema.map_err(|refusal| refusal.of_text(written)),
                 };
                 let doubt = (is_in_prose && !is_announced).then(in_prose);
-                calls.push(Call {
-                    callee,
-                    outcome: schema.and_then(|schema| self.answer(text, findings, schema, doubt)),
-                });
+                let outcome = schema.and_then(|schema| self.answer(text, findings, schema, doubt));
+                // Each of the listed calls would otherwise repeat the whole text.
+                let narrowed =
+                    |refusal: Refusal| if self.options.pick == Pick::All { refusal.of_text(written) } else { refusal };
+                calls.push(Call { callee, outcome: outcome.map_err(narrowed) });
             }
         }
         Ok(calls)
@@ -121,8 +163,7 @@ impl<'r> Judge<'r> {
         marked: Option<&str>,
         is_announced: bool,
         text: &str,
-    ) -> Vec<(Callee, State<'t>)> {
-        let named = |name: &str| Callee { id: None, name: name.to_owned() };
+    ) -> Vec<Part<'t>> {
         let broken = |state| {
             let name = marked.or_else(|| {
                 recover::calls::name_in(&text[candidate.start..candidate.end])
@@ -130,39 +171,34 @@ impl<'r> Judge<'r> {
             });
             let takes_text =
                 self.loaded.is_none_or(|loaded| loaded.for_text().is_some()) && self.options.pick != Pick::All;
-            name.or((is_announced && !takes_text).then_some("")).map(|name| (named(name), state)).into_iter().collect()
+            name.or((is_announced && !takes_text).then_some(""))
+                .map(|name| Part::named(name, state))
+                .into_iter()
+                .collect()
         };
         match (&candidate.state, marked) {
-            (State::Complete(value), Some(name)) => vec![(named(name), State::Complete(value.clone()))],
-            (State::Complete(value), None) => {
-                let listed = value
-                    .as_array()
-                    .or(value.get("tool_calls").and_then(Json::as_array))
-                    .unwrap_or(std::slice::from_ref(value));
-                let call = |value| {
-                    let WrittenCall { id, name, arguments } = self.written(value)?;
-                    let arguments = arguments.filter(|value| !value.is_null() && value.as_str() != Some(""));
-                    let state = State::Complete(arguments.map_or(Json::Object(Object::default()), Json::clone));
-                    Some((Callee { id: id.map(str::to_owned), name: name.to_owned() }, state))
-                };
-                let calls: Vec<_> = listed.iter().map(call).collect();
-                if calls.iter().all(Option::is_none) {
-                    return Vec::new();
-                }
-                let nameless = || {
-                    (
-                        named(""),
-                        State::Malformed {
-                            fault: Fault::Expected("a tool's name and its arguments"),
-                            at: candidate.start,
-                        },
-                    )
-                };
-                calls.into_iter().map(|call| call.unwrap_or_else(nameless)).collect()
-            }
+            (State::Complete(value), Some(name)) => vec![Part::named(name, State::Complete(value.clone()))],
+            (State::Complete(value), None) => self.listed_in(value, candidate.start),
             (State::Cut { .. }, _) => broken(State::Cut { partial: Json::Null, open_member: None }),
             (&State::Malformed { fault, at }, _) => broken(State::Malformed { fault, at }),
         }
+    }
+
+    /// The calls in a value that is one call, or a list of them. `at` is where it starts.
+    fn listed_in<'t>(&self, value: &Json<'t>, at: usize) -> Vec<Part<'t>> {
+        let (list, pointer) = match (value.as_array(), value.get("tool_calls").and_then(Json::as_array)) {
+            (Some(list), _) => (list, ""),
+            (_, Some(list)) => (list, "/tool_calls"),
+            _ => return self.written(value).map(|call| Part::of(call, "")).into_iter().collect(),
+        };
+        let part = |(index, item)| Some(Part::of(self.written(item)?, &format!("{pointer}/{index}")));
+        let parts: Vec<_> = list.iter().enumerate().map(part).collect();
+        if parts.iter().all(Option::is_none) {
+            return Vec::new();
+        }
+        let nameless =
+            || Part::named("", State::Malformed { fault: Fault::Expected("a tool's name and its arguments"), at });
+        parts.into_iter().map(|part| part.unwrap_or_else(nameless)).collect()
     }
 
     fn written<'v, 't>(&self, value: &'v Json<'t>) -> Option<WrittenCall<'v, 't>> {
@@ -185,7 +221,15 @@ impl<'r> Judge<'r> {
             None => is_tool && call.members().all(|(key, _)| is_part(key)) && !is_declared(name_key),
         };
         let id = ["id", "call_id", "tool_call_id"].into_iter().find_map(|key| value.text(key));
-        is_call.then_some(WrittenCall { id, name, arguments: arguments.map(|(_, arguments)| arguments) })
+        let is_wrapped = !std::ptr::eq(call, value);
+        let around = value.members().filter(|(key, _)| is_wrapped && !matches!(*key, "function" | "index"));
+        is_call.then(|| WrittenCall {
+            id,
+            name,
+            arguments: arguments.map(|(_, arguments)| arguments),
+            pointer: format!("{}/{}", if is_wrapped { "/function" } else { "" }, arguments.map_or("", |(key, _)| key)),
+            stray: call.members().chain(around).map(|(key, _)| key).find(|key| !is_part(*key)),
+        })
     }
 
     fn fit_as_call(&self, value: &Json<'_>) -> Fit {

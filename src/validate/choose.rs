@@ -26,6 +26,7 @@ pub struct Chooser<'r, 't> {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Rank {
     fenced: bool,
+    has_own_brackets: bool,
     as_written: bool,
 }
 
@@ -99,7 +100,7 @@ impl<'t> Chooser<'_, 't> {
             let refusal = self.refusal(&candidates, echoed, ends_in_opening);
             let index = self.for_type_to_judge(&candidates).ok_or_else(|| refusal.clone())?;
             // The type may take any of them, so each is a rival.
-            ranks.fill(Some(Rank { fenced: false, as_written: false }));
+            ranks.fill(Some(Rank { fenced: false, has_own_brackets: false, as_written: false }));
             violations = Some(refusal.detail);
             (index, false)
         };
@@ -110,6 +111,7 @@ impl<'t> Chooser<'_, 't> {
         } else {
             warnings.extend(self.doubt_as_draft(&candidates[chosen])?);
         }
+        warnings.extend(self.doubt_as_incidental(&candidates[chosen]));
         warnings.extend(self.rival(&candidates, &ranks, chosen)?);
 
         let Candidate { start, end, state, mut notes, .. } = candidates.swap_remove(chosen);
@@ -122,8 +124,8 @@ impl<'t> Chooser<'_, 't> {
         let is_untouched = notes.repairs.0.is_empty() && notes.repeated_keys.is_empty();
         let is_one_line = |text: &str| memchr::memchr2(b'\n', b'\r', text.as_bytes()).is_none();
         let is_verbatim = is_untouched && is_one_line(self.text[start..end].trim_ascii());
+        warnings::add(&mut warnings, &value, &notes, self.text, start..end);
         repairs.0.append(&mut notes.repairs.0);
-        warnings::add(&mut warnings, &value, &notes, self.text);
         if let Some(walker) = self.walker().filter(|walker| walker.plan.has_lax_object) {
             warnings::unknown_objects(&mut warnings, walker, &value);
         }
@@ -162,6 +164,15 @@ impl<'t> Chooser<'_, 't> {
         }
     }
 
+    fn doubt_as_incidental(&self, candidate: &Candidate<'t>) -> Option<Problem> {
+        let msg =
+            "this value is a part of code, of a sentence or of a broken value, so it may not be meant as the answer.";
+        let is_call = candidate.notes.repairs.has(RepairKind::ToolCall);
+        let is_incidental = if is_call { candidate.setting.in_code } else { decoys::may_be_incidental(candidate) };
+        is_incidental
+            .then(|| Problem::new("output", Code::IncidentalValue, msg).at(Position::of(self.text, candidate.start)))
+    }
+
     /// A warning if the model may have meant another candidate than the `chosen` one.
     fn rival(
         &self,
@@ -174,6 +185,8 @@ impl<'t> Chooser<'_, 't> {
             _ if index == chosen => false,
             (None, _) => true,
             (value, Some(_)) => value != answer.value(),
+            // It broke off, so what follows may be its rest.
+            (_, None) if candidates[index].notes.repairs.has(RepairKind::MissingBracket) => true,
             (_, None) => index > chosen || candidates[index].setting.fenced && !answer.setting.fenced,
         };
         let mut rivals = (0..candidates.len()).filter(is_rival);
@@ -192,7 +205,8 @@ impl<'t> Chooser<'_, 't> {
 
     /// Brings a complete candidate to satisfy the schema, if the options allow what that takes.
     fn settle(&self, candidate: &mut Candidate<'t>) -> Option<Rank> {
-        let rank = |as_written| Some(Rank { fenced: candidate.setting.fenced, as_written });
+        let has_own_brackets = !candidate.notes.repairs.has(RepairKind::MissingBracket);
+        let rank = |as_written| Some(Rank { fenced: candidate.setting.fenced, has_own_brackets, as_written });
         let (as_written, coerced) = (rank(true), rank(false));
         if candidate.notes.repairs.has(RepairKind::InvalidEscape)
             && let (State::Complete(value), Some(walker)) = (&mut candidate.state, self.walker())

@@ -9,45 +9,98 @@ use crate::json::{Json, escape_pointer_step};
 use crate::providers::Token;
 use crate::{parse, work};
 
+/// The text that a reply's tokens spell.
+pub struct Spelling {
+    bytes: Vec<u8>,
+    /// Where each token ends in `bytes`.
+    ends: Vec<usize>,
+    log_probabilities: Vec<f64>,
+}
+
+impl Spelling {
+    /// None without tokens.
+    pub fn of(tokens: &[Token]) -> Option<Self> {
+        let mut spelling = Self { bytes: Vec::new(), ends: Vec::new(), log_probabilities: Vec::new() };
+        // Where a character takes several tokens, some servers give its text with the last, and none with the others.
+        let mut pending = 0.0;
+        for token in tokens {
+            work::charge(4 + token.bytes.len() as u64);
+            pending += token.log_probability;
+            if !token.bytes.is_empty() {
+                spelling.bytes.extend(&token.bytes);
+                spelling.ends.push(spelling.bytes.len());
+                spelling.log_probabilities.push(std::mem::take(&mut pending));
+            }
+        }
+        (!tokens.is_empty()).then_some(spelling)
+    }
+
+    /// Where a `span` of `text` starts. The tokens may spell the model's reasoning too.
+    fn locate(&self, text: &str, span: Range<usize>) -> Option<usize> {
+        work::charge(text.len() as u64 / 256);
+        if self.bytes.starts_with(text.as_bytes()) {
+            return Some(span.start);
+        }
+        let last = |part: &str| {
+            let found = memchr::memmem::rfind(&self.bytes, part.as_bytes());
+            work::charge((self.bytes.len() - found.unwrap_or(0)) as u64 / 16);
+            found
+        };
+        last(text).map(|start| start + span.start).or_else(|| last(text.get(span)?))
+    }
+
+    fn probability(&self, span: Range<usize>) -> f64 {
+        let first = self.ends.partition_point(|end| *end <= span.start);
+        let last = self.ends.partition_point(|end| *end < span.end);
+        let tokens = self.log_probabilities.get(first..=last).unwrap_or_default();
+        work::charge(tokens.len() as u64 / 4);
+        let probability = tokens.iter().sum::<f64>().exp();
+        // Sums of infinities can be no number.
+        if probability.is_nan() { 0.0 } else { probability.min(1.0) }
+    }
+}
+
 /// None if the tokens do not spell the answer.
-pub fn of(answer: &Answer<'_>, text: &str, tokens: &[Token]) -> Option<Vec<Confidence>> {
+pub fn of(answer: &Answer<'_>, text: &str, spelling: &Spelling) -> Option<Vec<Confidence>> {
     let Origin { span, moves, .. } = &answer.origin;
-    let spelt: Vec<u8> = tokens.iter().flat_map(|token| &token.bytes).copied().collect();
-    work::charge(spelt.len() as u64 + 4 * tokens.len() as u64);
     let written = text.get(span.clone())?;
-    // The tokens may spell the model's reasoning too.
-    let text_start =
-        if spelt.starts_with(text.as_bytes()) { Some(0) } else { memchr::memmem::rfind(&spelt, text.as_bytes()) };
-    let start =
-        text_start.map(|start| start + span.start).or_else(|| memchr::memmem::rfind(&spelt, written.as_bytes()))?;
-    let ends = tokens.iter().scan(0, |end, token| {
-        *end += token.bytes.len();
-        Some(*end)
-    });
     let mut scorer = Scorer {
-        tokens,
-        ends: ends.collect(),
-        start,
+        spelling,
+        start: spelling.locate(text, span.clone())?,
         written,
-        spans: HashMap::from_iter([(String::new(), 0..written.len())]),
+        spans: spans(written),
         moves: moves.iter().map(|(to, from)| (to.as_str(), from.as_str())).collect(),
         listed: Vec::new(),
     };
-    if let Some((value, spans)) = parse::with_spans(written) {
-        scorer.index(&value, String::new(), &mut spans.into_iter());
-    }
     scorer.score(&answer.value, String::new(), String::new(), 0..written.len());
     Some(scorer.listed)
 }
 
+/// The span of each value inside the JSON text, by its pointer. Empty if the structure is broken.
+pub fn spans(written: &str) -> Spans {
+    let mut spans = Spans::default();
+    if let Some((value, in_order)) = parse::with_spans(written) {
+        index(&value, String::new(), &mut in_order.into_iter(), &mut spans);
+    }
+    spans
+}
+
+/// `in_order` has the spans in the order in which the values end.
+fn index(value: &Json<'_>, pointer: String, in_order: &mut impl Iterator<Item = Range<usize>>, spans: &mut Spans) {
+    work::charge(30 + pointer.len() as u64);
+    steps(value).for_each(|(step, child)| index(child, format!("{pointer}/{step}"), in_order, spans));
+    spans.extend(in_order.next().map(|span| (pointer, span)));
+}
+
+pub type Spans = HashMap<String, Range<usize>>;
+
 struct Scorer<'s> {
-    tokens: &'s [Token],
-    /// Where each token ends, and where the answer starts, in the bytes that the tokens spell.
-    ends: Vec<usize>,
+    spelling: &'s Spelling,
+    /// Where the answer starts in the spelling.
     start: usize,
     written: &'s str,
     /// By the pointer that each value was written at.
-    spans: HashMap<String, Range<usize>>,
+    spans: Spans,
     moves: HashMap<&'s str, &'s str>,
     listed: Vec<Confidence>,
 }
@@ -58,13 +111,6 @@ fn steps<'v, 't>(value: &'v Json<'t>) -> impl Iterator<Item = (String, &'v Json<
 }
 
 impl Scorer<'_> {
-    /// `spans` come in the order in which the values end.
-    fn index(&mut self, value: &Json<'_>, pointer: String, spans: &mut impl Iterator<Item = Range<usize>>) {
-        work::charge(30 + pointer.len() as u64);
-        steps(value).for_each(|(step, child)| self.index(child, format!("{pointer}/{step}"), spans));
-        self.spans.extend(spans.next().map(|span| (pointer, span)));
-    }
-
     /// A quote's token also holds the layout around it, and to count it ranks right values less well.
     fn without_quotes(&self, span: Range<usize>) -> Range<usize> {
         match self.written.as_bytes().get(span.clone()) {
@@ -80,13 +126,7 @@ impl Scorer<'_> {
         let span = self.spans.get(&written_at).cloned().unwrap_or(around);
         if !value.is_container() {
             let span = self.without_quotes(span);
-            let first = self.ends.partition_point(|end| *end <= self.start + span.start);
-            let last = self.ends.partition_point(|end| *end < self.start + span.end);
-            let tokens = self.tokens.get(first..=last).unwrap_or_default();
-            work::charge(tokens.len() as u64 / 4);
-            let probability = tokens.iter().map(|token| token.log_probability).sum::<f64>().exp();
-            // Sums of infinities can be no number.
-            let probability = if probability.is_nan() { 0.0 } else { probability.min(1.0) };
+            let probability = self.spelling.probability(self.start + span.start..self.start + span.end);
             return self.listed.push(Confidence { pointer, probability });
         }
         for (step, child) in steps(value) {

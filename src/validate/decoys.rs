@@ -1,15 +1,17 @@
-//! Candidates that look like an answer and are none: prose in brackets, blank templates, and the
+//! Candidates that look like an answer and are none: prose in brackets, code, blank templates, and the
 //! schema itself.
 
 use crate::compiler::Compiled;
 use crate::json::Json;
 use crate::plan::Kind;
+use crate::problem::{Code, Problem};
 use crate::recover::{Candidate, State};
 use crate::schema::keywords::{Role, role};
 
 /// Drops the decoys. Returns whether one of them was an echo of the schema.
 pub fn remove(candidates: &mut Vec<Candidate<'_>>, schema: Option<&Compiled<'_>>, envelope: Option<&Json<'_>>) -> bool {
     remove_prose(candidates, schema);
+    remove_code(candidates);
     let is_template = |candidate: &Candidate<'_>| candidate.value().is_some_and(is_blank);
     if candidates.len() > 1 && !candidates.iter().all(is_template) {
         candidates.retain(|candidate| !is_template(candidate));
@@ -77,6 +79,29 @@ fn remove_prose(candidates: &mut Vec<Candidate<'_>>, schema: Option<&Compiled<'_
         Appearance::Braces => !has_others,
         Appearance::Array | Appearance::Other => true,
     });
+}
+
+/// A value in code yields to any other candidate.
+fn remove_code(candidates: &mut Vec<Candidate<'_>>) {
+    let is_code =
+        |candidate: &Candidate<'_>| candidate.setting.in_code && !matches!(candidate.state, State::Cut { .. });
+    if candidates.iter().all(is_code) {
+        return;
+    }
+    let has_content =
+        |candidate: &Candidate<'_>| candidate.value().is_some_and(|value| value.children().next().is_some());
+    let may_be_meant = candidates.iter().any(|candidate| is_code(candidate) && has_content(candidate));
+    candidates.retain(|candidate| !is_code(candidate));
+    for candidate in candidates.iter_mut().filter(|candidate| may_be_meant && !candidate.setting.fenced) {
+        let msg = "Another value stands in code, and was passed over.";
+        candidate.notes.doubts.push(Problem::new("output", Code::SeveralAnswers, msg));
+    }
+}
+
+/// Whether the text may only mention this value: it stands in code or in other brackets, or is `[]`, `[1]` or `{}` in a sentence.
+pub fn may_be_incidental(candidate: &Candidate<'_>) -> bool {
+    let is_slight = || matches!(appearance(candidate), Appearance::Citation | Appearance::Braces);
+    candidate.setting.in_code || candidate.setting.enclosed || candidate.setting.shares_line && is_slight()
 }
 
 fn is_blank(value: &Json<'_>) -> bool {

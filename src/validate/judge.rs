@@ -2,6 +2,7 @@
 
 use super::answer::Answer;
 use super::choose::{self, Chooser};
+use super::confidence::Spelling;
 use super::options::{Decimals, Pick, Validation, Wanted, Warnings};
 use super::{confidence, decimals, grounding};
 use crate::compiler::{Compiled, Loaded};
@@ -12,7 +13,6 @@ use crate::parse::Ending;
 use crate::plan::{Extent, Walker};
 use crate::prepare::{Adapted, Form};
 use crate::problem::{Code, ErrorKind, Position, Problem, Problems, Refusal};
-use crate::providers::Token;
 use crate::recover::{self, Abort, Findings, Fit};
 
 /// Looks for a value's extracted fields in the request's source.
@@ -33,7 +33,7 @@ pub struct Judge<'r> {
     adapted: Option<&'r Adapted>,
     source: Option<Grounder<'r>>,
     pub(super) options: &'r Validation<'r>,
-    tokens: &'r [Token],
+    pub(super) spelling: Option<&'r Spelling>,
 }
 
 /// One message, or the arguments of one call.
@@ -65,11 +65,11 @@ impl<'r> Judge<'r> {
                 return Err(Refusal::new(ErrorKind::InvalidSchema, problems.to_vec()));
             }
         }
-        Ok(Self { loaded, adapted, source, options, tokens: &[] })
+        Ok(Self { loaded, adapted, source, options, spelling: None })
     }
 
-    pub(super) fn with_tokens(self, tokens: &'r [Token]) -> Self {
-        Self { tokens, ..self }
+    pub(super) fn with_spelling(self, spelling: Option<&'r Spelling>) -> Self {
+        Self { spelling, ..self }
     }
 
     fn form(&self, schema: Option<&'r Compiled<'r>>) -> Option<Form<'r>> {
@@ -105,8 +105,13 @@ impl<'r> Judge<'r> {
             let mut answer =
                 Chooser { text, ending, schema, envelope, form: self.form(schema), options }.choose(findings)?;
             answer.repairs.locate(text);
-            if !self.tokens.is_empty() {
-                answer.confidence = confidence::of(&answer, text, self.tokens);
+            if let Some(spelling) = self.spelling {
+                answer.confidence = confidence::of(&answer, text, spelling);
+                // A bare value does not come with its confidence.
+                if answer.confidence.is_none() && options.wanted == Wanted::Report {
+                    let msg = "The tokens of the log-probabilities do not spell this answer, so it has no confidence.";
+                    answer.warnings.push(Problem::new("response", Code::UnmatchedTokens, msg));
+                }
             }
             answer.warnings.extend(doubt.into_iter().chain(schema.and_then(|schema| schema.warning.clone())));
             if let Some(walker) = schema.and_then(|schema| schema.walker().ok()) {

@@ -2,6 +2,7 @@
 
 use super::answer::Answer;
 use super::calls;
+use super::confidence::Spelling;
 use super::judge::{Judge, Outcome, Text};
 use super::options::Pick;
 use crate::compiler::Loaded;
@@ -17,7 +18,8 @@ impl<'r> Judge<'r> {
 
     pub fn completion(&self, completion: &Completion<'_>) -> Outcome<'static> {
         let texts: Vec<&str> = completion.texts.iter().map(AsRef::as_ref).collect();
-        let judge = self.with_tokens(&completion.tokens);
+        let spelling = Spelling::of(&completion.tokens);
+        let judge = self.with_spelling(spelling.as_ref());
         judge.stopped_by(completion.stop, &texts, &completion.calls).map(Answer::into_owned)
     }
 

@@ -1,7 +1,7 @@
 //! The few lines to send back to a model whose output was refused.
 
 use crate::limits;
-use crate::problem::{Code, ErrorKind, Refusal, quoted};
+use crate::problem::{Code, ErrorKind, Loc, Problem, Refusal, quoted};
 
 /// None where the fault is not the model's, or asking again does not help.
 pub fn prompt(refusal: &Refusal) -> Option<String> {
@@ -13,6 +13,7 @@ pub fn prompt(refusal: &Refusal) -> Option<String> {
         ErrorKind::SchemaViolation => {
             ("Your JSON does not match the schema.", "Reply again with only the corrected JSON.")
         }
+        ErrorKind::AmbiguousOutput if refusal.detail.iter().any(is_callers_own) => return None,
         ErrorKind::AmbiguousOutput if refusal.detail.iter().any(|problem| problem.code != Code::SeveralAnswers) => {
             ("Your reply could not be read with certainty.", "Reply again with only the complete, valid JSON.")
         }
@@ -40,4 +41,9 @@ pub fn prompt(refusal: &Refusal) -> Option<String> {
     lines.extend(problems.next().map(|_| "- There are more such problems.".to_owned()));
     lines.push(closing.to_owned());
     Some(lines.join("\n"))
+}
+
+/// A warning about the schema, the source or the provider's reply comes again whatever the model writes.
+fn is_callers_own(warning: &Problem) -> bool {
+    warning.loc.root() != Loc::from("output") || warning.code == Code::VariantLost
 }

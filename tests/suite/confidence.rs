@@ -56,5 +56,38 @@ fn a_token_may_split_a_character_or_belong_to_reasoning() {
 fn tokens_of_another_text_give_no_confidence() {
     let mut response = reply("[|1|]");
     response["choices"][0]["message"]["content"] = "[2]".into();
-    assert_eq!(validate(&json!({"response": response})).get("confidence"), None);
+    let reply = validate(&json!({"response": response}));
+    assert_eq!(reply.get("confidence"), None);
+    assert_eq!(each(&reply["warnings"], "code"), ["unmatched_tokens"]);
+}
+
+#[test]
+fn a_token_without_text_counts_for_the_character_that_it_starts() {
+    assert_eq!(confidence(json!({"response": reply(r#"["|~|鑫|", "|a|"]"#)})), "/0 0.500, /1 1.000");
+}
+
+#[test]
+fn a_written_call_counts_only_the_tokens_of_its_arguments() {
+    let schema = json!({"name": "save", "parameters": {"type": "object"}});
+    let call = r#"{"name": "|save|", "arguments": {"name": "|~Ida|", "n": |1|}}"#;
+    assert_eq!(confidence(json!({"response": reply(call), "schema": schema})), "/name 0.500, /n 1.000");
+
+    let response = reply(&format!("[{}]", [call; 1000].join(", ")));
+    let all = validate(&json!({"response": response, "schema": schema, "pick": "all"}));
+    assert_eq!(all["calls"][999]["confidence"][0], json!({"pointer": "/name", "probability": 0.5}));
+}
+
+#[test]
+fn a_warning_that_is_not_the_models_fault_has_no_retry_prompt() {
+    let retry_prompt = |mut request: Value| {
+        request["warnings"] = "refuse".into();
+        let reply = validate(&request);
+        assert_eq!(reply["error"]["type"], "ambiguous_output");
+        reply["error"].get("retry_prompt").cloned()
+    };
+    let mut response = reply("[|1|]");
+    response["choices"][0]["message"]["content"] = "[2]".into();
+    assert_eq!(retry_prompt(json!({"response": response})), None);
+    assert_eq!(retry_prompt(json!({"schema": {"name": "string"}, "output": "{}"})), None);
+    assert!(retry_prompt(json!({"output": r#"{"a": 1, "a": 2}"#})).is_some());
 }

@@ -91,6 +91,11 @@ fn plain_document() -> impl Strategy<Value = Value> {
     document("[a-zé][a-zé0-9 ,.:]{0,12}".boxed(), "k[a-z_]{0,6}".boxed())
 }
 
+/// Its strings start and end with a letter, so that a mark beside one is not its own.
+fn worded_document() -> impl Strategy<Value = Value> {
+    document("[a-zé]([a-zé0-9 ,.:]{0,12}[a-z])?".boxed(), "k[a-z]{0,6}".boxed())
+}
+
 fn wrapper() -> impl Strategy<Value = (&'static str, &'static str)> {
     select(vec![
         ("", ""),
@@ -152,11 +157,47 @@ fn cut(text: &str, at: Index) -> &str {
     &text[..text.floor_char_boundary(at.index(text.len()))]
 }
 
+/// The quotes, brackets, colons and commas of the text's structure, with their offsets.
+fn marks(text: &str) -> Vec<(usize, &str)> {
+    let is_structure = |&(at, mark): &(usize, &str)| mark == "\"" || text[..at].matches('"').count().is_multiple_of(2);
+    text.match_indices(['"', '{', '}', '[', ']', ':', ',']).filter(is_structure).collect()
+}
+
+#[derive(Clone, Debug)]
+enum Mistype {
+    Replace(char),
+    Escape,
+    SwapWithNext,
+    SwapWithPrevious,
+}
+
+fn mistype() -> impl Strategy<Value = Mistype> {
+    let signs: Vec<_> =
+        ('!'..='~').filter(char::is_ascii_punctuation).chain("“”„‘’«»＂「」´″、。；，）".chars()).collect();
+    let others = select(vec![Mistype::Escape, Mistype::SwapWithNext, Mistype::SwapWithPrevious]);
+    prop_oneof![3 => select(signs).prop_map(Mistype::Replace), 1 => others]
+}
+
+/// None where the text would be one slip or one lost bracket away from another document: after a swap with a digit or a
+/// line break, as in `[1,0 2]`, or with a bracket turned into the start of a value, as in `{"k": -1, 2]}`.
+fn mistyped(text: &str, place: Index, mistype: &Mistype) -> Option<String> {
+    let (at, _) = *place.get(&marks(text));
+    let (mut signs, at): (Vec<_>, _) = (text.chars().collect(), text[..at].chars().count());
+    let is_swappable = |sign: &char| !sign.is_ascii_digit() && *sign != '\n';
+    match *mistype {
+        Mistype::Replace(sign) if "{[-+.".contains(sign) && "{}[]".contains(signs[at]) => return None,
+        Mistype::Replace(sign) => signs[at] = sign,
+        Mistype::Escape => signs.insert(at, '\\'),
+        Mistype::SwapWithNext if signs.get(at + 1).is_some_and(is_swappable) => signs.swap(at, at + 1),
+        Mistype::SwapWithPrevious if signs[..at].last().is_some_and(is_swappable) => signs.swap(at, at - 1),
+        _ => return None,
+    }
+    Some(signs.into_iter().collect())
+}
+
 /// Loses or doubles one quote, bracket or colon of the text's structure, or adds a closer before a comma.
 fn damaged(text: &str, place: Index, harm: usize) -> String {
-    let is_structure = |&(at, mark): &(usize, &str)| mark == "\"" || text[..at].matches('"').count().is_multiple_of(2);
-    let marks: Vec<_> = text.match_indices(['"', '{', '}', '[', ']', ':', ',']).filter(is_structure).collect();
-    let (at, mark) = *place.get(&marks);
+    let (at, mark) = *place.get(&marks(text));
     let replacement = match (mark, harm) {
         (",", _) => ["},", "],"][harm].to_owned(),
         (_, 0) => String::new(),
@@ -188,6 +229,20 @@ proptest! {
     }
 
     #[test]
+    fn a_mistyped_mark_gives_the_original_a_warning_or_a_refusal(
+        value in worded_document(),
+        pretty: bool,
+        (before, after) in wrapper(),
+        place: Index,
+        mistype in mistype(),
+    ) {
+        let text = mistyped(&if pretty { format!("{value:#}") } else { value.to_string() }, place, &mistype).unwrap_or_default();
+        prop_assume!(serde_json::from_str::<Value>(&text).is_err());
+        let reply = validate(&json!({"output": format!("{before}{text}{after}"), "finish_reason": "stop", "warnings": "refuse"}));
+        prop_assert!(reply.get("value").is_none_or(|read| *read == value), "{} gave {}", text, reply);
+    }
+
+    #[test]
     fn valid_json_comes_back_unchanged(value in any_document(), (before, after) in wrapper(), pretty: bool) {
         let written = if pretty { format!("{value:#}") } else { value.to_string() };
         let reply = validate(&json!({"output": format!("{before}{written}{after}")}));
@@ -202,7 +257,7 @@ proptest! {
     }
 
     #[test]
-    fn a_dialect_comes_back_equal(value in plain_document(), dialect in dialect(), (before, after) in wrapper()) {
+    fn a_dialect_comes_back_equal(value in worded_document(), dialect in dialect(), (before, after) in wrapper()) {
         let reply = validate(&json!({"output": format!("{before}{}{after}", dialect.write(&value))}));
         prop_assert_eq!(&reply["value"], &value, "{}", reply);
     }
@@ -264,4 +319,17 @@ fn most_single_breaks_give_the_original() {
         }
     }
     assert!(broken > 200 && 10 * recovered >= 7 * broken, "{recovered} of {broken}");
+}
+
+#[test]
+fn a_third_of_all_mistypes_give_the_original() {
+    let mut runner = TestRunner::deterministic();
+    let is_recovered = |_: &usize| {
+        let (value, place, mistype) =
+            (worded_document(), any::<Index>(), mistype()).new_tree(&mut runner).unwrap().current();
+        let text = mistyped(&format!("{value:#}"), place, &mistype).unwrap_or_default();
+        validate(&json!({"output": text, "finish_reason": "stop"}))["value"] == value
+    };
+    let recovered = (0..300).filter(is_recovered).count();
+    assert!(recovered >= 100, "{recovered} of 300");
 }

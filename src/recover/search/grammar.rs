@@ -1,9 +1,11 @@
 //! The steps between strings: what the next token can be as it stands, and what it can be after an edit.
 //! This may allow more than the parser does, since the parser reads each result again.
 
-use super::edit::{Change, cost};
-use super::lattice::{End, Lattice, Path};
-use super::nesting::{Layout, Open, Stack, column_after, line_indent};
+use super::causes::{self, Start};
+use super::edit::{Change, Edit, Support, cost};
+use super::lattice::{End, Lattice, Next, Path};
+use super::lookalikes;
+use super::nesting::{Layout, Open, Stack, column_after};
 use super::state::{Expect, OpenString, Role};
 use crate::parse::lookahead::{follows_without_comma, is_doubtful_comment, starts_member};
 use crate::parse::tokens::{self, Bracket, Quote};
@@ -11,20 +13,6 @@ use crate::parse::{self, Ending, Fault};
 use crate::recover::leftover;
 use crate::repair::RepairKind;
 use crate::work;
-
-/// The next token, and the white space and comments before it.
-#[derive(Clone, Copy)]
-struct Next<'t> {
-    gap: &'t str,
-    at: usize,
-    rest: &'t str,
-}
-
-impl Next<'_> {
-    fn is_boundary(&self) -> bool {
-        tokens::is_stub(self.rest) || tokens::closes_wrapper(self.rest)
-    }
-}
 
 impl<'t> Lattice<'t> {
     pub fn step(&mut self, path: Path) {
@@ -39,6 +27,10 @@ impl<'t> Lattice<'t> {
             self.lost_first_quote(path, open);
         }
         let (path, next) = self.next(path);
+        if let Some(open) = &open {
+            self.restarted_fence(path, open, next);
+            self.escaped_mark(path, next);
+        }
         match (path.state.expect, open) {
             (Expect::Separator, Some(open)) => self.separator(path, &open, next),
             (Expect::FirstEntry | Expect::NextEntry, Some(open)) => self.entry(path, &open, next),
@@ -80,6 +72,7 @@ impl<'t> Lattice<'t> {
 
     fn value(&mut self, path: Path, next: Next<'_>) {
         let Next { at, rest, .. } = next;
+        self.mistyped_opener(path, next);
         if let Some((bracket, width)) = tokens::opener(rest).or(rest.starts_with('(').then_some((Bracket::Round, 1))) {
             self.open(path, next, bracket, width);
         } else if path.state.stack == Stack::EMPTY || next.is_boundary() {
@@ -104,11 +97,8 @@ impl<'t> Lattice<'t> {
         } else if next.rest.starts_with("[[") {
             self.remove(path.to(next.at, Expect::Value), next, RepairKind::SurplusBracket);
         }
-        let is_block = self.text[end..].trim_start_matches([' ', '\r']).starts_with('\n');
-        let (layout, indent) =
-            if is_block { (Layout::Block, Some(line_indent(&self.text[..end]))) } else { (Layout::Inline, None) };
-        if let Some(stack) = self.stacks.push(path.state.stack, bracket, layout, indent) {
-            self.follow(path.to(end, Expect::FirstEntry).within(stack));
+        if let Some(opened) = self.opened(path, bracket, end) {
+            self.follow(opened);
         }
     }
 
@@ -120,10 +110,9 @@ impl<'t> Lattice<'t> {
         let may_be_object = next.rest.starts_with('}') || starts_member(next.rest);
         let bracket = if may_be_object { Bracket::Curly } else { Bracket::Square };
         if let Some(stack) = self.stacks.push(path.state.stack, bracket, layout, None) {
-            self.mend_exclusively(
-                path.to(path.state.at, Expect::FirstEntry).within(stack),
-                Change::AddOpener(bracket).at(next.at),
-            );
+            let swap = causes::mark_after(self.text, next.at, |c| bracket.opening().starts_with(c));
+            let edit = swap.unwrap_or(Change::AddOpener(bracket).at(next.at));
+            self.mend_exclusively(path.to(path.state.at, Expect::FirstEntry).within(stack), edit);
         }
     }
 
@@ -135,16 +124,23 @@ impl<'t> Lattice<'t> {
         };
         let written = &self.text[path.state.at..];
         let rest = written.trim_start();
-        if self.may_mend_exclusively(&path) && !rest.starts_with('"') {
-            let gap = &written[..written.len() - rest.len()];
-            let at = path.state.at + gap.len();
-            // Spaces that the layout does not explain may have been the string's own.
-            let has_spaces = column_after(gap).map_or(gap.len() > 1, |column| column % 2 == 1);
-            let edit = Change::AddQuote(Quote::Double).at(at).weak_if(has_spaces);
-            self.mend_exclusively(
-                path.to(at, Expect::StringText(OpenString::new(Quote::Double, role).on_one_line())),
-                edit,
-            );
+        if !self.may_mend(&path) || rest.starts_with('"') {
+            return;
+        }
+        let gap = &written[..written.len() - rest.len()];
+        let string = |start| Expect::StringText(OpenString::new(Quote::Double, role, start).on_one_line());
+        match causes::first_quote(self.text, path.state.at + gap.len()) {
+            Start::Enclosed([first, last], end) => {
+                let opened = self.noting(path, first);
+                self.mend(opened.to(end, role.then()), last);
+            }
+            Start::Opened(edit, start) if start > edit.at => self.mend(path.to(start, string(start)), edit),
+            Start::Opened(edit, start) if self.may_mend_exclusively(&path) => {
+                // Spaces that the layout does not explain may have been the string's own.
+                let has_spaces = column_after(gap).map_or(gap.len() > 1, |column| column % 2 == 1);
+                self.mend_exclusively(path.to(start, string(start)), edit.weak_if(has_spaces));
+            }
+            Start::Opened(..) => {}
         }
     }
 
@@ -160,6 +156,9 @@ impl<'t> Lattice<'t> {
             self.lost_opener(path, next);
         }
         let is_closer = self.closer(path, open, next);
+        if is_first {
+            self.mistyped_closer(path, open, next);
+        }
         if is_first && (is_closer || tokens::comma(next.rest).is_some()) {
             self.lost_closer(path, open);
         }
@@ -194,13 +193,23 @@ impl<'t> Lattice<'t> {
             return self.follow(path.to(next.at + width, Expect::Value));
         }
         self.surplus_quote(path, next);
-        if !next.gap.is_empty() || tokens::quote(next.rest).is_some() || tokens::opener(next.rest).is_some() {
+        self.mistyped_colon(path, next);
+        let swap = self.swapped(path, next, |c| matches!(c, ':' | '：'));
+        if let Some(swap) = swap {
+            self.mend(path.to(path.state.at, Expect::Value), swap);
+        } else if !next.gap.is_empty() || tokens::quote(next.rest).is_some() || tokens::opener(next.rest).is_some() {
             self.mend(path.to(path.state.at, Expect::Value), Change::AddColon.at(path.state.at));
         }
     }
 
+    /// The edit for a mark that is missing before `next`, if it slipped into the string on either side.
+    fn swapped(&self, path: Path, next: Next<'_>, is_mark: impl Fn(char) -> bool + Copy) -> Option<Edit> {
+        causes::mark_before(self.text, path.state.at, is_mark)
+            .or_else(|| causes::mark_after(self.text, next.at, is_mark))
+    }
+
     fn surplus_quote(&mut self, path: Path, next: Next<'_>) {
-        if next.gap.is_empty() && next.rest.starts_with(['"', '\'']) {
+        if next.gap.is_empty() && next.rest.starts_with(lookalikes::is_quote) && !next.is_boundary() {
             self.remove(path, next, RepairKind::SurplusQuote);
         }
     }
@@ -221,10 +230,21 @@ impl<'t> Lattice<'t> {
         self.surplus_quote(path, next);
         if !next.is_boundary() && open.layout != Layout::OuterBrace {
             self.lost_closer(path, open);
-            if follows_without_comma(open.bracket, next.gap, next.rest) {
-                self.item_or_key(path.paying(cost::SLIP), open, next);
-            }
+            self.mistyped_comma(path, open, next);
+            self.mistyped_closer(path, open, next);
+            self.lost_comma(path, open, next);
         }
+    }
+
+    fn lost_comma(&mut self, mut path: Path, open: &Open, next: Next<'_>) {
+        if !follows_without_comma(open.bracket, next.gap, next.rest) {
+            return;
+        }
+        if let Some(swap) = self.swapped(path, next, |c| matches!(c, ',' | '，')) {
+            // Lines of a letter or a poem end in commas of their own.
+            path = self.noting(path, swap.weak_if(open.bracket != Bracket::Curly));
+        }
+        self.item_or_key(path.paying(cost::SLIP), open, next);
     }
 
     fn cut_at(&mut self, path: Path, next: Next<'_>) {
@@ -243,7 +263,7 @@ impl<'t> Lattice<'t> {
         if bracket == open.bracket {
             self.follow(closed);
         } else if open.bracket != Bracket::Round && path.state.expect != Expect::FirstEntry {
-            self.mend(closed, Change::ReplaceCloser(open.bracket).at(next.at));
+            self.mend(closed, Change::ReplaceBracket(open.bracket.closing()).at(next.at));
             self.close_at_end(path, open, next);
         }
         if bracket != Bracket::Round {
@@ -254,9 +274,17 @@ impl<'t> Lattice<'t> {
 
     /// The outermost container is closed only at the end, where the model must be known to have finished.
     fn lost_closer(&mut self, path: Path, open: &Open) {
-        if open.outer != Stack::EMPTY && open.bracket != Bracket::Round {
-            let at = path.state.at;
-            self.mend(path.to(at, Expect::Separator).within(open.outer), Change::AddCloser(open.bracket).at(at));
+        if open.outer != Stack::EMPTY && open.bracket != Bracket::Round && self.may_mend(&path) {
+            self.mend(path.to(path.state.at, Expect::Separator).within(open.outer), self.added_closer(path, open));
+        }
+    }
+
+    fn added_closer(&self, path: Path, open: &Open) -> Edit {
+        let added = Change::AddCloser(open.bracket).at(path.state.at);
+        match causes::mark_before(self.text, path.state.at, |c| open.bracket.closing().starts_with(c)) {
+            Some(swap) if swap.support == Support::Firm && self.ending != Ending::Called => swap,
+            // Code often ends in a bracket of its own.
+            swap => added.weak_if(swap.is_some()),
         }
     }
 
@@ -265,8 +293,10 @@ impl<'t> Lattice<'t> {
         let (at, after) = (path.state.at, tokens::after_closers(next.rest));
         let is_finished = self.is_finished_at(path, after);
         if is_finished && open.bracket != Bracket::Round {
-            let is_guess = self.ending == Ending::Called && after.is_empty();
-            let edit = Change::AddCloser(open.bracket).at(at).weak_if(is_guess);
+            let may_be_cut = self.ending == Ending::Called && after.is_empty();
+            // In `{"a": 1# "b": 2}` the comment may be members.
+            let comment_has_closer = next.gap.contains(['}', ']']);
+            let edit = self.added_closer(path, open).weak_if(may_be_cut || comment_has_closer);
             self.edit(path.to(at, Expect::Separator).within(open.outer), edit, cost::BREAK);
         }
         is_finished
@@ -277,7 +307,7 @@ impl<'t> Lattice<'t> {
         let (at, follows_comma) = (path.state.at, path.state.expect == Expect::NextEntry);
         match self.ending {
             Ending::Interrupted if follows_comma => false,
-            _ if tokens::closes_wrapper(after) => true,
+            _ if tokens::closes_wrapper(after) => !leftover::resumes(after),
             Ending::Finished if after.is_empty() => true,
             Ending::Finished => {
                 let starts_line = self.text[at..self.text.len() - after.len()].contains('\n');

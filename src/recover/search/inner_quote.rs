@@ -65,7 +65,19 @@ impl InnerQuote<'_> {
 
     /// As in `"a ", "b"`, where the space makes a last quote look like a first.
     pub fn parts_strings(&self) -> bool {
-        self.after.strip_prefix(',').is_some_and(|rest| rest.trim_start().starts_with(self.sign))
+        let is_sign = |byte: &u8| byte.is_ascii_punctuation() && !b"\"'".contains(byte);
+        let (signs, rest) = self.after.split_at(self.after.bytes().take(2).take_while(is_sign).count());
+        let is_set_apart = rest.starts_with(char::is_whitespace) || self.before.ends_with(char::is_alphanumeric);
+        let may_be_comma = signs.contains([',', ';']) || !signs.is_empty() && is_set_apart;
+        may_be_comma && rest.trim_start().starts_with(self.sign)
+    }
+
+    /// As in `"a, ""b"` or `"a"; "/b"`, where it looks like the first quote of the next string.
+    pub fn may_start_string(&self) -> bool {
+        let after = self.after.trim_start_matches('.');
+        let precedes_text = after.starts_with(|c: char| !c.is_whitespace() && !"\",;:)]}".contains(c));
+        precedes_text
+            && (self.before.ends_with(self.sign) || self.before.ends_with(|c: char| c == ',' || c.is_whitespace()))
     }
 
     pub fn ends_line(&self) -> bool {

@@ -1,11 +1,26 @@
 //! Follows all paths through a text side by side, from left to right, as a Viterbi decoder does. Paths that come to
 //! the same state are merged and only the cheapest kept, so the time is linear in the text.
 
-use super::edit::{Change, Edit, cost};
-use super::nesting::{Stack, Stacks};
+use super::edit::{Edit, cost};
+use super::nesting::{Layout, Stack, Stacks, line_indent};
 use super::state::{Breaks, Expect, State};
 use crate::parse::Ending;
+use crate::parse::tokens::{self, Bracket};
 use crate::{limits, work};
+
+/// The next token, and the white space and comments before it.
+#[derive(Clone, Copy)]
+pub struct Next<'t> {
+    pub gap: &'t str,
+    pub at: usize,
+    pub rest: &'t str,
+}
+
+impl Next<'_> {
+    pub fn is_boundary(&self) -> bool {
+        tokens::is_stub(self.rest) || tokens::closes_wrapper(self.rest)
+    }
+}
 
 /// A state, and the cheapest paths to it.
 #[derive(Clone, Copy)]
@@ -170,11 +185,25 @@ impl<'t> Lattice<'t> {
         }
     }
 
+    /// The path inside a container whose opener ends at `end`. None past the limit of nesting.
+    pub fn opened(&mut self, path: Path, bracket: Bracket, end: usize) -> Option<Path> {
+        let is_block = self.text[end..].trim_start_matches([' ', '\r']).starts_with('\n');
+        let (layout, indent) =
+            if is_block { (Layout::Block, Some(line_indent(&self.text[..end]))) } else { (Layout::Inline, None) };
+        let stack = self.stacks.push(path.state.stack, bracket, layout, indent)?;
+        Some(path.to(end, Expect::FirstEntry).within(stack))
+    }
+
+    /// The path with one more edit, which costs nothing by itself.
+    pub fn noting(&mut self, path: Path, edit: Edit) -> Path {
+        Path { history: self.remember(History::Then(path.history, edit)), ..path }
+    }
+
     /// Follows a path that takes a conventional edit.
     pub fn edit(&mut self, path: Path, edit: Edit, cost: u32) {
         if path.state.breaks != Breaks::Exclusive {
-            let history = self.remember(History::Then(path.history, edit));
-            self.follow(Path { history, ..path.paying(cost) });
+            let edited = self.noting(path.paying(cost), edit);
+            self.follow(edited);
         }
     }
 
@@ -189,7 +218,7 @@ impl<'t> Lattice<'t> {
     /// Follows a path that mends a break, if it may have one more.
     pub fn mend(&mut self, path: Path, edit: Edit) {
         if let (Breaks::Count(count), true) = (path.state.breaks, self.may_mend(&path)) {
-            let cost = if matches!(edit.change, Change::ReplaceCloser(_)) { cost::WRONG_CLOSER } else { cost::BREAK };
+            let cost = edit.change.cost();
             self.edit(Path { state: State { breaks: Breaks::Count(count + 1), ..path.state }, ..path }, edit, cost);
         }
     }
@@ -199,7 +228,7 @@ impl<'t> Lattice<'t> {
         let history = self.remember(History::Then(path.history, edit));
         self.follow(Path {
             state: State { breaks: Breaks::Exclusive, ..path.state },
-            cost: path.cost + cost::BREAK,
+            cost: path.cost + edit.change.cost(),
             history,
         });
     }

@@ -1,6 +1,6 @@
 //! Repair by search, for a value whose quotes, brackets or colons are broken.
 //!
-//! A *break* is one lost or surplus mark. An *edit* mends one, and a *reading* is a set of edits after which the whole
+//! A *break* is one lost, surplus, mistyped or swapped mark. An *edit* mends one, and a *reading* is a set of edits after which the whole
 //! value parses. `lattice` finds the cheapest readings; indentation and the caller's test of fit rule some out.
 //!
 //! Take `{"a": [1, 2}, "b": 3}`. At the first `}` the path forks:
@@ -14,10 +14,13 @@
 //! One value is left, and it is the answer. Of several, only the *conventional* one is returned, as a guess: the one
 //! that just keeps quotes as inner quotes, and adds or drops closers at the end.
 
+mod causes;
 mod edit;
 mod grammar;
 mod inner_quote;
 mod lattice;
+mod lookalikes;
+mod mistypes;
 mod nesting;
 mod state;
 mod strings;
@@ -110,7 +113,10 @@ impl Search<'_, '_> {
     fn read(&self, reading: &Reading) -> Option<Mended> {
         let end = reading.last.at;
         work::charge((end - self.start) as u64 / 2 + 8 * reading.edits.len() as u64);
-        let patched = Patched::new(self.text, self.start..end, &reading.edits);
+        if reading.makes_members_of_a_set(&self.text[self.start..end]) {
+            return None;
+        }
+        let patched = Patched::new(self.text, self.start..end, &reading.edits)?;
         let options = Options { syntax: Syntax::Tolerant, ending: self.ending, most_values: self.most_values };
         let (state, values, mut notes) = match parse::value_at(&patched.text, 0, options) {
             Ok(parsed) if patched.text[parsed.end..].trim().is_empty() => {
@@ -140,7 +146,10 @@ impl Search<'_, '_> {
         if notes.repairs.has(RepairKind::DoubledBraces) {
             return Some(first);
         }
-        if reading.is_conventional() && !self.drops_balanced_closers(reading) {
+        // In `[1, ]"b": 2}]}` the first closer may be a mistyped opener.
+        let may_have_closed_early =
+            matches!(first.change, Change::Remove(_)) && notes.repairs.has(RepairKind::MissingComma);
+        if reading.is_conventional() && !may_have_closed_early && !self.drops_balanced_closers(reading) {
             return None;
         }
         let hints_at_second_break = SIGNS_OF_A_BREAK.into_iter().any(|sign| notes.repairs.has(sign));
@@ -175,6 +184,13 @@ impl Rank {
 impl Reading {
     fn is_conventional(&self) -> bool {
         self.last.breaks == Breaks::Count(0)
+    }
+
+    /// With no colon anywhere, `{"a", "b"}` is a set.
+    fn makes_members_of_a_set(&self, written: &str) -> bool {
+        let guesses_colon =
+            |edit: &Edit| matches!(edit.change, Change::Retype { meant: ":", .. }) && edit.support == Support::Weak;
+        self.edits.iter().any(guesses_colon) && !written.contains("\":")
     }
 
     fn structural_edits(&self) -> impl DoubleEndedIterator<Item = &Edit> {

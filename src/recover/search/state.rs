@@ -58,24 +58,29 @@ pub struct OpenString {
     pub quote: Quote,
     pub role: Role,
     pub quotes: Quotes,
+    /// Where its text goes on after its first quote, or after the last one that it kept.
+    pub since: usize,
     /// Brackets that have opened in it, outside quotations.
     pub depth: u8,
     /// How many were open at a `"key": value`. If they stay open, that was a real member.
     pub member_depth: Option<u8>,
 }
 
+impl Role {
+    /// What follows such a string.
+    pub fn then(self) -> Expect {
+        if self == Self::Key { Expect::Colon } else { Expect::Separator }
+    }
+}
+
 impl OpenString {
-    pub fn new(quote: Quote, role: Role) -> Self {
+    pub fn new(quote: Quote, role: Role, since: usize) -> Self {
         let quotes = if role == Role::Key { Quotes::Forbidden } else { Quotes::NoneYet };
-        Self { quote, role, quotes, depth: 0, member_depth: None }
+        Self { quote, role, quotes, since, depth: 0, member_depth: None }
     }
 
     pub fn on_one_line(self) -> Self {
         Self { quotes: Quotes::Forbidden, ..self }
-    }
-
-    pub fn then(self) -> Expect {
-        if self.role == Role::Key { Expect::Colon } else { Expect::Separator }
     }
 
     /// None if the string cannot go on past this byte.
@@ -100,7 +105,7 @@ impl OpenString {
         let is_next = |text: &str| fits_value(text) || tokens::closer(text).is_some();
         match (self.role, rest.as_bytes()[0]) {
             (Role::Key, byte) => byte == b':',
-            _ if self.quotes != Quotes::NoneYet || self.depth > 0 => false,
+            _ if self.quotes != Quotes::NoneYet => false,
             (_, b',' | b'\r' | b'\n') => is_next(tokens::after_space(&rest[1..])),
             (_, byte) => matches!(byte, b'}' | b']'),
         }

@@ -1,8 +1,10 @@
 //! The steps inside a string: where it can end, and what it costs to keep a quote in it.
 
+use super::causes;
 use super::edit::{Change, cost};
 use super::inner_quote::InnerQuote;
 use super::lattice::{Lattice, Path};
+use super::lookalikes;
 use super::state::{Expect, OpenString, Quotes, Role};
 use crate::parse::tokens::{self, Quote};
 use crate::repair::RepairKind;
@@ -10,10 +12,11 @@ use crate::work;
 
 impl Lattice<'_> {
     pub fn open_string(&mut self, path: Path, at: usize, quote: Quote, role: Role) {
-        let (start, string) = (at + quote.width(), Expect::StringText(OpenString::new(quote, role)));
-        self.follow(path.to(start, string));
+        let start = at + quote.width();
+        let opened = |start| path.to(start, Expect::StringText(OpenString::new(quote, role, start)));
+        self.follow(opened(start));
         if tokens::quote(&self.text[start..]) == Some(quote) {
-            self.mend(path.to(start + quote.width(), string), Change::Remove(RepairKind::SurplusQuote).at(start));
+            self.mend(opened(start + quote.width()), Change::Remove(RepairKind::SurplusQuote).at(start));
         }
         if role == Role::Value
             && quote.is_tripled(&self.text[at..])
@@ -44,8 +47,11 @@ impl Lattice<'_> {
             }
             let may_end = may_mend && string.may_end_before(rest) && !text[..at].ends_with(['\r', '\n']);
             if may_end {
-                let edit = Change::AddQuote(string.quote).at(at).weak_if(text[..at].ends_with(' '));
-                self.mend(path.to(at, string.then()), edit);
+                let edit = causes::last_quote(&text[string.since..at], at, string.quote);
+                // Inside the string's own brackets, only a sign shows that it ends.
+                if string.depth == 0 || !matches!(edit.change, Change::AddQuote(_)) {
+                    self.mend(path.to(at, string.role.then()), edit);
+                }
             }
             let Some(after) = string.after(byte) else { return };
             (string, at) = (after, at + if byte == b'\\' { 2 } else { 1 });
@@ -60,7 +66,7 @@ impl Lattice<'_> {
         let inner = InnerQuote { before: &self.text[..at], sign: &self.text[at..end], after: &self.text[end..] };
         let in_quotation = string.quotes == Quotes::InQuotation;
         if !in_quotation && string.member_depth.is_none() {
-            self.follow(path.to(end, string.then()));
+            self.follow(path.to(end, string.role.then()));
         }
         if string.quotes == Quotes::Forbidden || !in_quotation && inner.joins_strings(string.depth) {
             return;
@@ -71,9 +77,12 @@ impl Lattice<'_> {
             }
             string.member_depth.get_or_insert(string.depth);
         }
+        let is_partner = |opener| inner.sign.starts_with(|sign| lookalikes::are_partners(opener, sign));
+        let closes_quotation =
+            !in_quotation && causes::open_quotation(&self.text[string.since..at]).is_some_and(is_partner);
         let mut keep = |quotes, cost, is_weak| {
             self.edit(
-                path.to(end, Expect::StringText(OpenString { quotes, ..string })),
+                path.to(end, Expect::StringText(OpenString { quotes, since: end, ..string })),
                 Change::KeepQuote.at(at).weak_if(is_weak),
                 cost,
             );
@@ -82,6 +91,9 @@ impl Lattice<'_> {
         if inner.is_apostrophe() {
             keep(same, cost::SLIP, false);
         }
+        if closes_quotation && !inner.only_opens() {
+            keep(Quotes::Kept, cost::SLIP, inner.parts_strings() || inner.may_start_string());
+        }
         if inner.is_inch_mark() && !in_quotation {
             keep(same, if inner.could_be_last() { cost::BREAK } else { cost::INCH_MARK }, false);
         }
@@ -89,7 +101,7 @@ impl Lattice<'_> {
             keep(Quotes::InQuotation, cost::SLIP, string.depth == 0 && inner.parts_strings());
         }
         match (in_quotation, inner.only_opens()) {
-            (true, false) => keep(Quotes::Kept, 0, false),
+            (true, false) => keep(Quotes::Kept, 0, string.depth == 0 && inner.may_start_string()),
             (false, false) if !inner.ends_line() => keep(same, cost::UNLIKELY, true),
             _ => {}
         }
