@@ -124,5 +124,36 @@ fn prepare(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, operations, prepare, ground);
+/// A ledger with a row in every 200 bytes is cut into pieces of 8,000 characters, and their right answers are joined.
+fn long_source(criterion: &mut Criterion) {
+    const ROW_BYTES: usize = 200;
+    let engine = Engine::new();
+    let mut group = criterion.benchmark_group("long");
+    group.sample_size(10);
+    let schema = json!({"items": {"properties": {"item": {"type": "string"}, "amount": {"type": "number"}}}});
+    for (size, row_count) in [("500KB", 2500), ("5MB", 25_000)] {
+        let line = |n: usize| format!("{:<199}\n", format!("We paid {n}.25 for lot L{n}, {}", "as agreed ".repeat(15)));
+        let context: String = (0..row_count).map(line).collect();
+        let asked =
+            json!({"schema": schema, "context": context, "target": "vllm", "grounding": "report", "split": 8000})
+                .to_string();
+        let prepared: Value = serde_json::from_str(engine.prepare(asked.as_bytes()).json()).unwrap();
+        let answer = |piece: &Value| {
+            let [start, end] = ["start", "end"].map(|edge| piece[edge].as_u64().unwrap() as usize);
+            let row = |n| json!({"item": format!("lot L{n}"), "amount": n as f64 + 0.25});
+            json!({"start": start, "end": end, "output": Value::from_iter((start / ROW_BYTES..end / ROW_BYTES).map(row)).to_string()})
+        };
+        let pieces: Vec<_> = prepared["pieces"].as_array().unwrap().iter().map(answer).collect();
+        let answers = json!({"schema": schema, "context": context, "pieces": pieces}).to_string();
+        assert_eq!(succeeded(engine.validate(answers.as_bytes())).json().matches("/item").count(), row_count);
+        group.bench_function(format!("prepare/{size}"), |bencher| {
+            bencher.iter(|| succeeded(engine.prepare(asked.as_bytes())))
+        });
+        group.bench_function(format!("join/{size}"), |bencher| {
+            bencher.iter(|| succeeded(engine.validate(answers.as_bytes())))
+        });
+    }
+}
+
+criterion_group!(benches, operations, prepare, ground, long_source);
 criterion_main!(benches);

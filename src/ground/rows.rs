@@ -35,6 +35,17 @@ enum Boundary {
 }
 
 impl Boundary {
+    /// Rules out most places at a glance.
+    fn may_start_with(self, byte: u8) -> bool {
+        let starts_wide_mark = byte == "。".as_bytes()[0] || byte == "，".as_bytes()[0];
+        match self {
+            Self::Paragraph | Self::Line => byte == b'\n',
+            Self::Sentence => matches!(byte, b'.' | b'!' | b'?') || starts_wide_mark,
+            Self::Clause => matches!(byte, b',' | b';') || starts_wide_mark,
+            Self::Word => byte == b' ',
+        }
+    }
+
     fn is_at(self, text: &str) -> bool {
         match self {
             Self::Paragraph => {
@@ -53,8 +64,12 @@ impl Boundary {
     fn offsets(self, context: &str, range: Range<usize>) -> impl DoubleEndedIterator<Item = usize> {
         let start = context.ceil_char_boundary(range.start);
         let part = &context[start..context.floor_char_boundary(range.end).max(start)];
-        work::charge(1 + part.len() as u64 / 2);
-        part.char_indices().map(move |(at, _)| start + at).filter(move |at| self.is_at(&context[*at..]))
+        work::charge(1 + part.len() as u64 / 8);
+        let places = part.bytes().enumerate().filter(move |(_, byte)| self.may_start_with(*byte));
+        places.map(move |(at, _)| start + at).filter(move |at| {
+            work::charge(1);
+            self.is_at(&context[*at..])
+        })
     }
 }
 

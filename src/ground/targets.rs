@@ -147,7 +147,7 @@ impl<'p, 'v> Walk<'p, 'v> {
             }
             _ => {
                 let Some(sought) = self.sought(slot, shape, value) else { return };
-                work::charge(200);
+                work::charge(150);
                 let column = Column(
                     std::ptr::from_ref(slot).addr(),
                     if let Standing::Item(index) = standing { index } else { 0 },

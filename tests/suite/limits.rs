@@ -159,3 +159,69 @@ fn large_ordinary_jobs_succeed() {
         assert_eq!(items(&reply["value"]).len(), 10_000, "{row}");
     }
 }
+
+fn tools(count: usize, argument: &Value) -> Value {
+    (0..count).map(|n| json!({"name": format!("t{n}"), "parameters": {"properties": {"a": argument}}})).collect()
+}
+
+#[test]
+fn a_model_that_repeats_a_call() {
+    let output = json!(vec![json!({"name": "x", "arguments": {}}); 12_000]).to_string();
+    let reply = validate(&json!({"schema": tools(2, &json!({})), "output": output}));
+    assert_eq!(refusal(&reply).0, "limit_exceeded");
+}
+
+#[test]
+fn tools_share_their_patterns() {
+    let schema = tools(500, &json!({"type": "string", "pattern": r"^[\p{L} ]{1,100}$"}));
+    assert_eq!(
+        validate(&json!({"schema": schema, "output": r#"{"name": "t9", "arguments": {"a": "é"}}"#}))["valid"],
+        true
+    );
+}
+
+#[test]
+fn calls_share_one_reading_of_the_source() {
+    let call =
+        |n| json!({"id": "c", "function": {"name": "t0", "arguments": json!({"a": format!("Item {n}")}).to_string()}});
+    let context =
+        "Some words before the list. ".repeat(4000) + &(0..300).map(|n| format!("\nItem {n}")).collect::<String>();
+    let response = json!({"role": "assistant", "tool_calls": (0..300).map(call).collect::<Vec<_>>()});
+    let schema = tools(2, &json!({"type": "string"}));
+    let reply = validate(
+        &json!({"schema": schema, "response": response, "context": context, "grounding": "require", "pick": "all"}),
+    );
+    assert_eq!(reply["valid"], true);
+}
+
+#[test]
+fn many_lists_of_the_same_words() {
+    let schema = json!({"items": {"properties": {"words": {"items": {"type": "string"}}}}});
+    let output = json!(vec![json!({"words": ["the"]}); 10_000]).to_string();
+    assert!(
+        ENGINE
+            .validate(
+                json!({"schema": schema, "output": output, "context": "the ".repeat(10_000)}).to_string().as_bytes()
+            )
+            .is_success()
+    );
+}
+
+#[test]
+fn a_pattern_that_is_too_slow_to_narrow_the_spans_leaves_them_wide() {
+    let context = format!("See {} and {}", "a1".repeat(6000), "more words. ".repeat(50));
+    let reply = prepare(
+        &json!({"schema": {"type": "string", "pattern": r"^.*(?<!\s)$"}, "target": "llama.cpp", "context": context}),
+    );
+    assert!(reply["request"]["grammar"].as_str().unwrap().contains("\nspan ::="));
+}
+
+#[test]
+fn a_deep_recursive_union_is_restored() {
+    let below = json!({"$ref": "#/$defs/e"});
+    let node =
+        |name: &str| json!({"type": "object", "properties": {"left": below, name: below}, "required": ["left", name]});
+    let schema = json!({"$defs": {"e": {"anyOf": [node("plus"), node("minus"), node("times"), {"type": "number"}]}}, "properties": {"e": below}});
+    let value = json!({"e": (0..50).fold(json!(1), |left, _| json!({"left": left, "times": 2}))});
+    assert_eq!(validate(&json!({"schema": schema, "target": "openai", "output": value.to_string()}))["value"], value);
+}
