@@ -27,7 +27,9 @@ def main() -> None:
         for kind, text in SOURCES.items():
             prepared = fillplan.prepare(SCHEMA, target="vllm", context=text[: kilobytes * 1024])
             started = time.process_time()
-            matcher = LLMatcher(tokenizer, gbnf_to_lark(prepared["request"]["structured_outputs"]["grammar"]), log_level=0)
+            matcher = LLMatcher(
+                tokenizer, gbnf_to_lark(prepared["request"]["structured_outputs"]["grammar"]), log_level=0
+            )
             matcher.compute_bitmask()
             outcome = matcher.get_error()[:80] or f"{1000 * (time.process_time() - started):.0f}"
             print(f"| {kind} | {kilobytes} | {not prepared['warnings']} | {outcome} |", flush=True)

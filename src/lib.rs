@@ -16,7 +16,8 @@
 //! # Ok::<(), fillplan::Error>(())
 //! ```
 //!
-//! [`Schema`] has the operations, and [`Conversation`] the loop that asks a model again. [`Engine`] takes and gives
+//! [`Schema`] has the operations, and [`Conversation`] the loop that asks a model again. [`Stream`] reads a reply while it
+//! arrives. [`Engine`] takes and gives
 //! the service's own JSON bodies. Without the default feature `cli`, the crate builds with no server and no command
 //! line. It needs `panic = "unwind"`, Rust's default.
 
@@ -52,6 +53,8 @@ mod prepare;
 
 mod validate;
 
+mod stream;
+
 mod api;
 
 mod wire;
@@ -64,7 +67,9 @@ mod http;
 #[cfg(feature = "cli")]
 mod cli;
 
-pub use api::{Conversation, Error, Field, Items, Members, Output, Plan, Request, Schema, Value, around_long_work};
+pub use api::{
+    Change, Conversation, Error, Field, Items, Members, Output, Plan, Request, Schema, Stream, Value, around_long_work,
+};
 #[cfg(feature = "cli")]
 pub use cli::run;
 pub use ground::{Grounded, Grounding};

@@ -112,6 +112,10 @@ pub const READINGS: usize = 256;
 pub const READING_BYTES: usize = 16 * MIB;
 /// Lost, surplus or mistyped quotes, brackets and colons that are mended in one value, closers at its end aside.
 pub const BREAKS: u8 = 2;
+/// Bytes of an unfinished key, number or comment that a stream reads again for each chunk.
+pub const STREAM_REREAD_BYTES: usize = 256;
+/// Leading members among which a stream looks for the tag of a union.
+pub const STREAM_TAG_MEMBERS: usize = 8;
 /// Steps that a request may take on a network thread before it moves to a worker.
 pub const INLINE_STEPS: u64 = 50_000;
 /// Bytes of a body that may be handled on a network thread.

@@ -105,15 +105,48 @@ pub fn within<T>(budget: Budget, work: impl FnOnce() -> T) -> Result<T, Exhauste
     }
     let stack_floor = stack_position().saturating_sub(budget.stack_bytes());
     let enclosing = Enclosing::replace(Some(budget), budget.steps(), stack_floor);
-    // All that the work changes is its own, and is dropped with it.
-    let outcome = panic::catch_unwind(AssertUnwindSafe(work));
+    let outcome = catching(work);
     let steps = spent();
     drop(enclosing);
-    let outcome = outcome.map_err(|cause| cause.downcast().map_or_else(|bug| panic::resume_unwind(bug), |stop| *stop));
     if budget == Budget::Explanation {
         charge(steps);
     }
     outcome
+}
+
+/// One budget for work that comes in parts, as a stream's does. A part runs on the caller's thread.
+pub struct Allowance {
+    steps_left: i64,
+}
+
+impl Default for Allowance {
+    fn default() -> Self {
+        Self { steps_left: Budget::Full.steps() }
+    }
+}
+
+impl Allowance {
+    /// Once it has run out, no more work is started: the last may have left its state half changed.
+    pub fn spend<T>(&mut self, work: impl FnOnce() -> T) -> Result<T, Exhausted> {
+        if self.steps_left < 0 {
+            return Err(Exhausted);
+        }
+        let room = 2 * limits::INLINE_STACK_BYTES;
+        stacker::maybe_grow(room, 2 * room, || {
+            let stack_floor = stack_position().saturating_sub(limits::INLINE_STACK_BYTES);
+            let _enclosing =
+                Enclosing::replace(Some(Budget::Full), std::mem::replace(&mut self.steps_left, -1), stack_floor);
+            let outcome = catching(work);
+            self.steps_left = STEPS_LEFT.get();
+            outcome
+        })
+    }
+}
+
+fn catching<T>(work: impl FnOnce() -> T) -> Result<T, Exhausted> {
+    // All that the work changes is its own, and is dropped with it.
+    let outcome = panic::catch_unwind(AssertUnwindSafe(work));
+    outcome.map_err(|cause| cause.downcast().map_or_else(|bug| panic::resume_unwind(bug), |stop| *stop))
 }
 
 /// For a table that is built once in a process: no request pays for it, or can leave it half built.

@@ -5,11 +5,13 @@ from ._extract import aextract, extract
 from ._fill import Filled, afill, fill
 from ._replies import Error, Result
 from ._routes import compile, loads, parse, prepare, validate
+from ._stream import Stream
 
 __all__ = [
     "Error",
     "Filled",
     "Result",
+    "Stream",
     "aextract",
     "afill",
     "compile",
@@ -23,4 +25,4 @@ __all__ = [
 __version__: str = _native.VERSION
 
 # Tracebacks and pickles then use the public names.
-Error.__module__ = Filled.__module__ = Result.__module__ = __name__
+Error.__module__ = Filled.__module__ = Result.__module__ = Stream.__module__ = __name__

@@ -2,6 +2,7 @@
 
 mod conversation;
 mod objects;
+mod stream;
 mod values;
 
 use std::sync::LazyLock;
@@ -34,6 +35,8 @@ mod _native {
     use super::conversation::Conversation;
     #[pymodule_export]
     use super::objects::integer;
+    #[pymodule_export]
+    use super::stream::Stream;
     #[pymodule_export]
     use super::values::Type;
     use super::*;

@@ -26,6 +26,10 @@ pub fn of<'py>(py: Python<'py>, value: Value<'_>) -> PyResult<Bound<'py, PyAny>>
     }
 }
 
+pub fn shared_key<'py>(py: Python<'py>, name: &str) -> Bound<'py, PyString> {
+    KEYS.try_lock().map_or_else(|_| PyString::new(py, name), |mut keys| key(py, name, &mut keys))
+}
+
 fn build<'py>(py: Python<'py>, value: Value<'_>, keys: &mut Keys) -> PyResult<Bound<'py, PyAny>> {
     match value {
         Value::Null => Ok(py.None().into_bound(py)),

@@ -8,6 +8,7 @@ mod options;
 mod pieces;
 mod plan;
 mod schema;
+mod stream;
 mod value;
 mod worker;
 
@@ -16,5 +17,6 @@ pub use conversation::{Conversation, Request};
 pub use error::Error;
 pub use plan::{Field, Plan};
 pub use schema::{Output, Schema};
+pub use stream::{Change, Stream};
 pub use value::{Items, Members, Value};
 pub use worker::{around_long_work, in_full, on_any_thread};

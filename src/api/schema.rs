@@ -36,7 +36,7 @@ pub struct Schema {
 pub enum Output<'t> {
     /// Its text.
     Text(&'t str),
-    /// A provider's whole reply, as JSON text.
+    /// A provider's whole reply or the list of its chunks, as JSON text. For a [`Stream`](super::Stream), one chunk.
     Response(&'t str),
     /// The answers to the pieces of a long source: the member `pieces` of `POST /validate`, as JSON text.
     Pieces(&'t str),
@@ -187,17 +187,21 @@ impl Schema {
         self.adapted(Formats::Asserted, asked.extent(), asked.target, asked.using)
     }
 
+    pub(super) fn is_any(&self) -> bool {
+        self.text.is_none()
+    }
+
     fn text(&self) -> &str {
         self.text.as_deref().unwrap_or("{}")
     }
 
-    fn loaded(&self, formats: Formats, extent: Extent) -> Arc<Made<Loaded>> {
+    pub(super) fn loaded(&self, formats: Formats, extent: Extent) -> Arc<Made<Loaded>> {
         let loading = Loading { formats, tools: Tools::Apart, extent };
         self.cached(Product::Loaded(loading), || Loaded::load(self.text(), loading), Loaded::memory)
     }
 
     /// In a format, several tools are one schema: the choice of a name and its arguments.
-    fn adapted(&self, formats: Formats, extent: Extent, target: Target, using: Use) -> Arc<Made<Adapted>> {
+    pub(super) fn adapted(&self, formats: Formats, extent: Extent, target: Target, using: Use) -> Arc<Made<Adapted>> {
         let adapted = |tools| {
             let loading = Loading { formats, tools, extent };
             self.cached(

@@ -3,6 +3,7 @@
 use std::slice::Iter;
 
 use crate::json::{Json, Member};
+use crate::stream::Growing;
 
 /// A JSON value, with its keys in order and its numbers as they were written.
 #[derive(Clone, Debug)]
@@ -25,12 +26,18 @@ pub enum Value<'v> {
 /// The items of an array.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Items<'v>(Iter<'v, Json<'v>>);
+pub struct Items<'v>(Entries<Iter<'v, Json<'v>>, Iter<'v, Growing>>);
 
 /// The names and values of an object.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Members<'v>(Iter<'v, Member<'v>>);
+pub struct Members<'v>(Entries<Iter<'v, Member<'v>>, indexmap::map::Iter<'v, String, Growing>>);
+
+#[derive(Clone, Debug)]
+enum Entries<W, G> {
+    Whole(W),
+    Growing(G),
+}
 
 impl<'v> Value<'v> {
     #[inline]
@@ -40,8 +47,17 @@ impl<'v> Value<'v> {
             Json::Bool(flag) => Self::Bool(*flag),
             Json::Number(digits) => Self::Number(digits),
             Json::String(text) => Self::String(text),
-            Json::Array(items) => Self::Array(Items(items.iter())),
-            Json::Object(object) => Self::Object(Members(object.members().iter())),
+            Json::Array(items) => Self::Array(Items(Entries::Whole(items.iter()))),
+            Json::Object(object) => Self::Object(Members(Entries::Whole(object.members().iter()))),
+        }
+    }
+
+    pub(crate) fn of_growing(value: &'v Growing) -> Self {
+        match value {
+            Growing::Whole(value) => Self::of(value),
+            Growing::String(text) => Self::String(text),
+            Growing::Array(items) => Self::Array(Items(Entries::Growing(items.iter()))),
+            Growing::Object(members) => Self::Object(Members(Entries::Growing(members.iter()))),
         }
     }
 }
@@ -51,7 +67,10 @@ impl<'v> Iterator for Items<'v> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        self.0.next().map(Value::of)
+        match &mut self.0 {
+            Entries::Whole(items) => items.next().map(Value::of),
+            Entries::Growing(items) => items.next().map(Value::of_growing),
+        }
     }
 }
 
@@ -60,6 +79,9 @@ impl<'v> Iterator for Members<'v> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        self.0.next().map(|(name, value)| (name.as_ref(), Value::of(value)))
+        match &mut self.0 {
+            Entries::Whole(members) => members.next().map(|(name, value)| (name.as_ref(), Value::of(value))),
+            Entries::Growing(members) => members.next().map(|(name, value)| (name.as_str(), Value::of_growing(value))),
+        }
     }
 }

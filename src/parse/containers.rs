@@ -3,83 +3,56 @@
 use std::borrow::Cow;
 
 use super::tokens::{self, Bracket};
-use super::{Ending, Fault, Open, Parser, lookahead};
-use crate::json::{Json, Object};
+use super::{Ending, Fault, Open, Parser, Token, lookahead};
 use crate::limits;
 use crate::repair::RepairKind;
 
-const USUAL_MEMBERS: usize = 16;
-
-/// Moves the end of a stack into a vector of exactly its size, in one copy.
-fn take_from<T>(stack: &mut Vec<T>, first: usize) -> Vec<T> {
-    let mut taken = stack.split_off(first);
-    taken.shrink_to_fit();
-    taken
-}
-
 impl<'t> Parser<'t> {
-    pub(super) fn container(&mut self, bracket: Bracket, width: usize) -> Result<Json<'t>, Fault> {
+    /// Steps over an opening bracket of `width` bytes.
+    pub(super) fn open(&mut self, bracket: Bracket, width: usize) -> Result<Token<'t>, Fault> {
         if self.open.len() == limits::NESTING {
             return Err(Fault::TooDeep);
         }
-        let start = self.at;
         let doubled = self.rest().starts_with("{{");
         let (first_item, first_member) = (self.items.len(), self.members.len());
-        let open = Open { bracket, doubled, first_item, first_member };
-        self.open.push(open);
+        self.open.push(Open { bracket, doubled, start: self.at, entries: 0, first_item, first_member });
         if doubled {
             self.repair(RepairKind::DoubledBraces)?;
             self.at += 1;
         }
         self.punctuation(width)?;
-        self.members.reserve(USUAL_MEMBERS);
-        let mut count = 0;
-        while self.has_next(&open, count)? {
-            match bracket {
-                Bracket::Curly => self.member()?,
-                _ => self.item()?,
-            }
-            count += 1;
-        }
-        self.open.pop();
-        Ok(match bracket {
-            Bracket::Square | Bracket::Round => Json::Array(take_from(&mut self.items, first_item)),
-            Bracket::Curly => {
-                let repeated = &mut self.notes.repeated_keys;
-                Json::Object(Object::reporting_repeats(take_from(&mut self.members, first_member), |name| {
-                    if repeated.len() < limits::PROBLEMS {
-                        repeated.push((name.to_owned(), start));
-                    }
-                }))
-            }
-        })
+        Ok(Token::Opened(bracket))
     }
 
-    /// Python's `(3, 4)`. Without a comma, parentheses only group.
-    pub(super) fn tuple(&mut self) -> Result<Json<'t>, Fault> {
-        let start = self.at;
-        self.repair(RepairKind::Tuple)?;
-        let tuple = self.container(Bracket::Round, 1)?;
-        if tuple.children().count() == 1 && !self.text[..self.at - 1].trim_end().ends_with(',') {
-            self.at = start;
+    /// Steps to the next entry of the innermost container, or past its end.
+    #[inline(always)]
+    pub(super) fn separator(&mut self) -> Result<Token<'t>, Fault> {
+        let Some(&open) = self.open.last() else { return Err(Fault::Expected("the end of the text")) };
+        if !self.has_next(&open, open.entries)? {
+            self.check_tuple(&open)?;
+            self.open.pop();
+            return Ok(Token::Closed(open));
+        }
+        let token = if open.bracket == Bracket::Curly { Token::Key(self.member_name()?) } else { Token::Item };
+        if let Some(open) = self.open.last_mut() {
+            open.entries += 1;
+        }
+        Ok(token)
+    }
+
+    /// Python's `(3, 4)` is a tuple. Without a comma, parentheses only group.
+    #[inline]
+    fn check_tuple(&mut self, open: &Open) -> Result<(), Fault> {
+        if open.bracket == Bracket::Round && open.entries == 1 && !self.text[..self.at - 1].trim_end().ends_with(',') {
+            self.at = open.start;
             return Err(Fault::Expression);
         }
-        Ok(tuple)
-    }
-
-    #[inline]
-    fn item(&mut self) -> Result<(), Fault> {
-        let start = self.at;
-        let item = self.value()?;
-        self.mark(start);
-        // Prose has brackets around numbers too: [1], [0, 1), [2024-03-05].
-        self.evidently_json |= matches!(item, Json::String(_) | Json::Object(_));
-        self.items.push(item);
         Ok(())
     }
 
-    #[inline]
-    fn member(&mut self) -> Result<(), Fault> {
+    /// Reads a key and its colon.
+    #[inline(always)]
+    fn member_name(&mut self) -> Result<Cow<'t, str>, Fault> {
         let quoted = tokens::quote(self.rest());
         let name = match quoted {
             Some(quote) => self.key(quote)?,
@@ -94,17 +67,7 @@ impl<'t> Parser<'t> {
         }
         // Prose and code have `{word: ...` too, so a bare key counts only with its value.
         self.evidently_json |= quoted.is_some();
-        let start = self.at;
-        match self.value() {
-            Ok(value) => self.members.push((name, value)),
-            Err(fault) => {
-                self.open_keys.extend((fault == Fault::Cut).then_some(name));
-                return Err(fault);
-            }
-        }
-        self.mark(start);
-        self.evidently_json = true;
-        Ok(())
+        Ok(name)
     }
 
     fn bare_key(&mut self) -> Result<Cow<'t, str>, Fault> {

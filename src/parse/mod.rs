@@ -3,7 +3,11 @@
 //! Both readings share one grammar. Wherever the text departs from JSON, [`Parser::repair`] either
 //! notes the departure or, in the exact reading, stops. It never guesses at structure: a string ends
 //! at its first quote, and every bracket must match. Text that breaks those rules is for `recover::search`.
+//!
+//! The grammar is two steps, [`Parser::value`] and [`Parser::separator`], each of which gives a token. `build` takes
+//! them through a whole text, and `resume` through one that is still growing.
 
+mod build;
 mod containers;
 mod decode;
 mod escapes;
@@ -11,6 +15,7 @@ mod fault;
 mod latex;
 pub mod lookahead;
 mod paths;
+mod resume;
 mod scalars;
 mod strings;
 pub mod tokens;
@@ -21,6 +26,7 @@ use std::ops::Range;
 pub use fault::Fault;
 pub use latex::looks_like_broken_latex;
 pub use paths::looks_like_broken_path;
+pub use resume::{Event, Progress, Resumable};
 
 use crate::json::{Json, Member, Object};
 use crate::problem::{Code, ErrorKind, Problem, Refusal};
@@ -112,14 +118,14 @@ pub struct Failure<'t> {
 /// Reads the value that starts at `start`, whatever follows it.
 pub fn value_at(text: &str, start: usize, options: Options) -> Result<Parsed<'_>, Box<Failure<'_>>> {
     let mut parser = Parser::new(text, start, options);
-    let outcome = parser.value();
+    let outcome = parser.whole_value();
     parser.conclude(start, outcome)
 }
 
 /// Reads a text that must be exactly one JSON value.
 pub fn document(text: &str, most_values: usize) -> Result<Parsed<'_>, Box<Failure<'_>>> {
     let mut parser = Parser::new(text, 0, Options { syntax: Syntax::Exact, ending: Ending::Unknown, most_values });
-    let outcome = parser.value().and_then(|value| {
+    let outcome = parser.whole_value().and_then(|value| {
         parser.skip_json_space();
         if parser.rest().is_empty() { Ok(value) } else { Err(Fault::Expected("the end of the text")) }
     });
@@ -143,7 +149,7 @@ pub fn member<'r>(name: &str, text: &'r str) -> Result<Json<'r>, Refusal> {
 pub fn with_spans(text: &str) -> Option<(Json<'_>, Vec<Range<usize>>)> {
     let options = Options { syntax: Syntax::Tolerant, ending: Ending::Finished, most_values: limits::OUTPUT_VALUES };
     let mut parser = Parser { spans: Some(Vec::new()), ..Parser::new(text, 0, options) };
-    let outcome = parser.value();
+    let outcome = parser.whole_value();
     let spans = parser.spans.take()?;
     let parsed = parser.conclude(0, outcome).ok()?;
     (parsed.notes.repeated_keys.is_empty() && text[parsed.end..].trim().is_empty()).then_some((parsed.value, spans))
@@ -161,9 +167,22 @@ struct Open {
     bracket: Bracket,
     /// Opened with `{{`, as in a template.
     doubled: bool,
+    start: usize,
+    entries: usize,
     /// Where its contents start among the parser's `items` and `members`.
     first_item: usize,
     first_member: usize,
+}
+
+/// What one step has read.
+enum Token<'t> {
+    Scalar(Json<'t>),
+    Opened(Bracket),
+    /// With its colon. A value is due.
+    Key(Cow<'t, str>),
+    /// An array goes on. A value is due.
+    Item,
+    Closed(Open),
 }
 
 struct Parser<'t> {
@@ -174,10 +193,12 @@ struct Parser<'t> {
     /// The contents of all open containers, so that each is allocated once, at its final size.
     items: Vec<Json<'t>>,
     members: Vec<Member<'t>>,
-    /// The keys whose values the end of the text cut off, innermost first.
+    /// The keys of the open containers. After a cut: those whose values it cut off, innermost first.
     open_keys: Vec<Cow<'t, str>>,
     /// The text so far of a string that the end of the text cut off.
     open_string: Option<Cow<'t, str>>,
+    /// The quote of that string, and where its text starts.
+    cut_string: Option<(Quote, usize)>,
     values: usize,
     evidently_json: bool,
     notes: Notes,
@@ -195,6 +216,7 @@ impl<'t> Parser<'t> {
             members: Vec::new(),
             open_keys: Vec::new(),
             open_string: None,
+            cut_string: None,
             values: 0,
             evidently_json: false,
             notes: Notes::default(),
@@ -240,39 +262,35 @@ impl<'t> Parser<'t> {
         Some((outermost, value))
     }
 
+    /// Reads a scalar, or the opening bracket of a container.
     #[inline(always)]
-    fn value(&mut self) -> Result<Json<'t>, Fault> {
+    fn value(&mut self) -> Result<Token<'t>, Fault> {
         self.values += 1;
         if self.values > self.options.most_values {
             return Err(Fault::TooManyValues);
         }
         self.skip_json_space();
         match self.peek() {
-            Some(b'"') => self.string_value(Quote::Double).map(Json::String),
-            Some(b'\'') => self.string_value(Quote::Single).map(Json::String),
-            Some(b'0'..=b'9') => self.number(),
+            Some(b'"') => self.string_value(Quote::Double).map(|text| Token::Scalar(Json::String(text))),
+            Some(b'\'') => self.string_value(Quote::Single).map(|text| Token::Scalar(Json::String(text))),
+            Some(b'0'..=b'9') => self.number().map(Token::Scalar),
             _ => self.any_value(),
         }
     }
 
-    /// Notes that the value just read began at `start`, but for white space.
-    #[inline]
-    fn mark(&mut self, start: usize) {
-        if let Some(spans) = &mut self.spans {
-            spans.push(self.at - self.text[start..self.at].trim_start().len()..self.at);
-        }
-    }
-
-    fn any_value(&mut self) -> Result<Json<'t>, Fault> {
+    fn any_value(&mut self) -> Result<Token<'t>, Fault> {
         self.skip_space()?;
         let rest = self.rest();
         if let Some(quote) = tokens::quote(rest).filter(|_| !self.at_boundary()) {
-            return self.string_value(quote).map(Json::String);
+            return self.string_value(quote).map(|text| Token::Scalar(Json::String(text)));
         }
         match tokens::opener(rest) {
-            Some((bracket, width)) => self.container(bracket, width),
-            None if rest.starts_with('(') && !self.open.is_empty() && !self.is_exact() => self.tuple(),
-            None => self.scalar(),
+            Some((bracket, width)) => self.open(bracket, width),
+            None if rest.starts_with('(') && !self.open.is_empty() && !self.is_exact() => {
+                self.repair(RepairKind::Tuple)?;
+                self.open(Bracket::Round, 1)
+            }
+            None => self.scalar().map(Token::Scalar),
         }
     }
 

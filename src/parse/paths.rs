@@ -11,6 +11,11 @@ pub(super) fn length(text: &str, at: usize) -> Option<usize> {
     drive_path(text, at).or_else(|| relative_path(text, at))
 }
 
+/// Whether the backslash at `at` may be the first of a path, as in `C:\temp`.
+pub(super) fn follows_drive(text: &str, at: usize) -> bool {
+    drive_path(&text[..text.floor_char_boundary(at + LONGEST)], at).is_some()
+}
+
 /// The length of the drive path whose first backslash is at `at`, if there is one.
 fn drive_path(text: &str, at: usize) -> Option<usize> {
     let drive = text[..at].strip_suffix(':')?.strip_suffix(|c: char| c.is_ascii_alphabetic())?;

@@ -52,7 +52,10 @@ impl<'t> Parser<'t> {
         }
         match quote.find(self.text, start) {
             Some(end) => self.finish_string(start, end, quote, 1),
-            None => Err(self.left_open(start, quote)),
+            None => {
+                self.cut_string = Some((quote, start));
+                Err(self.left_open(start, quote))
+            }
         }
     }
 

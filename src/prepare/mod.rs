@@ -18,7 +18,7 @@ mod target;
 mod variants;
 
 pub use adapted::Adapted;
-pub use form::Form;
+pub use form::{Form, KEY as ENTRY_KEY, ROOT as WRAPPED_ROOT, VALUE as ENTRY_VALUE};
 pub use request::{Preparation, Prepared, PreparedPiece, Retry, Use};
 pub use rewrite::Restored;
 pub use split::Cut;

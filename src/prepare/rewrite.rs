@@ -43,15 +43,15 @@ impl<'p> Form<'p> {
         if self.wraps_root() { Json::object([(ROOT, written)]) } else { written }
     }
 
+    /// Restores one part of a value. False if it has JSON text that is broken.
+    pub fn restore_part(self, shape: &'p Shape<'p>, value: &mut Json<'_>) -> bool {
+        let mut back = WayBack::new(self);
+        back.restore(shape, value);
+        !back.done.has_broken_text
+    }
+
     pub fn restore(self, value: &mut Json<'_>) -> Restored {
-        let mut back = WayBack {
-            form: self,
-            variants: VariantFinder::new(self),
-            to: String::new(),
-            from: String::new(),
-            dropped: None,
-            done: Restored::default(),
-        };
+        let mut back = WayBack::new(self);
         match only_member(value, ROOT).filter(|_| self.wraps_root()).map(std::mem::take) {
             Some(inner) => {
                 back.note();
@@ -107,6 +107,11 @@ struct WayBack<'p> {
 }
 
 impl<'p> WayBack<'p> {
+    fn new(form: Form<'p>) -> Self {
+        let (to, from) = Default::default();
+        Self { form, variants: VariantFinder::new(form), to, from, dropped: None, done: Restored::default() }
+    }
+
     fn restore(&mut self, shape: &'p Shape<'p>, value: &mut Json<'_>) {
         work::charge(4);
         match (&shape.kind, &mut *value) {

@@ -13,15 +13,18 @@ pub struct Completion<'r> {
     pub stop: FinishReason,
     /// The tokens of the text, where the reply has their probabilities.
     pub tokens: Vec<Token>,
+    /// The server ran a tool, so the text of a stream's earlier chunks does not count either.
+    pub(super) follows_server_tool: bool,
 }
 
 pub struct ToolCall<'r> {
-    pub id: Option<&'r str>,
-    pub name: Option<&'r str>,
+    pub id: Option<Cow<'r, str>>,
+    pub name: Option<Cow<'r, str>>,
     /// As JSON text, broken or not.
     pub arguments: Cow<'r, str>,
 }
 
+#[derive(Clone)]
 pub struct Token {
     /// A token may end in the middle of a character.
     pub bytes: Vec<u8>,
@@ -31,6 +34,18 @@ pub struct Token {
 impl<'r> Completion<'r> {
     pub(super) fn stopped_by(word: Option<&str>) -> Self {
         Self { stop: word.map(FinishReason::named).unwrap_or_default(), ..Self::default() }
+    }
+
+    pub(super) fn into_owned(self) -> Completion<'static> {
+        let owned = |text: Cow<'_, str>| Cow::Owned(text.into_owned());
+        let call = |call: ToolCall<'_>| ToolCall {
+            id: call.id.map(owned),
+            name: call.name.map(owned),
+            arguments: owned(call.arguments),
+        };
+        let Self { texts, calls, stop, tokens, follows_server_tool } = self;
+        let (texts, calls) = (texts.into_iter().map(owned).collect(), calls.into_iter().map(call).collect());
+        Completion { texts, calls, stop, tokens, follows_server_tool }
     }
 
     /// Adds a part to the current message.
@@ -49,6 +64,7 @@ impl<'r> Completion<'r> {
 
     /// What was written before the server ran a tool, such as a search, was a guess.
     pub(super) fn drop_drafts(&mut self) {
+        self.follows_server_tool = true;
         self.texts.clear();
         self.tokens.clear();
     }
@@ -66,7 +82,7 @@ impl<'r> Completion<'r> {
             Some(Json::String(text)) => Cow::Borrowed(&**text),
             Some(parsed) => parsed.to_string().into(),
         };
-        self.calls.push(ToolCall { id, name, arguments });
+        self.calls.push(ToolCall { id: id.map(Cow::Borrowed), name: name.map(Cow::Borrowed), arguments });
     }
 
     pub(super) fn add_token(&mut self, text: Option<&str>, log_probability: Option<&Json<'_>>) {

@@ -1,8 +1,9 @@
-//! A provider's whole reply, read into one typed value before anything else looks at it. One file a provider.
+//! A provider's whole reply or stream, read into one typed value before anything else looks at it. One file a provider.
 
 mod anthropic;
 mod batch;
 mod bedrock;
+mod chunks;
 mod cohere;
 mod completion;
 mod finish_reason;
@@ -14,6 +15,7 @@ mod openai;
 mod sglang;
 mod tgi;
 
+pub use chunks::{Joined, MessageId};
 pub use completion::{Completion, Token, ToolCall};
 pub use finish_reason::FinishReason;
 
@@ -40,18 +42,27 @@ pub fn read<'r>(response: &'r Json<'r>) -> Result<Completion<'r>, Refusal> {
     let invalid = |code, msg: String| Refusal::one(ErrorKind::InvalidRequest, "response", code, msg);
     let reply = batch::reply_in(response).unwrap_or(response);
     if let Some(error) = error_in(response).or_else(|| error_in(reply)).or_else(|| batch::failure_in(response)) {
-        let message = shorten(error.to_owned(), ERROR_CHARS);
-        let msg = format!("This is the provider's error, not a model's reply: {}", Json::from(message.as_str()));
-        return Err(invalid(Code::ProviderError, msg));
+        return Err(provider_error(error));
+    }
+    if let Some(chunks @ [_, ..]) = reply.as_array().filter(|_| tgi::read(reply).is_none()) {
+        let mut joined = Joined::default();
+        chunks.iter().try_for_each(|chunk| joined.add_chunk(chunk))?;
+        return Ok(joined.into_completion());
     }
     if openai::is_chunk(reply) {
-        let msg = "This is one chunk of a stream. Join the chunks, and send the text as \"output\".";
+        let msg = "This is one chunk of a stream. Send the list of all its chunks.";
         return Err(invalid(Code::UnknownResponse, msg.into()));
     }
     READERS.iter().find_map(|read| read(reply)).or_else(|| openai::read_bare_message(reply)).ok_or_else(|| {
         let msg = "This is not the whole reply of a known provider. Send one, or send the text as \"output\".";
         invalid(Code::UnknownResponse, msg.into())
     })
+}
+
+fn provider_error(message: &str) -> Refusal {
+    let message = shorten(message.to_owned(), ERROR_CHARS);
+    let msg = format!("This is the provider's error, not a model's reply: {}", Json::from(message.as_str()));
+    Refusal::one(ErrorKind::InvalidRequest, "response", Code::ProviderError, msg)
 }
 
 /// The message of an error body.

@@ -1,6 +1,6 @@
 //! OpenAI's chat completions, legacy completions and Responses, and the servers that follow them.
 
-use super::{Completion, FinishReason, set};
+use super::{Completion, FinishReason, Token, set};
 use crate::json::Json;
 
 pub fn read<'r>(reply: &'r Json<'r>) -> Option<Completion<'r>> {
@@ -34,13 +34,19 @@ fn choice<'r>(choice: &'r Json<'r>) -> Completion<'r> {
     if let Some(message) = choice.get("message") {
         add_message(&mut completion, message);
     }
+    completion.tokens.append(&mut tokens_of(choice));
+    completion
+}
+
+pub fn tokens_of(choice: &Json<'_>) -> Vec<Token> {
+    let mut completion = Completion::default();
     if let Some(listed) = choice.get("logprobs") {
         add_tokens(&mut completion, listed.list("content"));
         for (token, log_probability) in listed.list("tokens").iter().zip(listed.list("token_logprobs")) {
             completion.add_token(token.as_str(), Some(log_probability));
         }
     }
-    completion
+    completion.tokens
 }
 
 pub fn add_message<'r>(completion: &mut Completion<'r>, message: &'r Json<'r>) {
@@ -87,11 +93,14 @@ pub fn add_tokens(completion: &mut Completion<'_>, tokens: &[Json<'_>]) {
     }
 }
 
+/// Why a reply of Responses ended, if it says.
+pub fn stop_of(reply: &Json<'_>) -> Option<FinishReason> {
+    let reason = reply.get("incomplete_details").and_then(|details| details.text("reason")).map(FinishReason::named);
+    reason.filter(|reason| *reason != FinishReason::default()).or(reply.text("status").map(FinishReason::named))
+}
+
 fn response<'r>(reply: &'r Json<'r>, output: &'r [Json<'r>]) -> Completion<'r> {
-    let reason = reply.get("incomplete_details").and_then(|details| details.text("reason"));
-    let mut completion = Completion::stopped_by(
-        reason.filter(|reason| FinishReason::named(reason) != FinishReason::default()).or(reply.text("status")),
-    );
+    let mut completion = Completion { stop: stop_of(reply).unwrap_or_default(), ..Completion::default() };
     for item in output {
         match item.text("type") {
             Some("message") if item.text("phase") != Some("commentary") => {

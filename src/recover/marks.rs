@@ -42,6 +42,11 @@ impl<'t> Mark<'t> {
     }
 }
 
+/// The earliest start of a mark that ends after `offset`.
+pub fn earliest_start(text: &str, offset: usize) -> usize {
+    text.floor_char_boundary(offset.saturating_sub(LONGEST_MARK))
+}
+
 /// The first mark that is `wanted`, with its offset.
 pub fn find<'t>(text: &'t str, wanted: impl Fn(&Mark<'_>) -> bool) -> Option<(usize, Mark<'t>)> {
     let starts = memchr::memchr3_iter(b'<', b'[', 0xE2, text.as_bytes()).inspect(|_| work::charge(2));

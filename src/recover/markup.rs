@@ -55,6 +55,22 @@ pub fn read(before: &str, text: &str) -> Option<(Markup, usize)> {
     }
 }
 
+/// Whether more text could change what markup `text` starts with.
+pub fn may_be_unfinished(text: &str) -> bool {
+    let is_in_name = |c: char| c.is_ascii_alphanumeric() || "_-:/|｜▁#+".contains(c);
+    let is_open_name = |rest: &str| rest.chars().all(is_in_name);
+    text.len() < LONGEST_MARK
+        && match text.chars().next() {
+            Some('`' | '~') => is_open_name(text.trim_start_matches(['`', '~']).trim_matches([' ', '\t'])),
+            Some('<') if text.starts_with("<|channel|>") => !text.contains("<|message|>"),
+            Some('<') => !text[1..].starts_with(' ') && !text[1..].contains(['>', '<', '\n', '{', '[']),
+            Some('[') if "[[ ##".starts_with(text) || text.starts_with("[[ ##") => !text.contains("## ]]"),
+            Some('[') => is_open_name(&text[1..]),
+            Some('◁') => is_open_name(&text['◁'.len_utf8()..]),
+            _ => false,
+        }
+}
+
 fn is_closed_by_backquote(text: &str) -> bool {
     text.bytes().take(LONGEST_MARK).take_while(|byte| !matches!(byte, b'\n' | b'{')).any(|byte| byte == b'`')
 }

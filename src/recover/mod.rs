@@ -13,6 +13,7 @@ mod markup;
 mod reasoning;
 mod scan;
 mod search;
+mod watch;
 
 use crate::json::{Json, Member};
 use crate::limits;
@@ -80,6 +81,8 @@ pub enum Abort {
 pub use marks::starts_template_mark;
 pub use markup::{has_fence_restart, has_leaked_tag};
 pub use scan::find;
+pub use search::is_quote;
+pub use watch::{Offer, Viewer, Watch};
 
 /// The one candidate of a text that must be exactly a JSON value.
 pub fn whole(text: &str, ending: Ending) -> Result<Findings<'_>, Abort> {

@@ -21,6 +21,17 @@ fn subject(mark: &Mark<'_>) -> Option<&'static str> {
     reasoning_subject(mark.name).or(in_template).filter(|_| !mark.has_word(&["no"]) && !mark.name.ends_with('/'))
 }
 
+pub fn opens(mark: &Mark<'_>) -> bool {
+    subject(mark).is_some() && !mark.closes()
+}
+
+/// Whether this text has a mark that could end a block.
+pub fn may_end_in(text: &str) -> bool {
+    let is_heading = |mark: &Mark<'_>| mark.bracket == '[' && announces_answer(mark.name);
+    let is_token = |mark: &Mark<'_>| mark.name.starts_with('|');
+    find(text, |mark| subject(mark).is_some() || is_heading(mark) || is_token(mark)).is_some() || text.contains("[[ ##")
+}
+
 /// The reasoning, or the lone end of it, that `text` starts with.
 pub fn read(before: &str, text: &str) -> Option<(Reasoning, usize)> {
     let mark = Mark::read(text)?;

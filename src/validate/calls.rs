@@ -14,9 +14,9 @@ use crate::recover::{self, Candidate, Findings, Fit, State};
 use crate::repair::RepairKind;
 use crate::{limits, work};
 
-const NAME_KEYS: [&str; 3] = ["name", "tool_name", "tool"];
-const ARGUMENT_KEYS: [&str; 5] = ["arguments", "parameters", "args", "input", "tool_input"];
-const OTHER_KEYS: [&str; 4] = ["id", "type", "call_id", "tool_call_id"];
+pub const NAME_KEYS: [&str; 3] = ["name", "tool_name", "tool"];
+pub const ARGUMENT_KEYS: [&str; 5] = ["arguments", "parameters", "args", "input", "tool_input"];
+pub const OTHER_KEYS: [&str; 4] = ["id", "type", "call_id", "tool_call_id"];
 /// Signs of a call in a form that is not read.
 const CALL_MARKS: [&str; 5] = ["tool_call", "TOOL_CALL", "<|python_tag|>", "<function", "<invoke"];
 
@@ -87,7 +87,10 @@ impl<'r> Judge<'r> {
 
     pub fn calls_made<'t>(&self, calls: &'t [ToolCall<'t>], ending: Ending) -> Vec<Call<'t>> {
         let check = |(index, call): (usize, &'t ToolCall<'t>)| {
-            let callee = Callee { id: call.id.map(str::to_owned), name: call.name.unwrap_or_default().to_owned() };
+            let callee = Callee {
+                id: call.id.as_deref().map(str::to_owned),
+                name: call.name.as_deref().unwrap_or_default().to_owned(),
+            };
             let ending = match ending {
                 Ending::Interrupted if index + 1 == calls.len() => Ending::Interrupted,
                 Ending::Unknown => Ending::Unknown,

@@ -20,6 +20,7 @@ pub mod retry;
 mod warnings;
 
 pub use answer::{Answer, Call, Callee, Confidence};
+pub use calls::{ARGUMENT_KEYS, NAME_KEYS, OTHER_KEYS};
 pub use join::{Givers, PieceAnswer};
 pub use judge::{Against, Grounder, Judge};
 pub use options::{Coerce, Decimals, LastWord, Pick, Validation, Wanted, Warnings};

@@ -20,4 +20,5 @@ mod requests;
 mod review;
 mod server;
 mod stored_plans;
+mod stream;
 mod tools;

@@ -71,6 +71,13 @@ fn repairs_are_as_shown() {
 }
 
 #[test]
+fn streams_are_as_shown() {
+    for row in rows(&project_file("docs/streaming.md"), "| text so far | shown | why |") {
+        assert_eq!(crate::stream::shown_of(&row[0]), parse(&row[1]), "{}", row[0]);
+    }
+}
+
+#[test]
 fn refusals_are_as_shown() {
     for row in rows(&project_file("docs/recovery.md"), "| output | code | why |") {
         assert_eq!(refusal(&validate(&json!({"output": row[0]}))).1, row[1], "{}", row[0]);

@@ -60,7 +60,7 @@ const PIECES: &[&str] = &[
     "\u{0}",
 ];
 
-fn tricky_text(most_pieces: usize) -> impl Strategy<Value = String> {
+pub fn tricky_text(most_pieces: usize) -> impl Strategy<Value = String> {
     prop::collection::vec(select(PIECES), 0..most_pieces).prop_map(|pieces| pieces.concat())
 }
 
@@ -82,7 +82,7 @@ fn document(text: BoxedStrategy<String>, key: BoxedStrategy<String>) -> impl Str
     object(value.boxed(), 1)
 }
 
-fn any_document() -> impl Strategy<Value = Value> {
+pub fn any_document() -> impl Strategy<Value = Value> {
     document(tricky_text(6).boxed(), tricky_text(3).boxed())
 }
 
@@ -92,7 +92,7 @@ fn plain_document() -> impl Strategy<Value = Value> {
 }
 
 /// Its strings start and end with a letter, so that a mark beside one is not its own.
-fn worded_document() -> impl Strategy<Value = Value> {
+pub fn worded_document() -> impl Strategy<Value = Value> {
     document("[a-zé]([a-zé0-9 ,.:]{0,12}[a-z])?".boxed(), "k[a-z]{0,6}".boxed())
 }
 
@@ -109,7 +109,7 @@ fn wrapper() -> impl Strategy<Value = (&'static str, &'static str)> {
 }
 
 #[derive(Clone, Debug)]
-struct Dialect {
+pub struct Dialect {
     quotes: (&'static str, &'static str),
     bare_keys: bool,
     python_literals: bool,
@@ -120,7 +120,7 @@ struct Dialect {
 }
 
 prop_compose! {
-    fn dialect()(
+    pub fn dialect()(
         quotes in select(vec![("\"", "\""), ("'", "'"), ("“", "”"), ("‘", "’"), ("`", "`")]),
         bare_keys: bool,
         python_literals: bool,
@@ -134,7 +134,7 @@ prop_compose! {
 }
 
 impl Dialect {
-    fn write(&self, value: &Value) -> String {
+    pub fn write(&self, value: &Value) -> String {
         let quoted = |text: &str| [self.quotes.0, text, self.quotes.1].concat();
         let enclosed = |(open, close): (&str, &str), entries: Vec<String>| {
             [open, &entries.join(self.comma), if entries.is_empty() { "" } else { self.ending }, close].concat()

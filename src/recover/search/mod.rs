@@ -27,6 +27,8 @@ mod strings;
 
 use foldhash::HashSet;
 
+pub use lookalikes::is_quote;
+
 use super::{Fit, FitTest, State};
 use crate::json::Json;
 use crate::parse::{self, Ending, Fault, Notes, Options, Syntax};

@@ -1,0 +1,212 @@
+//! A reply that is read while it arrives.
+
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use self_cell::self_cell;
+
+use super::schema::{About, Made};
+use super::{Error, Output, Schema, Value};
+use crate::compiler::Loaded;
+use crate::plan::Extent;
+use crate::prepare::{Adapted, Use};
+use crate::problem::{Code, ErrorKind, Refusal};
+use crate::providers::Joined;
+use crate::stream::{Edit, Follower, Schemas};
+use crate::validate::{Answer, Validation};
+use crate::work::Allowance;
+use crate::{limits, parse, work};
+
+/// Shows the answer while the model writes it, and gives the verdict at the end.
+///
+/// Each value so far is the beginning of the final one, unless [`restarts`](Self::restarts) has grown. It is not
+/// checked. All feeding together takes time linear in the text.
+///
+/// ```
+/// use fillplan::{Schema, Stream, Validation, Value};
+///
+/// let mut stream = Stream::new(&Schema::any(), Validation::for_bare_value())?;
+/// let Some(Value::Array(mut items)) = stream.feed(r#"Sure: ["Ida", "Be"#)? else { panic!() };
+/// assert!(matches!(items.nth(1), Some(Value::String("Be"))));
+///
+/// stream.feed(r#"rg"]"#)?;
+/// assert_eq!(stream.finish()?.parse::<Vec<String>>()?, ["Ida", "Berg"]);
+/// # Ok::<(), fillplan::Error>(())
+/// ```
+#[non_exhaustive]
+pub struct Stream {
+    schema: Schema,
+    options: Validation<'static>,
+    reply: Joined,
+    /// Without a chunk that was refused, the rest is not what the model wrote.
+    refusal: Option<Refusal>,
+    following: Following,
+    allowance: Allowance,
+}
+
+/// One step from one value so far to the next. A package for another language makes these changes to its own objects,
+/// so that it need not convert the whole value for each chunk.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Change<'c> {
+    /// There is no value so far any more.
+    Restart,
+    /// A value starts. If it is an empty array or object, or a string, later changes may add to it.
+    #[non_exhaustive]
+    Add {
+        /// 0 for the root. Any other value goes into the container that was added last at the depth before.
+        depth: usize,
+        /// Its name, if that container is an object.
+        key: Option<&'c str>,
+        /// All that there is of it.
+        value: Value<'c>,
+    },
+    /// More text for the string that was added last.
+    Append(&'c str),
+}
+
+/// What is made of the schema, kept while the stream lives although the cache may drop it.
+pub(super) enum Kept {
+    Nothing,
+    Loaded(Arc<Made<Loaded>>),
+    Adapted { for_text: Arc<Made<Adapted>>, for_calls: Arc<Made<Adapted>> },
+}
+
+self_cell!(
+    struct Following {
+        owner: Kept,
+        #[not_covariant]
+        dependent: Follower,
+    }
+);
+
+impl Kept {
+    fn schemas(&self, using: Use) -> Schemas<'_> {
+        match self {
+            Self::Nothing => Schemas::default(),
+            Self::Loaded(loaded) => Schemas { loaded: loaded.as_ref().as_ref().ok(), adapted: None },
+            Self::Adapted { for_text, for_calls } => {
+                let adapted = if using == Use::Format { for_text } else { for_calls }.as_ref().as_ref().ok();
+                Schemas { loaded: adapted.map(Adapted::loaded), adapted }
+            }
+        }
+    }
+}
+
+impl Schema {
+    fn kept(&self, options: &Validation<'_>) -> Result<Kept, Refusal> {
+        let about = About { source: options.context.as_deref(), extent: Extent::Whole, using: Use::Format };
+        self.with_judge(options, about, |_| Ok(()))?;
+        let adapted = |target, using| self.adapted(options.formats, Extent::Whole, target, using);
+        Ok(match options.target {
+            _ if self.is_any() => Kept::Nothing,
+            None => Kept::Loaded(self.loaded(options.formats, Extent::Whole)),
+            Some(target) => {
+                Kept::Adapted { for_text: adapted(target, Use::Format), for_calls: adapted(target, Use::Tools) }
+            }
+        })
+    }
+}
+
+impl Stream {
+    /// Fails if the schema cannot be used, or the options do not go together.
+    pub fn new(schema: &Schema, options: Validation<'_>) -> Result<Self, Error> {
+        let kept = schema.run(0, || schema.kept(&options))?;
+        let following =
+            Following::new(kept, |kept| Follower::new(kept.schemas(Use::Format), kept.schemas(Use::Tools), &options));
+        Ok(Self {
+            schema: schema.clone(),
+            options: options.into_owned(),
+            reply: Joined::default(),
+            refusal: None,
+            following,
+            allowance: Allowance::default(),
+        })
+    }
+
+    /// Takes more text, or one chunk of a provider's stream as [`Output::Response`]. Gives the value so far.
+    ///
+    /// What the model wrote never fails here, only in [`finish`](Self::finish). This fails for a chunk that is not
+    /// a provider's, and past the limit of size. Every later call then fails in the same way.
+    pub fn feed<'t>(&mut self, chunk: impl Into<Output<'t>>) -> Result<Option<Value<'_>>, Error> {
+        self.following.with_dependent_mut(|_, follower| follower.shown_mut().edits.clear());
+        if self.refusal.is_none() {
+            let chunk = chunk.into();
+            self.refusal =
+                catch_unwind(AssertUnwindSafe(|| self.take(chunk))).unwrap_or_else(|_| Err(Refusal::internal())).err();
+        }
+        self.refusal.clone().map_or(Ok(self.so_far()), |refusal| Err(refusal.into()))
+    }
+
+    fn take(&mut self, chunk: Output<'_>) -> Result<(), Refusal> {
+        match chunk {
+            _ if chunk.bytes() > limits::BODY_BYTES => return Err(Refusal::too_large()),
+            Output::Text(text) => self.reply.add_text(text),
+            Output::Response(json) => {
+                Allowance::default().spend(|| self.reply.add_chunk(&parse::member("response", json)?))??;
+            }
+            Output::Pieces(_) => {
+                let msg = "A stream takes text or a provider's chunks, and not the answers to pieces.";
+                return Err(Refusal::one(ErrorKind::InvalidRequest, "pieces", Code::InvalidMember, msg));
+            }
+        }
+        if self.reply.bytes() > limits::BODY_BYTES {
+            return Err(Refusal::too_large());
+        }
+        // Past the budget the value so far stops growing. The verdict has a budget of its own.
+        _ = self.allowance.spend(|| self.following.with_dependent_mut(|_, follower| follower.read(&self.reply)));
+        Ok(())
+    }
+
+    /// The value so far. None while the text has shown none.
+    pub fn so_far(&self) -> Option<Value<'_>> {
+        self.following.with_dependent(|_, follower| follower.shown().value.as_ref()).map(Value::of_growing)
+    }
+
+    /// What the last call of [`feed`](Self::feed) did to the value so far, in order.
+    pub fn changes(&self) -> impl Iterator<Item = Change<'_>> {
+        self.following.with_dependent(|_, follower| follower.shown().edits.iter()).map(|edit| match edit {
+            Edit::Restart => Change::Restart,
+            Edit::Add { depth, key, value } => {
+                Change::Add { depth: *depth, key: key.as_deref(), value: Value::of(value) }
+            }
+            Edit::Append(text) => Change::Append(text),
+        })
+    }
+
+    /// How often the value so far turned out not to be the beginning of the answer, in `finish` too.
+    pub fn restarts(&self) -> usize {
+        self.following.with_dependent(|_, follower| follower.shown().restarts)
+    }
+
+    /// What [`Schema::validate`] gives for the whole reply.
+    pub fn finish(&mut self) -> Result<Answer<'static>, Error> {
+        if let Some(refusal) = &self.refusal {
+            return Err(refusal.clone().into());
+        }
+        let (schema, options, reply) = (&self.schema, &self.options, &self.reply);
+        let source = options.context.as_deref();
+        let answer = schema.run(reply.bytes() + source.map_or(0, str::len), || {
+            let completion = reply.completion();
+            let using = if completion.calls.is_empty() { Use::Format } else { Use::Tools };
+            schema.with_judge(options, About { source, extent: Extent::Whole, using }, |judge| {
+                judge.completion(&completion)
+            })
+        })?;
+        self.following.with_dependent_mut(|_, follower| {
+            let shown = follower.shown_mut();
+            let is_taken_back = || shown.value.as_ref().is_some_and(|so_far| !so_far.begins(&answer.value));
+            if answer.calls.is_none() && work::unmetered(is_taken_back) {
+                shown.restart();
+            }
+        });
+        Ok(answer)
+    }
+}
+
+impl fmt::Debug for Stream {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Stream").field("so_far", &self.so_far()).finish_non_exhaustive()
+    }
+}
