@@ -54,8 +54,13 @@ def serving(binary: str) -> Iterator[tuple[Path, http.client.HTTPConnection]]:
             server.kill()
 
 
+def cpu_seconds(process: Path) -> float:
+    return sum(int(thread.read_text().split()[0]) for thread in process.glob("task/*/schedstat")) / 1e9
+
+
 def cost_of(binary: str, route: str, body: bytes) -> Cost:
     with serving(binary) as (process, connection):
+        at_start = cpu_seconds(process)
         try:
             connection.request("POST", route, body)
             reply = connection.getresponse()
@@ -64,9 +69,8 @@ def cost_of(binary: str, route: str, body: bytes) -> Cost:
             steps = re.findall(r"^fillplan_work_steps\w* (\d+)", connection.getresponse().read().decode(), re.MULTILINE)
         except (OSError, http.client.HTTPException):
             return Cost(0, 0, 0, 0)
-        nanoseconds = sum(int(thread.read_text().split()[0]) for thread in process.glob("task/*/schedstat"))
         kib = re.findall(r"VmHWM:\s*(\d+)", (process / "status").read_text())[0]
-        return Cost(reply.status, nanoseconds / 1e9, int(kib) / 1024, int(steps[0]))
+        return Cost(reply.status, cpu_seconds(process) - at_start, int(kib) / 1024, int(steps[0]))
 
 
 def main() -> None:

@@ -150,7 +150,7 @@ def _inflated(part: Any, added: int, dice: random.Random) -> tuple[Any, str]:
         return part, "left empty"
     key = dice.choice(list(part) if isinstance(part, dict) else range(len(part)))
     twin = json.dumps(_closed(part[key]))
-    count, is_numbered = added // (len(twin) + 8), dice.random() < 0.5
+    count, is_numbered = added // (len(twin) + len(str(key)) + 8), dice.random() < 0.5
     twins = [_numbered(part[key], number) if is_numbered else part[key] for number in range(count)]
     grown = (
         part + twins if isinstance(part, list) else part | {f"{key}{number}": one for number, one in enumerate(twins)}

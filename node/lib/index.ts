@@ -4,4 +4,5 @@ export { FillplanError, FillplanError as Error } from "./errors.js";
 export { type Filled, type FillOptions, fill } from "./fill.js";
 export { compile, loads, parse, prepare, validate } from "./routes.js";
 export type { Schema, ValueOf } from "./schemas.js";
+export { type SoFar, Stream } from "./stream.js";
 export type * from "./types.js";

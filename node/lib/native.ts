@@ -31,9 +31,16 @@ export interface Conversation {
   close(): Promise<null>;
 }
 
+export interface Stream {
+  feed(chunk: Given): string;
+  finish(): Answer;
+  restarts(): number;
+}
+
 interface Native {
   CONCURRENT_REQUESTS: number;
   Conversation: new () => Conversation;
+  Stream: new (schema: string | undefined, members: string, wanted: Wanted) => Stream;
   conversationMembers(): string[];
   loads(text: string): string;
   validate(reply: Given, schema: string | undefined, members: string, wanted: Wanted): Answer;

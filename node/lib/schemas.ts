@@ -15,13 +15,13 @@ export type Verdict<Output = unknown> = { readonly value: Output; readonly issue
 interface Standard<Output = unknown> {
   readonly validate: (value: unknown) => Verdict<Output> | Promise<Verdict<Output>>;
   readonly jsonSchema?: { readonly input: (options: { readonly target: "draft-2020-12" }) => object };
-  readonly types?: { readonly output: Output } | undefined;
 }
 
 /** A JSON Schema, a provider's envelope around one, or a Standard Schema. */
 export type Schema = object | boolean;
 
-export type ValueOf<S> = S extends { readonly "~standard": Standard<infer Output> } ? Output : unknown;
+/** What a Standard Schema gives or takes. A JSON Schema has no type. */
+export type ValueOf<S, Side extends "input" | "output" = "output"> = S extends { readonly "~standard": { readonly types?: Record<Side, infer Value> | undefined } } ? Value : unknown;
 
 const TEXTS = new WeakMap<object, string>();
 

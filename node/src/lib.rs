@@ -3,6 +3,7 @@
 
 pub mod answer;
 pub mod conversation;
+pub mod stream;
 mod values;
 
 use std::sync::LazyLock;

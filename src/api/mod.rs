@@ -9,6 +9,7 @@ mod options;
 mod pieces;
 mod plan;
 mod schema;
+mod stream;
 mod value;
 mod worker;
 
@@ -18,5 +19,6 @@ pub use error::Error;
 pub use integer::integer_bytes;
 pub use plan::{Field, Plan};
 pub use schema::{Output, Schema};
+pub use stream::{Change, Stream};
 pub use value::{Items, Members, Value};
 pub use worker::{around_long_work, in_full, on_any_thread};

@@ -49,6 +49,12 @@ fn a_bare_value_refuses_what_an_answer_warns_of() {
 }
 
 #[test]
+fn a_value_prints_as_json() {
+    let answer = Schema::any().validate(r#"{'a"': [1.50, None, True], b: {}}"#, &Validation::new()).unwrap();
+    assert_eq!(answer.value().to_string(), r#"{"a\"":[1.50,null,true],"b":{}}"#);
+}
+
+#[test]
 fn each_route_has_a_typed_form() {
     assert_eq!(Schema::new("[").unwrap_err().kind(), ErrorKind::InvalidSchema);
     let schema = Schema::new(ORDER).unwrap();
