@@ -49,6 +49,10 @@ def inflated_request(dice: random.Random) -> tuple[str, Any, str]:
         member = dice.choice(sorted({path.split("/")[1] for _, _, path in spots}) or [""])
         if own := [spot for spot in spots if spot[2].split("/")[1] == member]:
             steps.append(dice.choice(own))
+    # A product needs a count, so lists get a turn more.
+    lists = [spot for spot in _spots(request, "") if type(spot[0][spot[1]]) is list and spot[0][spot[1]]]
+    if lists and steps and dice.random() < 0.4:
+        steps[0] = dice.choice(lists)
     recipe = []
     for holder, key, path in sorted(steps, key=lambda spot: -len(spot[2])):
         holder[key], how = _inflated(holder[key], dice.choice(ADDED_BYTES), dice)
@@ -61,7 +65,7 @@ def inflated_request(dice: random.Random) -> tuple[str, Any, str]:
 
 def _request_from(request: dict[str, Any], dice: random.Random) -> tuple[str, dict[str, Any]]:
     schema = request.setdefault("schema", dice.choice(({}, {"type": "object"}, {"items": {"type": "string"}})))
-    output = request.get("output") if isinstance(request.get("output"), str) else '{"a": "Some words", "b": [12]}'
+    output: str = request["output"] if isinstance(request.get("output"), str) else '{"a": "Some words", "b": [12]}'
     source = request.get("context") or f"Some words, 12 of them, on 5 March 2031. {output}"
     tools = [{"name": name, "description": "A tool.", "parameters": copy.deepcopy(schema)} for name in ("find", "get")]
     target = dice.choice(TARGETS)

@@ -6,7 +6,12 @@ import { jsonrepair } from "jsonrepair";
 
 const ROUNDS = 15;
 const CALLS = 2000;
-const rows = Array.from({ length: 14 }, (_, row) => ({ item: `Brass hinge, model ${row}`, quantity: row + 1, price: 4.5 + row, paid: true }));
+const rows = Array.from({ length: 14 }, (_, row) => ({
+  item: `Brass hinge, model ${row}`,
+  quantity: row + 1,
+  price: 4.5 + row,
+  paid: true,
+}));
 const value = { supplier: "Harlow Paper", rows };
 const clean = JSON.stringify(value);
 const texts = {
@@ -27,6 +32,7 @@ for (const [damage, text] of Object.entries(texts)) {
   const [ours, theirs] = [() => loads(text), () => JSON.parse(jsonrepair(text))];
   assert.deepEqual([ours(), theirs()], [value, value]);
   let [fast, slow] = [Number.POSITIVE_INFINITY, Number.POSITIVE_INFINITY];
-  for (let round = 0; round < ROUNDS; round++) [fast, slow] = [Math.min(fast, micros(ours)), Math.min(slow, micros(theirs))];
+  for (let round = 0; round < ROUNDS; round++)
+    [fast, slow] = [Math.min(fast, micros(ours)), Math.min(slow, micros(theirs))];
   console.log(`| ${damage} | ${text.length} | ${fast.toFixed(1)} | ${slow.toFixed(1)} | ${(slow / fast).toFixed(1)} |`);
 }

@@ -12,7 +12,10 @@ const printed = execFileSync(
   { encoding: "utf8", stdio: ["ignore", "pipe", "inherit"], maxBuffer: Number.POSITIVE_INFINITY },
 );
 /** @type {CargoMessage[]} */
-const messages = printed.trim().split("\n").map((line) => JSON.parse(line));
+const messages = printed
+  .trim()
+  .split("\n")
+  .map((line) => JSON.parse(line));
 const files = messages.findLast((message) => message.target?.name === "fillplan_node")?.filenames;
 const library = files?.find((file) => /\.(so|dylib|dll)$/.test(file));
 if (!library) throw new Error("Cargo built no library.");

@@ -88,8 +88,13 @@ pub fn inline<T>(bytes: usize, work: impl FnOnce() -> T) -> Option<T> {
     if bytes > limits::INLINE_BODY_BYTES {
         return None;
     }
+    with_room(|| within(Budget::Inline, work).ok())
+}
+
+/// Moves to a new stack, unless this thread's has room for inline work, and so for a walk through the deepest value.
+pub fn with_room<T>(work: impl FnOnce() -> T) -> T {
     let room = 2 * limits::INLINE_STACK_BYTES;
-    stacker::maybe_grow(room, 2 * room, || within(Budget::Inline, work).ok())
+    stacker::maybe_grow(room, 2 * room, work)
 }
 
 /// Runs one request on the full budget.
@@ -137,8 +142,7 @@ impl Allowance {
         if self.steps_left < 0 {
             return Err(Exhausted);
         }
-        let room = 2 * limits::INLINE_STACK_BYTES;
-        stacker::maybe_grow(room, 2 * room, || {
+        with_room(|| {
             let stack_floor = stack_position().saturating_sub(limits::INLINE_STACK_BYTES);
             let _enclosing =
                 Enclosing::replace(Some(Budget::Full), std::mem::replace(&mut self.steps_left, -1), stack_floor);

@@ -39,7 +39,10 @@ export function rethrow(thrown: unknown): never {
   const message = (thrown as { message?: unknown } | null)?.message;
   if (typeof message !== "string" || !message.startsWith('[{"error"')) throw thrown;
   const [last, ...attempts] = decode<[{ error: Refusal }, ...{ error: Refusal }[]]>(message);
-  throw new FillplanError(last.error, attempts.map(({ error }) => new FillplanError(error)));
+  throw new FillplanError(
+    last.error,
+    attempts.map(({ error }) => new FillplanError(error)),
+  );
 }
 
 export function calling<T>(work: () => T): T {

@@ -52,14 +52,22 @@ export async function fill<S extends Schema, Reply>(
   try {
     await conversation.start(textOf(schema), encodeMembers(members), { isBare: false, hasType: !!type });
     for (;;) {
-      await Promise.all(Array.from({ length: options.split ? Math.max(concurrency, 1) : 1 }, () => sendAll(conversation, send)));
+      await Promise.all(
+        Array.from({ length: options.split ? Math.max(concurrency, 1) : 1 }, () => sendAll(conversation, send)),
+      );
       const json = await conversation.answer();
       if (json === null) continue;
       const source = options.context ?? "";
-      const { value, grounding = [], confidence = [], warnings } = new Offsets(source).resultInUnits(decode<Result>(json));
+      const {
+        value,
+        grounding = [],
+        confidence = [],
+        warnings,
+      } = new Offsets(source).resultInUnits(decode<Result>(json));
       const verdict = type ? await type.validate(value) : { value };
       const html = (): string => calling(() => native.reviewPage(json, source));
-      if (!verdict.issues) return { value: verdict.value as ValueOf<S>, grounding, confidence, warnings, replies, html };
+      if (!verdict.issues)
+        return { value: verdict.value as ValueOf<S>, grounding, confidence, warnings, replies, html };
       await conversation.askAgain(faultsIn(verdict.issues));
     }
   } catch (thrown) {
@@ -70,7 +78,10 @@ export async function fill<S extends Schema, Reply>(
   }
 }
 
-async function sendAll(conversation: Conversation, send: (body: Record<string, unknown>) => Promise<unknown>): Promise<void> {
+async function sendAll(
+  conversation: Conversation,
+  send: (body: Record<string, unknown>) => Promise<unknown>,
+): Promise<void> {
   for (let next = await conversation.nextRequest(); next !== null; next = await conversation.nextRequest()) {
     const [id, body]: [number, Record<string, unknown>] = JSON.parse(next);
     let reply: unknown;
@@ -97,5 +108,8 @@ function withOwnTurns(body: Record<string, unknown>, own: readonly object[]): Re
 /** The caller's settings win. One beside a schema or a grammar, at any depth, must not take its place. */
 function merged(ours: unknown, theirs: unknown): unknown {
   if (!isObject(ours) || !isObject(theirs) || Array.isArray(theirs)) return theirs === undefined ? ours : theirs;
-  return { ...ours, ...Object.fromEntries(Object.entries(theirs).map(([name, value]) => [name, merged(ours[name], value)])) };
+  return {
+    ...ours,
+    ...Object.fromEntries(Object.entries(theirs).map(([name, value]) => [name, merged(ours[name], value)])),
+  };
 }

@@ -22,7 +22,9 @@ export class Offsets {
 
   resultInUnits(result: Result): Result {
     for (const answer of this.#pairs.length > 0 ? [result, ...(result.calls ?? [])] : []) {
-      answer.grounding &&= answer.grounding.map((one) => (one.near ? { ...one, near: this.spanInUnits(one.near) } : this.spanInUnits(one)));
+      answer.grounding &&= answer.grounding.map((one) =>
+        one.near ? { ...one, near: this.spanInUnits(one.near) } : this.spanInUnits(one),
+      );
     }
     return result;
   }

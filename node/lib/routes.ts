@@ -39,12 +39,20 @@ export function compile(schema: Schema, members: { profile?: "strict" | "extende
   return decode(calling(() => native.compile(body(schema, members))));
 }
 
-function checked(reply: unknown, schema: Schema | null | undefined, { pieces, ...members }: ValidateMembers, wanted: "value" | "report"): [Result, unknown] {
+function checked(
+  reply: unknown,
+  schema: Schema | null | undefined,
+  { pieces, ...members }: ValidateMembers,
+  wanted: "value" | "report",
+): [Result, unknown] {
   if (pieces && reply != null) throw new TypeError("Pass a reply or `pieces`, not both.");
   const options = encodeMembers(members);
   const offsets = pieces && new Offsets(members.context);
   const output = offsets ? { pieces: encode(pieces.map((piece) => offsets.spanInCodePoints(piece))) } : given(reply);
-  const [text, type] = [schema == null ? undefined : textOf(schema), members.pick === "all" ? undefined : typeOf(schema)];
+  const [text, type] = [
+    schema == null ? undefined : textOf(schema),
+    members.pick === "all" ? undefined : typeOf(schema),
+  ];
   const answer = calling(() => native.validate(output, text, options, { isBare: wanted === "value", hasType: !!type }));
   return settled(answer, type);
 }

@@ -10,7 +10,8 @@ interface Issue {
   readonly path?: readonly (PropertyKey | { readonly key: PropertyKey })[] | undefined;
 }
 
-export type Verdict<Output = unknown> = { readonly value: Output; readonly issues?: undefined } | { readonly issues: readonly Issue[] };
+export type Verdict<Output = unknown> =
+  { readonly value: Output; readonly issues?: undefined } | { readonly issues: readonly Issue[] };
 
 interface Standard<Output = unknown> {
   readonly validate: (value: unknown) => Verdict<Output> | Promise<Verdict<Output>>;
@@ -21,7 +22,11 @@ interface Standard<Output = unknown> {
 export type Schema = object | boolean;
 
 /** What a Standard Schema gives or takes. A JSON Schema has no type. */
-export type ValueOf<S, Side extends "input" | "output" = "output"> = S extends { readonly "~standard": { readonly types?: Record<Side, infer Value> | undefined } } ? Value : unknown;
+export type ValueOf<S, Side extends "input" | "output" = "output"> = S extends {
+  readonly "~standard": { readonly types?: Record<Side, infer Value> | undefined };
+}
+  ? Value
+  : unknown;
 
 const TEXTS = new WeakMap<object, string>();
 
@@ -55,7 +60,8 @@ export function faultsIn(issues: readonly Issue[]): Fault[] {
 export function settled(answer: Answer, type: Standard | undefined): [Result, unknown] {
   const result = decode<Result>(answer.json());
   const verdict = type ? type.validate(result.value) : { value: result.value };
-  if (verdict instanceof Promise) throw new TypeError("This schema has an asynchronous check, which only `fill` can await.");
+  if (verdict instanceof Promise)
+    throw new TypeError("This schema has an asynchronous check, which only `fill` can await.");
   calling(() => answer.settle(verdict.issues ? faultsIn(verdict.issues) : []));
   return [result, verdict.issues ? undefined : verdict.value];
 }

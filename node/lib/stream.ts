@@ -54,7 +54,10 @@ export class Stream<S extends Schema = object> {
   /** What `parse` gives for the whole reply. */
   finish(): ValueOf<S> {
     if (this.#failure) throw this.#failure;
-    return settled(calling(() => this.#native.finish()), typeOf(this.#schema))[1] as ValueOf<S>;
+    return settled(
+      calling(() => this.#native.finish()),
+      typeOf(this.#schema),
+    )[1] as ValueOf<S>;
   }
 
   /** How often the value so far turned out not to be the beginning of the answer. */
@@ -82,7 +85,8 @@ export class Stream<S extends Schema = object> {
       const holder = this.#holders[depth] ?? {};
       const key = name ?? (Array.isArray(holder) ? holder.length : 0);
       // To assign `__proto__` would set the prototype.
-      if (key === "__proto__") Object.defineProperty(holder, key, { writable: true, enumerable: true, configurable: true });
+      if (key === "__proto__")
+        Object.defineProperty(holder, key, { writable: true, enumerable: true, configurable: true });
       holder[key] = value;
       this.#holders.length = depth + 1;
       if (isObject(value)) this.#holders.push(value);

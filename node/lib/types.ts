@@ -1,6 +1,7 @@
 /** The members of the routes' requests and replies. openapi.yaml describes each. */
 
-export type Target = "openai" | "openai-responses" | "anthropic" | "bedrock" | "gemini" | "ollama" | "llama.cpp" | "vllm" | "sglang";
+export type Target =
+  "openai" | "openai-responses" | "anthropic" | "bedrock" | "gemini" | "ollama" | "llama.cpp" | "vllm" | "sglang";
 
 /** In UTF-16 units, so that `context.slice(start, end)` works. */
 export interface Span {

@@ -32,7 +32,10 @@ test("the model is asked again with Zod's own message", async (t) => {
 
   const filled = await fill((body) => client.chat.completions.create(body), Order, { context, model: "m" });
   assert.deepEqual([filled.value, filled.replies.length], [{ supplier: "Harlow Paper", boxes: 4 }, 2]);
-  assert.deepEqual(filled.grounding.map(({ start, end }) => context.slice(start, end)), ["Harlow Paper", "4"]);
+  assert.deepEqual(
+    filled.grounding.map(({ start, end }) => context.slice(start, end)),
+    ["Harlow Paper", "4"],
+  );
   assert.match(filled.html(), />Harlow Paper<\/mark>/);
   assert.match(requests[1].messages.at(-1).content, /Must be even/);
   assert.equal(requests[1].model, "m");
@@ -40,10 +43,19 @@ test("the model is asked again with Zod's own message", async (t) => {
 
 test("the last error lists the attempts, and the client's own errors pass through", async () => {
   const refused = await fill(() => "No.", Order, { context, retries: 1 }).catch((error) => error);
-  assert.deepEqual(refused.attempts.map(({ type }) => type), ["no_json", "no_json"]);
+  assert.deepEqual(
+    refused.attempts.map(({ type }) => type),
+    ["no_json", "no_json"],
+  );
   const own = new RangeError("No credit.");
-  await assert.rejects(fill(() => Promise.reject(own), Order, { context }), own);
-  await assert.rejects(fill(() => "", Order, { context: Buffer.from("%PDF") }), /not bytes/);
+  await assert.rejects(
+    fill(() => Promise.reject(own), Order, { context }),
+    own,
+  );
+  await assert.rejects(
+    fill(() => "", Order, { context: Buffer.from("%PDF") }),
+    /not bytes/,
+  );
 });
 
 test("a model that refuses logprobs is asked without", async () => {

@@ -5,7 +5,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { after, test } from "node:test";
-import * as fillplan from "fillplan";
+import fillplan from "fillplan";
 
 const CASES = new URL("../../tests/cases/", import.meta.url);
 const server = spawn(process.env.FILLPLAN_BINARY ?? "target/debug/fillplan", ["serve", "--listen", "127.0.0.1:0"]);
@@ -48,12 +48,24 @@ for (const file of readdirSync(CASES).filter((name) => name.endsWith(".jsonl")))
       if (output !== undefined || response !== undefined) {
         // To the package, null is no schema.
         const expected = inUnits(await post("validate", { ...request, schema: schema ?? undefined }), members.context);
-        assert.equal(outcome(() => fillplan.validate(output ?? response, schema, members)), JSON.stringify(expected), id);
+        assert.equal(
+          outcome(() => fillplan.validate(output ?? response, schema, members)),
+          JSON.stringify(expected),
+          id,
+        );
         continue;
       }
-      for (const [route, more] of [["compile", {}], ["compile", { profile: "extended" }], ["prepare", { target: "openai" }]]) {
+      for (const [route, more] of [
+        ["compile", {}],
+        ["compile", { profile: "extended" }],
+        ["prepare", { target: "openai" }],
+      ]) {
         const expected = await post(route, { schema, ...members, ...more });
-        assert.equal(outcome(() => fillplan[route](schema, { ...members, ...more })), JSON.stringify(expected), id);
+        assert.equal(
+          outcome(() => fillplan[route](schema, { ...members, ...more })),
+          JSON.stringify(expected),
+          id,
+        );
       }
     }
   });

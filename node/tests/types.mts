@@ -6,7 +6,10 @@ import { z } from "zod";
 
 const Invoice = z.object({ total: z.number(), due: z.string().transform((text) => new Date(text)) });
 const client = new OpenAI();
-const { value, replies } = await fill((body) => client.chat.completions.create(body), Invoice, { context: "", model: "m" });
+const { value, replies } = await fill((body) => client.chat.completions.create(body), Invoice, {
+  context: "",
+  model: "m",
+});
 
 value.due satisfies Date;
 replies[0]?.usage?.total_tokens satisfies number | undefined;

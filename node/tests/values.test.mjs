@@ -12,7 +12,13 @@ test("import and require give the same package", () => {
 
 test("an integer past 2^53 is a bigint, and is never rounded", () => {
   const text = '[9007199254740991, -9007199254740993, 9007199254740993.0, "9007199254740993", 0.12345678901234567]';
-  assert.deepEqual(loads(text), [9007199254740991, -9007199254740993n, 9007199254740993n, "9007199254740993", 0.12345678901234566]);
+  assert.deepEqual(loads(text), [
+    9007199254740991,
+    -9007199254740993n,
+    9007199254740993n,
+    "9007199254740993",
+    0.12345678901234566,
+  ]);
   assert.throws(() => parse("9007199254740993", z.number()), { type: "schema_violation" });
 });
 
@@ -26,7 +32,12 @@ test("a key __proto__ is data", () => {
 });
 
 test("a refusal is an Error with the members as properties", () => {
-  assert.throws(() => loads('{"a": 1, "b": 2'), { name: "FillplanError", type: "truncated_output", status: 422, partial: { a: 1 } });
+  assert.throws(() => loads('{"a": 1, "b": 2'), {
+    name: "FillplanError",
+    type: "truncated_output",
+    status: 422,
+    partial: { a: 1 },
+  });
   assert.throws(() => loads('{"a": 1} {"a": 2}'), { type: "ambiguous_output" });
   assert.deepEqual(loads('{"a": 1} {"a": 2}', { warnings: "report", pick: "last" }), { a: 2 });
   assert.throws(() => validate("1", {}, { pik: "last" }), { type: "invalid_request", message: /Did you mean "pick"/ });
@@ -34,7 +45,10 @@ test("a refusal is an Error with the members as properties", () => {
 });
 
 test("Zod makes the value, and its refinements go into the retry prompt", () => {
-  const Order = z.object({ boxes: z.coerce.number().refine((count) => count % 2 === 0, "Must be even."), tag: z.string().default("none") });
+  const Order = z.object({
+    boxes: z.coerce.number().refine((count) => count % 2 === 0, "Must be even."),
+    tag: z.string().default("none"),
+  });
   assert.deepEqual(parse("Sure: {boxes: '2'}", Order), { boxes: 2, tag: "none" });
   assert.throws(() => parse('{"boxes": 3}', Order), { retry_prompt: /At "\/boxes": Must be even/ });
   assert.equal(compile(Order, { profile: "extended" }).fields.length, 2);
@@ -44,13 +58,24 @@ test("offsets count UTF-16 units", () => {
   const context = "😀 Ann came. 😀😀 Bob came. 😀 Harlow Paper";
   const names = z.array(z.string());
   const { grounding } = validate('["Bob", "Harlow Papor"]', names, { context });
-  assert.deepEqual(grounding.map(({ near, start, end }) => context.slice(near?.start ?? start, near?.end ?? end)), ["Bob", "Harlow Paper"]);
+  assert.deepEqual(
+    grounding.map(({ near, start, end }) => context.slice(near?.start ?? start, near?.end ?? end)),
+    ["Bob", "Harlow Paper"],
+  );
 
   const { pieces } = prepare(names, { target: "vllm", context, split: 14, examples: [] });
-  for (const { start, end, request } of pieces) assert.equal(request.messages[1].content, `<source>\n${context.slice(start, end)}\n</source>`);
-  const answers = pieces.map(({ start, end }) => ({ start, end, output: JSON.stringify(context.slice(start, end).match(/Ann|Bob/g) ?? []) }));
+  for (const { start, end, request } of pieces)
+    assert.equal(request.messages[1].content, `<source>\n${context.slice(start, end)}\n</source>`);
+  const answers = pieces.map(({ start, end }) => ({
+    start,
+    end,
+    output: JSON.stringify(context.slice(start, end).match(/Ann|Bob/g) ?? []),
+  }));
   const joined = validate(null, names, { context, pieces: answers });
-  assert.deepEqual(joined.grounding.map(({ start, end }) => context.slice(start, end)), ["Ann", "Bob"]);
+  assert.deepEqual(
+    joined.grounding.map(({ start, end }) => context.slice(start, end)),
+    ["Ann", "Bob"],
+  );
 });
 
 test("a stream takes nothing back, wherever its text is cut", () => {
@@ -62,7 +87,10 @@ test("a stream takes nothing back, wherever its text is cut", () => {
 });
 
 test("a stream of chunks without its end is no whole answer", () => {
-  const chunk = (delta, finish_reason = null) => ({ object: "chat.completion.chunk", choices: [{ index: 0, delta, finish_reason }] });
+  const chunk = (delta, finish_reason = null) => ({
+    object: "chat.completion.chunk",
+    choices: [{ index: 0, delta, finish_reason }],
+  });
   const [whole, cut] = [new Stream(z.object({ a: z.string() })), new Stream()];
   for (const stream of [whole, cut]) assert.deepEqual(stream.feed(chunk({ content: '{"a": "He' })), { a: "He" });
   whole.feed(chunk({ content: 'llo"}' }, "stop"));

@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 use std::sync::{LazyLock, Mutex};
 
-use fillplan::Value;
+use fillplan::{Items, Members, Value};
 use foldhash::fast::FixedState;
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyTypeError;
@@ -32,21 +32,56 @@ pub fn shared_key<'py>(py: Python<'py>, name: &str) -> Bound<'py, PyString> {
     KEYS.try_lock().map_or_else(|_| PyString::new(py, name), |mut keys| key(py, name, &mut keys))
 }
 
+/// A container that is being filled, and what is left to go into it.
+enum Open<'py, 'v> {
+    List(Bound<'py, PyList>, Items<'v>),
+    Dict(Bound<'py, PyDict>, Members<'v>),
+}
+
+/// A loop and not a recursion, since a thread's stack may be as small as 128 KiB.
 fn build<'py>(py: Python<'py>, value: Value<'_>, keys: &mut Keys) -> PyResult<Bound<'py, PyAny>> {
+    let (mut open, mut opened) = (Vec::new(), None);
+    let root = start(py, value, &mut opened)?;
+    while let Some(mut container) = opened.take().or_else(|| open.pop()) {
+        match &mut container {
+            Open::List(list, items) => {
+                while let Some(item) = opened.is_none().then(|| items.next()).flatten() {
+                    list.append(start(py, item, &mut opened)?)?;
+                }
+            }
+            Open::Dict(dict, members) => {
+                while let Some((name, member)) = opened.is_none().then(|| members.next()).flatten() {
+                    dict.set_item(key(py, name, keys), start(py, member, &mut opened)?)?;
+                }
+            }
+        }
+        if opened.is_some() {
+            open.push(container);
+        }
+    }
+    Ok(root)
+}
+
+/// A scalar, or an empty container that is left in `opened`.
+fn start<'py, 'v>(
+    py: Python<'py>,
+    value: Value<'v>,
+    opened: &mut Option<Open<'py, 'v>>,
+) -> PyResult<Bound<'py, PyAny>> {
     match value {
         Value::Null => Ok(py.None().into_bound(py)),
         Value::Bool(flag) => flag.into_bound_py_any(py),
         Value::Number(digits) if !digits.bytes().any(|byte| matches!(byte, b'.' | b'e' | b'E')) => integer(py, digits),
         Value::Number(digits) => digits.parse::<f64>()?.into_bound_py_any(py),
         Value::String(text) => Ok(PyString::new(py, text).into_any()),
-        Value::Array(mut items) => {
+        Value::Array(items) => {
             let list = PyList::empty(py);
-            items.try_for_each(|item| list.append(build(py, item, keys)?))?;
+            *opened = Some(Open::List(list.clone(), items));
             Ok(list.into_any())
         }
-        Value::Object(mut members) => {
+        Value::Object(members) => {
             let dict = PyDict::new(py);
-            members.try_for_each(|(name, member)| dict.set_item(key(py, name, keys), build(py, member, keys)?))?;
+            *opened = Some(Open::Dict(dict.clone(), members));
             Ok(dict.into_any())
         }
         _ => Err(PyTypeError::new_err("this kind of value is not known")),

@@ -21,6 +21,8 @@ def deep():
     assert fillplan.validate(text, {"type": "object"}, context="1").html()
     assert fillplan.fill(lambda **_: text, {}, "1", target="vllm", examples=[{"context": "", "value": value}]).value == value
     assert fillplan.compile(schema)["fields"] and fillplan.prepare(schema, target="gemini")
+    chain = {str(level): {"properties": {"a": {"$ref": f"#/$defs/{level + 1}"}}} for level in range(250)}
+    assert fillplan.compile({"$ref": "#/$defs/0", "$defs": chain | {"250": {"type": "integer"}}}, profile="extended")
     stream = fillplan.Stream()
     assert stream.feed(text) == stream.finish() == value
     try:

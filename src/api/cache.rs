@@ -1,8 +1,8 @@
 //! What has been made of a schema, kept by the schema's bytes and bounded by weight.
 
 use std::any::Any;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use quick_cache::sync::DefaultLifecycle;
 use quick_cache::{Equivalent, OptionsBuilder, Weighter};
@@ -84,5 +84,21 @@ impl Cache {
         self.stats.misses.fetch_add(1, Ordering::Relaxed);
         self.entries.insert((product, schema.into()), Entry { made: made.clone(), memory });
         made
+    }
+}
+
+/// The products of one schema that one job holds on to.
+#[derive(Default)]
+pub struct Pinned(Mutex<foldhash::HashMap<Product, Arc<dyn Any + Send + Sync>>>);
+
+impl Pinned {
+    pub fn get_or_fetch<T: Any + Send + Sync>(&self, product: Product, fetch: impl FnOnce() -> Arc<T>) -> Arc<T> {
+        let products = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = products().get(&product).and_then(|made| made.clone().downcast().ok());
+        known.unwrap_or_else(|| {
+            let made = fetch();
+            products().insert(product, made.clone());
+            made
+        })
     }
 }

@@ -103,7 +103,7 @@ impl Conversation {
         let mut threads: Vec<_> = cuts.into_iter().map(|cut| Thread { cut: Some(cut), ..Thread::default() }).collect();
         threads.resize_with(threads.len().max(1), Thread::default);
         let mut conversation = Self {
-            schema: schema.clone(),
+            schema: schema.pinning(),
             may_drop_logprobs: asked.logprobs.is_none(),
             asked,
             options,

@@ -52,7 +52,7 @@ impl Schema {
         }
         let given = read(json)?;
         let cuts = locate(&given, source)?;
-        let mut of_piece = options.for_pieces();
+        let (schema, mut of_piece) = (self.pinning(), options.for_pieces());
         let mut answers = Vec::new();
         for (index, (piece, cut)) in given.iter().zip(&cuts).enumerate() {
             let output = match (&piece.output, piece.response) {
@@ -64,8 +64,9 @@ impl Schema {
                 }
             };
             of_piece.finish_reason = piece.finish_reason.as_deref().map(FinishReason::named).or(options.finish_reason);
-            answers
-                .push(self.answer_to_piece(source, cut, output, &of_piece).map_err(|refusal| refusal.in_piece(index))?);
+            answers.push(
+                schema.answer_to_piece(source, cut, output, &of_piece).map_err(|refusal| refusal.in_piece(index))?,
+            );
         }
         self.join(&answers.iter().collect::<Vec<_>>(), options, &mut Givers::default())
     }
@@ -90,7 +91,9 @@ impl Schema {
         givers: &mut Givers,
     ) -> Result<Answer<'static>, Refusal> {
         let about = About { source: options.context.as_deref(), extent: Extent::Whole, using: Use::Format };
-        self.with_judge(options, about, |judge| judge.joined(answers, givers))
+        // The pieces' answers are restored already.
+        let options = Validation { target: None, context: None, salvage: None, ..*options };
+        self.with_judge(&options, about, |judge| judge.joined(answers, givers))
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use serde::de::DeserializeOwned;
 
-use super::cache::{Cache, Product};
+use super::cache::{Cache, Pinned, Product};
 use super::{Error, Plan, on_any_thread};
 use crate::compiler::{self, Loaded, Loading, Tools};
 use crate::ground::Source;
@@ -28,6 +28,7 @@ static SHARED_CACHE: LazyLock<Arc<Cache>> =
 pub struct Schema {
     text: Option<Arc<str>>,
     cache: Arc<Cache>,
+    pinned: Option<Arc<Pinned>>,
 }
 
 /// What a model gave.
@@ -116,7 +117,13 @@ impl Schema {
 /// The same operations, for a door that has opened a budget itself.
 impl Schema {
     pub(crate) fn in_cache(cache: &Arc<Cache>, text: Option<&str>) -> Self {
-        Self { text: text.map(Into::into), cache: cache.clone() }
+        Self { text: text.map(Into::into), cache: cache.clone(), pinned: None }
+    }
+
+    /// The same schema for a job of many steps, such as the pieces of a source. What it makes is made once, even if it
+    /// is too large for the cache.
+    pub(super) fn pinning(&self) -> Self {
+        Self { pinned: Some(Arc::default()), ..self.clone() }
     }
 
     pub(crate) fn plan(&self, profile: Profile) -> Result<Plan, Refusal> {
@@ -221,13 +228,19 @@ impl Schema {
         make: impl FnOnce() -> Made<T>,
         memory: fn(&T) -> usize,
     ) -> Arc<Made<T>> {
-        self.cache.get_or_make(product, self.text(), || {
-            let made = make();
-            let memory = made.as_ref().map_or_else(|problems| problems.iter().map(Problem::size).sum(), memory);
-            // All but a plan's text keep the parsed schema too.
-            let parsed = if matches!(product, Product::Plan(_)) { 0 } else { 4 * self.text().len() };
-            (made, parsed + memory)
-        })
+        let from_cache = || {
+            self.cache.get_or_make(product, self.text(), || {
+                let made = make();
+                let memory = made.as_ref().map_or_else(|problems| problems.iter().map(Problem::size).sum(), memory);
+                // All but a plan's text keep the parsed schema too.
+                let parsed = if matches!(product, Product::Plan(_)) { 0 } else { 4 * self.text().len() };
+                (made, parsed + memory)
+            })
+        };
+        match &self.pinned {
+            Some(pinned) => pinned.get_or_fetch(product, from_cache),
+            None => from_cache(),
+        }
     }
 }
 

@@ -147,6 +147,7 @@ impl<'s> Folded<'s> {
         let splits = |at: usize| at > 0 && self.origins[at] == self.origins[at - 1];
         let (start, next) = (self.origins[range.start] as usize, self.origins[range.end] as usize);
         let end = start + self.source[start..next].trim_end_matches(is_blank).len();
+        work::charge((next - end) as u64 / 4);
         let leaves_mark = end == next && self.text[range.end..].starts_with(is_combining_mark);
         (!splits(range.start) && !splits(range.end) && !leaves_mark).then_some(start..end)
     }

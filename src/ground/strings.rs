@@ -97,8 +97,12 @@ impl Phrase {
         let end = gaps::end_with_marks(Gap::at(&self.text, self.words.end..self.text.len()), &folded.text, range.end)?;
         let range = if is_same { start..end } else { with_brackets(&folded.text, start..end) };
         let span = whole_span(folded, range)?;
-        let is_lower_case =
-            || folded.source[span.clone()].contains(char::is_lowercase) && !folded.source[span.clone()].contains('&');
+        let is_lower_case = || {
+            let printed = &folded.source[span.clone()];
+            work::scan(printed.len());
+            // An entity's name is no letter of the word.
+            printed.contains(char::is_lowercase) && !printed.contains('&')
+        };
         (!(self.is_abbreviation && is_lower_case())).then_some(span)
     }
 

@@ -78,7 +78,7 @@ impl Problems {
     /// Adds those that it does not have yet.
     pub fn extend_with_new(&mut self, problems: impl IntoIterator<Item = Problem>) {
         for problem in problems {
-            work::charge(self.listed.len() as u64);
+            work::charge((self.listed.len() * (1 + problem.loc.size() / 64)) as u64);
             if !self.listed.contains(&problem) {
                 self.push(problem);
             }

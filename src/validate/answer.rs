@@ -7,6 +7,7 @@ use crate::ground::Grounded;
 use crate::json::Json;
 use crate::problem::{ErrorKind, Problem, Problems, Refusal};
 use crate::repair::Repairs;
+use crate::work;
 
 /// An accepted output: the success of `POST /validate`. It borrows from the model's text where it can.
 #[derive(Clone, Debug, Default)]
@@ -95,7 +96,7 @@ impl<'t> Answer<'t> {
     pub fn into_owned(self) -> Answer<'static> {
         let own = |Call { callee, outcome }| Call { callee, outcome: outcome.map(Answer::into_owned) };
         Answer {
-            value: self.value.into_owned(),
+            value: work::with_room(|| self.value.into_owned()),
             raw_text: self.raw_text.into_owned().into(),
             origin: self.origin,
             callee: self.callee,

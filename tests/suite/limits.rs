@@ -225,3 +225,24 @@ fn a_deep_recursive_union_is_restored() {
     let value = json!({"e": (0..50).fold(json!(1), |left, _| json!({"left": left, "times": 2}))});
     assert_eq!(validate(&json!({"schema": schema, "target": "openai", "output": value.to_string()}))["value"], value);
 }
+
+#[test]
+fn pieces_share_a_schema_that_the_cache_cannot_keep() {
+    let server = Server::start(&["--cache-mib", "1"]);
+    let schema = json!({"type": "integer", "description": "d".repeat(500_000)});
+    let request =
+        json!({"schema": schema, "context": "1", "pieces": vec![json!({"start": 0, "end": 1, "output": "1"}); 50]});
+    assert_eq!(server.post("/validate", &request.to_string()).json()["value"], 1);
+    assert!(server.get("/metrics").body.contains("fillplan_cache_misses_total 2\n"));
+}
+
+#[test]
+fn invisible_characters_after_a_word_that_many_values_end_in() {
+    let values: Vec<_> =
+        (0..5000).map(|n| format!("a{}", format!("{n:b}").replace('0', "?").replace('1', ";"))).collect();
+    let context = format!("a{}", "\u{200b}".repeat(300_000));
+    let reply = validate(
+        &json!({"schema": {"items": {"type": "string"}}, "output": json!(values).to_string(), "context": context}),
+    );
+    assert_eq!(refusal(&reply), ("limit_exceeded", "too_much_work"));
+}
