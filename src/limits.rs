@@ -108,6 +108,8 @@ pub const SEARCH_STEPS: u64 = 30_000_000;
 pub const NEAR_STEPS: u64 = 30_000_000;
 /// Ways to read a text that the search follows at once.
 pub const SEARCH_WIDTH: usize = 512;
+/// Edits that it remembers, along all of them.
+pub const SEARCH_EDITS: usize = 1_000_000;
 /// Equally small readings that are compared.
 pub const READINGS: usize = 256;
 /// Bytes of all the readings that are compared.

@@ -246,3 +246,9 @@ fn invisible_characters_after_a_word_that_many_values_end_in() {
     );
     assert_eq!(refusal(&reply), ("limit_exceeded", "too_much_work"));
 }
+
+#[test]
+fn a_run_of_quotes_is_refused_before_the_search_fills_the_memory() {
+    let output = format!(r#"{{"a": "in{}ternational"}}"#, "\"".repeat(300_000));
+    assert_eq!(refusal(&validate(&json!({"output": output}))).0, "malformed_json");
+}

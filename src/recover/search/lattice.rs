@@ -113,7 +113,8 @@ impl<'t> Lattice<'t> {
     pub fn readings(&mut self, deadline: u64) -> Result<Vec<Reading>, TooWide> {
         while let Some(next) = (0..self.paths.len()).min_by_key(|&index| self.paths[index].state.at) {
             work::charge(6 + self.paths.len() as u64 / 3);
-            if work::spent() > deadline || self.paths.len() > limits::SEARCH_WIDTH {
+            let is_too_large = self.paths.len() > limits::SEARCH_WIDTH || self.histories.len() > limits::SEARCH_EDITS;
+            if work::spent() > deadline || is_too_large {
                 return Err(TooWide);
             }
             let path = self.paths.swap_remove(next);
