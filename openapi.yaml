@@ -258,7 +258,8 @@ components:
         response:
           description: |
             A whole reply of OpenAI, Anthropic, Gemini, Bedrock, Cohere, Ollama, llama.cpp, TGI, SGLang or LangChain,
-            or a line of batch results. It has no type here, so that an SDK's own types fit.
+            or a line of batch results, or the list of a stream's chunks.
+            It has no type here, so that an SDK's own types fit.
         schema: { $ref: "#/components/schemas/Schema" }
         pieces:
           description: The answers to the pieces of a long source, each with `output` or `response`. Needs the whole `context`.
