@@ -196,7 +196,8 @@ impl Stream {
         })?;
         self.following.with_dependent_mut(|_, follower| {
             let shown = follower.shown_mut();
-            let is_taken_back = || shown.value.as_ref().is_some_and(|so_far| !so_far.begins(&answer.value));
+            let is_taken_back =
+                || shown.value.as_ref().is_some_and(|so_far| !so_far.begins(&answer.value, options.decimals));
             if answer.calls.is_none() && work::unmetered(is_taken_back) {
                 shown.restart();
             }

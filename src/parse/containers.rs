@@ -3,56 +3,43 @@
 use std::borrow::Cow;
 
 use super::tokens::{self, Bracket};
-use super::{Ending, Fault, Open, Parser, Token, lookahead};
+use super::{Ending, Fault, Open, Parser, lookahead};
 use crate::limits;
 use crate::repair::RepairKind;
 
 impl<'t> Parser<'t> {
     /// Steps over an opening bracket of `width` bytes.
-    pub(super) fn open(&mut self, bracket: Bracket, width: usize) -> Result<Token<'t>, Fault> {
+    #[inline(always)]
+    pub(super) fn enter(&mut self, bracket: Bracket, width: usize) -> Result<Open, Fault> {
         if self.open.len() == limits::NESTING {
             return Err(Fault::TooDeep);
         }
         let doubled = self.rest().starts_with("{{");
         let (first_item, first_member) = (self.items.len(), self.members.len());
-        self.open.push(Open { bracket, doubled, start: self.at, entries: 0, first_item, first_member });
+        let open = Open { bracket, doubled, start: self.at, first_item, first_member };
+        self.open.push(open);
         if doubled {
             self.repair(RepairKind::DoubledBraces)?;
             self.at += 1;
         }
         self.punctuation(width)?;
-        Ok(Token::Opened(bracket))
+        Ok(open)
     }
 
-    /// Steps to the next entry of the innermost container, or past its end.
+    /// Ends a container whose closer has been read. Python's `(3, 4)` is a tuple, but without a comma parentheses only group.
     #[inline(always)]
-    pub(super) fn separator(&mut self) -> Result<Token<'t>, Fault> {
-        let Some(&open) = self.open.last() else { return Err(Fault::Expected("the end of the text")) };
-        if !self.has_next(&open, open.entries)? {
-            self.check_tuple(&open)?;
-            self.open.pop();
-            return Ok(Token::Closed(open));
-        }
-        let token = if open.bracket == Bracket::Curly { Token::Key(self.member_name()?) } else { Token::Item };
-        if let Some(open) = self.open.last_mut() {
-            open.entries += 1;
-        }
-        Ok(token)
-    }
-
-    /// Python's `(3, 4)` is a tuple. Without a comma, parentheses only group.
-    #[inline]
-    fn check_tuple(&mut self, open: &Open) -> Result<(), Fault> {
-        if open.bracket == Bracket::Round && open.entries == 1 && !self.text[..self.at - 1].trim_end().ends_with(',') {
+    pub(super) fn leave(&mut self, open: &Open, count: usize) -> Result<(), Fault> {
+        if open.bracket == Bracket::Round && count == 1 && !self.text[..self.at - 1].trim_end().ends_with(',') {
             self.at = open.start;
             return Err(Fault::Expression);
         }
+        self.open.pop();
         Ok(())
     }
 
     /// Reads a key and its colon.
     #[inline(always)]
-    fn member_name(&mut self) -> Result<Cow<'t, str>, Fault> {
+    pub(super) fn member_name(&mut self) -> Result<Cow<'t, str>, Fault> {
         let quoted = tokens::quote(self.rest());
         let name = match quoted {
             Some(quote) => self.key(quote)?,
@@ -88,8 +75,8 @@ impl<'t> Parser<'t> {
     }
 
     /// Steps over what stands after `count` entries: to the next entry, or past the closing bracket.
-    #[inline]
-    fn has_next(&mut self, open: &Open, count: usize) -> Result<bool, Fault> {
+    #[inline(always)]
+    pub(super) fn has_next(&mut self, open: &Open, count: usize) -> Result<bool, Fault> {
         let rest = &self.text.as_bytes()[self.at..];
         let has_comma = count > 0 && rest.first() == Some(&b',');
         let start = usize::from(has_comma);

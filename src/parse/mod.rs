@@ -4,8 +4,8 @@
 //! notes the departure or, in the exact reading, stops. It never guesses at structure: a string ends
 //! at its first quote, and every bracket must match. Text that breaks those rules is for `recover::search`.
 //!
-//! The grammar is two steps, [`Parser::value`] and [`Parser::separator`], each of which gives a token. `build` takes
-//! them through a whole text, and `resume` through one that is still growing.
+//! The grammar is three steps: [`Parser::value`], [`Parser::has_next`] and [`Parser::member_name`]. `build` takes them through
+//! a whole text, and `resume` one at a time through a text that is still growing.
 
 mod build;
 mod containers;
@@ -168,21 +168,9 @@ struct Open {
     /// Opened with `{{`, as in a template.
     doubled: bool,
     start: usize,
-    entries: usize,
     /// Where its contents start among the parser's `items` and `members`.
     first_item: usize,
     first_member: usize,
-}
-
-/// What one step has read.
-enum Token<'t> {
-    Scalar(Json<'t>),
-    Opened(Bracket),
-    /// With its colon. A value is due.
-    Key(Cow<'t, str>),
-    /// An array goes on. A value is due.
-    Item,
-    Closed(Open),
 }
 
 struct Parser<'t> {
@@ -193,7 +181,7 @@ struct Parser<'t> {
     /// The contents of all open containers, so that each is allocated once, at its final size.
     items: Vec<Json<'t>>,
     members: Vec<Member<'t>>,
-    /// The keys of the open containers. After a cut: those whose values it cut off, innermost first.
+    /// The keys whose values the end of the text cut off, innermost first.
     open_keys: Vec<Cow<'t, str>>,
     /// The text so far of a string that the end of the text cut off.
     open_string: Option<Cow<'t, str>>,
@@ -262,36 +250,41 @@ impl<'t> Parser<'t> {
         Some((outermost, value))
     }
 
-    /// Reads a scalar, or the opening bracket of a container.
+    /// Reads a scalar, or the opening bracket of a container and then what `inside` reads.
     #[inline(always)]
-    fn value(&mut self) -> Result<Token<'t>, Fault> {
+    fn value(&mut self, inside: impl FnOnce(&mut Self, Open) -> Result<Json<'t>, Fault>) -> Result<Json<'t>, Fault> {
         self.values += 1;
         if self.values > self.options.most_values {
             return Err(Fault::TooManyValues);
         }
         self.skip_json_space();
         match self.peek() {
-            Some(b'"') => self.string_value(Quote::Double).map(|text| Token::Scalar(Json::String(text))),
-            Some(b'\'') => self.string_value(Quote::Single).map(|text| Token::Scalar(Json::String(text))),
-            Some(b'0'..=b'9') => self.number().map(Token::Scalar),
-            _ => self.any_value(),
+            Some(b'"') => self.string_value(Quote::Double).map(Json::String),
+            Some(b'\'') => self.string_value(Quote::Single).map(Json::String),
+            Some(b'0'..=b'9') => self.number(),
+            _ => self.any_value(inside),
         }
     }
 
-    fn any_value(&mut self) -> Result<Token<'t>, Fault> {
+    fn any_value(
+        &mut self,
+        inside: impl FnOnce(&mut Self, Open) -> Result<Json<'t>, Fault>,
+    ) -> Result<Json<'t>, Fault> {
         self.skip_space()?;
         let rest = self.rest();
         if let Some(quote) = tokens::quote(rest).filter(|_| !self.at_boundary()) {
-            return self.string_value(quote).map(|text| Token::Scalar(Json::String(text)));
+            return self.string_value(quote).map(Json::String);
         }
-        match tokens::opener(rest) {
-            Some((bracket, width)) => self.open(bracket, width),
+        let (bracket, width) = match tokens::opener(rest) {
+            Some(opener) => opener,
             None if rest.starts_with('(') && !self.open.is_empty() && !self.is_exact() => {
                 self.repair(RepairKind::Tuple)?;
-                self.open(Bracket::Round, 1)
+                (Bracket::Round, 1)
             }
-            None => self.scalar().map(Token::Scalar),
-        }
+            None => return self.scalar(),
+        };
+        let open = self.enter(bracket, width)?;
+        inside(self, open)
     }
 
     #[inline]

@@ -1,4 +1,4 @@
-//! The parser on a text that is still growing. It takes the same two steps as for a whole text, and goes back to the
+//! The parser on a text that is still growing. It takes the same steps as for a whole text, and goes back to the
 //! start of a step that the text cuts off.
 //!
 //! | text so far | new events | waits at |
@@ -9,10 +9,12 @@
 //!
 //! Only a string is told before its step is over, since it may be most of the text.
 
+use std::borrow::Cow;
+
 use super::escapes::{escaped_quote, escapes, is_valid_escape, without_cut_escape};
 use super::latex::spells_command;
 use super::tokens::{self, Bracket, Quote};
-use super::{Ending, Fault, Open, Options, Parser, Syntax, Token, paths};
+use super::{Ending, Fault, Open, Options, Parser, Syntax, paths};
 use crate::json::Json;
 use crate::{limits, work};
 
@@ -69,6 +71,17 @@ enum Due {
     SeparatorAfterString,
 }
 
+/// What has been read at once.
+enum Token<'t> {
+    Scalar(Json<'t>),
+    Opened(Bracket),
+    /// With its colon.
+    Key(Cow<'t, str>),
+    /// An array goes on.
+    Item,
+    Closed,
+}
+
 /// A string that the text ends in.
 struct OpenString {
     quote: Quote,
@@ -84,6 +97,8 @@ pub struct Resumable {
     at: usize,
     due: Due,
     open: Vec<Open>,
+    /// How many each open container has had.
+    entries: Vec<usize>,
     values: usize,
     string: Option<OpenString>,
     patience: Patience,
@@ -93,7 +108,16 @@ pub struct Resumable {
 impl Resumable {
     pub fn new(at: usize) -> Self {
         let patience = Patience::default();
-        Self { at, due: Due::Value, open: Vec::new(), values: 0, string: None, patience, has_quoted_key: false }
+        Self {
+            at,
+            due: Due::Value,
+            open: Vec::new(),
+            entries: Vec::new(),
+            values: 0,
+            string: None,
+            patience,
+            has_quoted_key: false,
+        }
     }
 
     /// The end of the last whole token.
@@ -135,7 +159,7 @@ impl Resumable {
         if self.due == Due::SeparatorAfterString && confirms_string(parser.rest()) {
             self.end_string(tell);
         }
-        let outcome = if self.due == Due::Value { parser.value() } else { parser.separator() };
+        let outcome = self.token(parser);
         work::charge(4 + parser.at.saturating_sub(self.at) as u64 / 4);
         let token = match outcome {
             Ok(token) if !may_go_on(&token, parser) => token,
@@ -157,6 +181,20 @@ impl Resumable {
         })
     }
 
+    fn token<'t>(&self, parser: &mut Parser<'t>) -> Result<Token<'t>, Fault> {
+        let depth = parser.open.len();
+        let (Some(&open), Some(&count), false) = (parser.open.last(), self.entries.last(), self.due == Due::Value)
+        else {
+            let scalar = parser.value(|_, _| Ok(Json::Null))?;
+            return Ok(parser.open.get(depth).map_or(Token::Scalar(scalar), |open| Token::Opened(open.bracket)));
+        };
+        match parser.has_next(&open, count)? {
+            true if open.bracket == Bracket::Curly => parser.member_name().map(Token::Key),
+            true => Ok(Token::Item),
+            false => parser.leave(&open, count).map(|()| Token::Closed),
+        }
+    }
+
     /// A late invalid escape can change how the earlier ones of a string are read.
     fn contradicts_told(&self, token: &Token<'_>) -> bool {
         matches!((token, &self.string), (Token::Scalar(Json::String(text)), Some(string)) if !text.starts_with(&string.told))
@@ -170,6 +208,12 @@ impl Resumable {
     }
 
     fn take(&mut self, token: Token<'_>, tell: &mut impl FnMut(Event<'_>)) {
+        match (&token, self.entries.last_mut()) {
+            (Token::Opened(_), _) => self.entries.push(0),
+            (Token::Closed, _) => _ = self.entries.pop(),
+            (Token::Key(_) | Token::Item, Some(count)) => *count += 1,
+            _ => {}
+        }
         self.due = match token {
             Token::Key(_) | Token::Item => Due::Value,
             Token::Scalar(Json::String(_)) => Due::SeparatorAfterString,
@@ -183,7 +227,7 @@ impl Resumable {
             (Token::Scalar(value), _) => tell(Event::Scalar(value)),
             (Token::Opened(bracket), _) => tell(Event::Open(*bracket)),
             (Token::Key(name), _) => tell(Event::Key(name)),
-            (Token::Closed(_), _) => tell(Event::Close),
+            (Token::Closed, _) => tell(Event::Close),
             (Token::Item, _) => {}
         }
     }

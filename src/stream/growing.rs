@@ -4,6 +4,7 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
 use crate::json::{Json, Object};
+use crate::validate::Decimals;
 use crate::work;
 
 pub type GrowingMembers = IndexMap<String, Growing, RandomState>;
@@ -70,17 +71,19 @@ impl Growing {
     }
 
     /// Whether nothing of it is taken back in `whole`.
-    pub fn begins(&self, whole: &Json<'_>) -> bool {
+    pub fn begins(&self, whole: &Json<'_>, decimals: Decimals) -> bool {
         match (self, whole) {
             (Self::String(start), Json::String(text)) => text.starts_with(start),
             (Self::Array(first), Json::Array(items)) => {
-                first.len() <= items.len() && first.iter().zip(items).all(|(part, item)| part.begins(item))
+                first.len() <= items.len() && first.iter().zip(items).all(|(part, item)| part.begins(item, decimals))
             }
             (Self::Object(first), Json::Object(members)) => {
-                first.iter().all(|(name, part)| members.get(name).is_some_and(|member| part.begins(member)))
+                first.iter().all(|(name, part)| members.get(name).is_some_and(|member| part.begins(member, decimals)))
             }
             // A decimal is put in quotes for a type that would round it.
-            (Self::Whole(Json::Number(digits)), Json::String(text)) => digits == text,
+            (Self::Whole(Json::Number(digits)), Json::String(text)) => {
+                decimals != Decimals::AsWritten && digits == text
+            }
             (Self::Whole(value), _) => value == whole,
             _ => false,
         }

@@ -76,6 +76,10 @@ impl<'p> Guide<'p> {
                 place.property = Some(property);
             }
         }
+        // A form may give a shape to the members that the plan leaves open.
+        if let (Some(form), [shape], []) = (self.form, objects, &place.shapes[..]) {
+            place.shapes.extend(shape.as_object().and_then(|object| form.other(&form.others(object), &key)));
+        }
         let has_properties = |shape: &&Shape<'_>| shape.as_object().is_some_and(|object| !object.properties.is_empty());
         Place { is_undeclared: place.shapes.is_empty() && objects.iter().any(has_properties), key: Some(key), ..place }
     }

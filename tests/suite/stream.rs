@@ -249,6 +249,9 @@ fn with_a_target_it_is_in_the_callers_shape() {
         (r#"{"value": [{"due": null, "set_to_null": null}]}"#, json!([{}])),
     ];
     assert_shows(&schema, &json!({"target": "openai"}), &rows);
+
+    let free = [(r#"{"entries": [{"key": "a", "value": {"json_text": "[1]"}}]}"#, json!({"a": [1]}))];
+    assert_shows(&json!({"type": "object", "properties": {}}), &json!({"target": "openai"}), &free);
 }
 
 #[test]
