@@ -205,7 +205,10 @@ impl Conversation {
         let mut by_piece = BTreeMap::<usize, Vec<Problem>>::new();
         for problem in error.problems() {
             // No one piece is to blame for a value that all lack, or on which they disagree.
-            let giver = self.givers.of(&problem.loc).filter(|_| problem.code != Code::PiecesDisagree);
+            let giver = self
+                .givers
+                .of(&problem.loc)
+                .filter(|_| !matches!(problem.code, Code::PiecesDisagree | Code::ItemsMerged));
             let Some((piece, loc)) = giver else { return Err(error) };
             by_piece.entry(piece).or_default().push(Problem { loc: loc.in_piece(piece), ..problem.clone() });
         }

@@ -7,7 +7,8 @@ use regex_automata::util::look::LookMatcher;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use super::markup::{self, Markup};
+use super::markup::{self, Markup, character};
+use super::scales::CURRENCY_SIGNS;
 use crate::work;
 
 /// What Korean attaches to a noun; up to two in a row.
@@ -42,6 +43,10 @@ pub fn is_unspaced(c: char) -> bool {
         | '\u{3400}'..='\u{9FFF}' | '\u{F900}'..='\u{FAFF}' | '\u{FF66}'..='\u{FF9F}' | '\u{20000}'..='\u{323AF}')
 }
 
+fn is_superscript(c: char) -> bool {
+    matches!(c, '¹' | '²' | '³' | '⁰' | '⁴'..='⁹')
+}
+
 fn is_accent(c: char) -> bool {
     !c.is_ascii() && is_combining_mark(c)
 }
@@ -50,12 +55,6 @@ fn is_accent(c: char) -> bool {
 #[inline]
 pub fn is_letter(c: char) -> bool {
     c.is_alphanumeric() || is_accent(c)
-}
-
-/// The first character, which may be written as an entity, and its length.
-fn character(text: &str) -> Option<(char, usize)> {
-    let first = text.chars().next()?;
-    (first == '&').then(|| markup::entity(text)).flatten().or(Some((first, first.len_utf8())))
 }
 
 /// The length of the ASCII text at the start that only its case can change. Most of a source is such text.
@@ -123,6 +122,13 @@ impl<'s> Folded<'s> {
             _ if is_invisible(c) => {}
             '≥' | '⩾' | '≧' => ">=".chars().for_each(|part| self.push(part, start)),
             '≤' | '⩽' | '≦' => "<=".chars().for_each(|part| self.push(part, start)),
+            // A power is no further digit.
+            _ if is_superscript(c)
+                && self.text.ends_with(|c: char| c.is_ascii_digit())
+                && !source[..start].ends_with(is_superscript) =>
+            {
+                ['^', c].into_iter().nfkd().for_each(|part| self.push(part, start));
+            }
             '≠' => "!=".chars().for_each(|part| self.push(part, start)),
             // The last two would fold to letters, and so join the word before them.
             '\0'..='\x7f' | '\u{4E00}'..='\u{9FFF}' | '™' | '℠' if accents.is_empty() => self.push(c, start),
@@ -205,15 +211,17 @@ impl<'s> Folded<'s> {
             (before.as_bytes(), after.as_bytes()),
             ([.., b'0'..=b'9'], [b'.' | b',', b'0'..=b'9', ..]) | ([.., b'0'..=b'9', b'.' | b','], [b'0'..=b'9', ..])
         );
-        let is_after_minus = after.starts_with(|c: char| c.is_ascii_digit())
-            && before.strip_suffix('-').is_some_and(|rest| rest.ends_with([' ', '(']));
-        // A sign such as ℃ folds to letters, yet ends a word.
+        let starts_amount =
+            after.strip_prefix(CURRENCY_SIGNS).unwrap_or(after).starts_with(|c: char| c.is_ascii_digit());
+        let is_after_sign = starts_amount
+            && before.strip_suffix(['-', '.']).is_some_and(|rest| rest.is_empty() || rest.ends_with([' ', '(']));
+        // A sign such as ℃, or a footnote's ¹, folds to letters, yet ends a word.
         let is_sign = || {
             self.source[self.origins[at] as usize..]
-                .starts_with(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '&'))
+                .starts_with(|c: char| is_superscript(c) || !c.is_alphanumeric() && !matches!(c, '_' | '&'))
         };
         in_numeral
-            || is_after_minus
+            || is_after_sign
             || word_before
                 && word_after
                 && !before.ends_with(is_unspaced)

@@ -15,13 +15,17 @@ pub struct Gap<'t> {
     before: Option<char>,
     pub marks: &'t str,
     after: Option<char>,
+    /// As in "L.L.C.".
+    is_between_initials: bool,
 }
 
 impl<'t> Gap<'t> {
     pub fn at(text: &'t str, range: Range<usize>) -> Self {
         work::charge(range.len() as u64 / 2);
         let (before, after) = (text[..range.start].chars().next_back(), text[range.end..].chars().next());
-        Self { before, marks: &text[range], after }
+        let is_between_initials =
+            !range.is_empty() && is_initial(text[..range.start].chars().rev()) && is_initial(text[range.end..].chars());
+        Self { before, marks: &text[range], after, is_between_initials }
     }
 
     pub fn starting(text: &'t str, start: usize) -> Self {
@@ -36,7 +40,9 @@ impl<'t> Gap<'t> {
     pub fn means_the_same(self, printed: Self, unfolded: &str) -> bool {
         work::charge(8 + unfolded.len() as u64 / 8);
         let both_part_words = !self.marks.is_empty() && !printed.marks.is_empty();
-        let needs_no_space = self.before.is_some_and(is_unspaced) || self.after.is_some_and(is_unspaced);
+        let precedes_unit = self.before.is_some_and(char::is_numeric) && self.after.is_some_and(char::is_alphabetic);
+        let needs_no_space =
+            self.before.is_some_and(is_unspaced) || self.after.is_some_and(is_unspaced) || precedes_unit;
         let both_join = self.is_inside_word("") && printed.is_inside_word(unfolded);
         both_join || (both_part_words || needs_no_space) && self.counting_marks().eq(printed.counting_marks())
     }
@@ -47,6 +53,7 @@ impl<'t> Gap<'t> {
             self.before.is_some_and(char::is_alphabetic) && self.after.is_some_and(char::is_alphabetic);
         match self.marks.trim_matches(SKIPPED) {
             "" => self.marks.is_empty() || !self.is_between_digits(),
+            "." => self.is_between_initials,
             " " => unfolded.contains('\u{AD}'),
             "- " => is_between_letters && unfolded.contains('\n'),
             // On its own, `*` multiplies and `_` joins.
@@ -72,7 +79,8 @@ impl<'t> Gap<'t> {
         let leads_digit = later.is_empty() && self.after.is_some_and(char::is_numeric);
         let starts_word = earlier.ends_with([' ', '(']) || earlier.is_empty() && self.before.is_none();
         match mark {
-            '-' => leads_digit && starts_word,
+            // At a value's end it is a sign too, as in "HIV-".
+            '-' => leads_digit && starts_word || self.marks.len() == 1 && self.before.is_some() && self.after.is_none(),
             '.' => leads_digit && (starts_word || self.is_between_digits() && earlier.is_empty()),
             ',' => self.is_between_digits() && self.marks.len() == 1,
             '*' | '/' | '^' => self.is_between_digits() && self.marks.trim().len() == 1,
@@ -87,6 +95,11 @@ impl<'t> Gap<'t> {
             ),
         }
     }
+}
+
+/// Whether the characters start with a word of one letter.
+fn is_initial(mut characters: impl Iterator<Item = char>) -> bool {
+    characters.next().is_some_and(char::is_alphabetic) && !characters.next().is_some_and(is_letter)
 }
 
 /// Where a value starts in `text`, given its first letter's offset and the marks that `lead` it. None if the text lacks

@@ -68,8 +68,34 @@ fn link_target_length(text: &[u8]) -> Option<usize> {
     None
 }
 
-/// The character of the entity that `text` starts with, and the entity's length.
-pub fn entity(text: &str) -> Option<(char, usize)> {
+/// The first character, which may be written as an entity, and its length.
+pub fn character(text: &str) -> Option<(char, usize)> {
+    let first = text.chars().next()?;
+    (first == '&').then(|| entity(text)).flatten().or(Some((first, first.len_utf8())))
+}
+
+/// The last character, read in the same way, and the text before it.
+pub fn last_character(text: &str) -> Option<(char, &str)> {
+    let last = text.chars().next_back()?;
+    let opening = text.bytes().rev().take(if last == ';' { LONGEST_ENTITY } else { 0 }).position(|byte| byte == b'&');
+    let written =
+        opening.and_then(|back| entity(&text[text.len() - 1 - back..]).filter(|(_, length)| *length == back + 1));
+    let (c, length) = written.unwrap_or((last, last.len_utf8()));
+    Some((c, &text[..text.len() - length]))
+}
+
+/// Without the emphasis or the opening tag that it ends in, as `-<b>` does.
+pub fn before_emphasis(text: &str) -> &str {
+    const SHORT_TAG: usize = "<strong>".len();
+    let opening =
+        text.bytes().rev().take(if text.ends_with('>') { SHORT_TAG } else { 0 }).position(|byte| byte == b'<');
+    match opening.map(|back| text.split_at(text.len() - 1 - back)) {
+        Some((before, "<b>" | "<i>" | "<em>" | "<strong>")) => before,
+        _ => text.strip_suffix("**").unwrap_or(text),
+    }
+}
+
+fn entity(text: &str) -> Option<(char, usize)> {
     let name =
         text.bytes().skip(1).take(LONGEST_ENTITY).take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'#');
     let written = text.get(..name.count() + 2).filter(|written| written.ends_with(';'))?;

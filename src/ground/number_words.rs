@@ -32,8 +32,11 @@ pub fn each(context: &Folded<'_>, offer: &mut impl FnMut(&str, Range<usize>)) {
             let sign = usize::from(matches!(rest[0], "minus" | "negative"));
             let (value, count) = read(&rest[sign..]);
             let end = at + rest[..sign + count].iter().map(|word| word.len() + 1).sum::<usize>() - 1;
+            let is_halved = context.text[..at].ends_with("half ") && rest[0] == "a";
+            let start = at - if is_halved { "half ".len() } else { 0 };
+            let value = value.map(|value| if is_halved { value / 2 } else { value });
             let is_whole = !context.is_inside_word(at) && context.may_end_at(end) && !goes_on(&context.text[end..]);
-            if let Some((value, span)) = value.zip(context.source_span(at..end)).filter(|_| is_whole) {
+            if let Some((value, span)) = value.zip(context.source_span(start..end)).filter(|_| is_whole) {
                 offer(&format!("{}{value}", &"-"[..sign]), span);
             }
             (at, rest) = (end + 1, &rest[sign + count..]);

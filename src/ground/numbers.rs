@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::folded::{Folded, is_unspaced};
-use super::scales::{CURRENCY_SIGNS, with_scale};
-use super::{number_words, numerals};
+use super::scales::{CURRENCY_SIGNS, is_later_term, with_scale};
+use super::{markup, number_words, numerals};
 
 /// Letters that may touch the front of a numeral. Any others make it part of a word, as in "A100".
 const PREFIXES: &str = "aed aud brl cad chf cny czk dkk eur fr gbp hkd huf inr jpy kr krw mxn nok nzd pln rm rmb rp rs \
@@ -30,6 +30,7 @@ fn in_setting(source: &str, value: &str, mut span: Range<usize>, offer: &mut imp
     let has_fraction = after.starts_with(|c| matches!(c, '¼'..='¾' | '⅐'..='⅞'));
     if is_code
         || has_fraction
+        || is_later_term(before)
         || !prefix.is_empty() && !PREFIXES.split(' ').any(|known| known.eq_ignore_ascii_case(prefix))
     {
         return;
@@ -42,16 +43,20 @@ fn in_setting(source: &str, value: &str, mut span: Range<usize>, offer: &mut imp
         (before, span.start) = (rest, rest.len());
         value.to_mut().insert_str(0, "0.");
     }
-    let currency = before.strip_suffix([' ', '\u{A0}']).unwrap_or(before).strip_suffix(CURRENCY_SIGNS);
-    let before_currency = currency.map_or(before, |rest| rest.trim_end_matches(|c: char| c.is_ascii_uppercase()));
+    let before_currency = without_currency(markup::before_emphasis(before));
     // After a word or another amount, a dash joins the two: "10-15", "5%-8%", "INV-7".
     let joins = |rest: &str| rest.trim_end_matches(CURRENCY_SIGNS).ends_with(|c| is_word(c) || "%)°-".contains(c));
-    if let Some(rest) = before_currency.strip_suffix(['-', '−', '–', '－']).filter(|rest| !joins(rest)) {
+    let dash = markup::last_character(before_currency).filter(|(c, _)| matches!(c, '-' | '−' | '–' | '－'));
+    if let Some((_, rest)) = dash.filter(|(_, rest)| !joins(rest)) {
         value.to_mut().insert(0, '-');
         if before_currency.len() == before.len() {
             span.start = rest.len();
         }
         return with_scale(source, &value, span, offer);
+    }
+    // "minus 5" may also be a subtraction, so both readings count.
+    if let Some(rest) = before.strip_suffix("minus ") {
+        offer(&format!("-{value}"), rest.len()..span.end);
     }
     // Parentheses may be an accountant's minus or only an aside, so both readings count.
     let closer = after.trim_start_matches(' ').trim_start_matches(CURRENCY_SIGNS).strip_prefix(')');
@@ -71,4 +76,16 @@ fn in_setting(source: &str, value: &str, mut span: Range<usize>, offer: &mut imp
         }
     }
     with_scale(source, &value, span, offer);
+}
+
+/// Without the currency that it ends in, as "-US$" and "-EUR " do.
+fn without_currency(text: &str) -> &str {
+    let trimmed = text.strip_suffix([' ', '\u{A0}']).unwrap_or(text);
+    if let Some(rest) = trimmed.strip_suffix(CURRENCY_SIGNS) {
+        return rest.trim_end_matches(|c: char| c.is_ascii_uppercase());
+    }
+    let (rest, code) =
+        trimmed.split_at(trimmed.len() - trimmed.bytes().rev().take(4).take_while(u8::is_ascii_alphabetic).count());
+    let is_code = || PREFIXES.split(' ').any(|known| known != "x" && known.eq_ignore_ascii_case(code));
+    if !rest.ends_with(' ') && !rest.is_empty() && is_code() { rest } else { text }
 }

@@ -5,6 +5,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::markup::character;
+use super::scales::is_currency;
 use crate::work;
 
 /// How many times as often one decimal mark must be shown as the other, to be the source's.
@@ -52,7 +54,14 @@ pub fn each(source: &str, offer: &mut impl FnMut(&str, Range<usize>)) {
         let groups_end = read_groups(source, start, &mut groups);
         let exponent = exponent(&source[groups_end..]);
         at = groups_end + exponent.len();
-        read(&groups, &[' ', ',', '\''], &mut |Reading { mut digits, groups, decimal_mark, is_ambiguous }| {
+        if source[..start].ends_with("&#") {
+            continue;
+        }
+        // In a line of CSV, a comma may part two cells.
+        let is_in_cells = source[..start].ends_with(',')
+            || source[at..].strip_prefix(',').is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+        let cells = groups.chunk_by(|_, next| next.mark != ',').filter(|cell| is_in_cells && cell.len() < groups.len());
+        let mut take = |Reading { mut digits, groups, decimal_mark, is_ambiguous }: Reading<'_>| {
             let mut span = groups[0].span.start..groups[groups.len() - 1].span.end;
             if span.end == groups_end && !exponent.is_empty() {
                 digits.to_mut().push_str(exponent);
@@ -61,10 +70,11 @@ pub fn each(source: &str, offer: &mut impl FnMut(&str, Range<usize>)) {
             if is_ambiguous {
                 return ambiguous.push((digits.into_owned(), span, decimal_mark));
             }
-            points += usize::from(decimal_mark == Some('.'));
+            points += usize::from(decimal_mark == Some('.') && !may_be_time(source, span.clone()));
             commas += usize::from(decimal_mark == Some(','));
             offer(&digits, span);
-        });
+        };
+        cells.chain([groups.as_slice()]).for_each(|part| read(part, &[' ', ',', '\''], &mut take));
     }
     for (digits, span, decimal_mark) in ambiguous {
         let (own, other) = if decimal_mark == Some('.') { (points, commas) } else { (commas, points) };
@@ -72,6 +82,14 @@ pub fn each(source: &str, offer: &mut impl FnMut(&str, Range<usize>)) {
             offer(&digits, span);
         }
     }
+}
+
+/// "10.30" shows no decimal point, unless a currency stands beside it.
+fn may_be_time(source: &str, span: Range<usize>) -> bool {
+    let is_time =
+        matches!(source[span.clone()].as_bytes(), [_, b'.', b'0'..=b'5', _] | [b'0'..=b'2', _, b'.', b'0'..=b'5', _]);
+    let (before, after) = (source[..span.start].trim_end_matches(' '), source[span.end..].trim_start_matches(' '));
+    is_time && !is_currency(before.chars().rev()) && !is_currency(after.chars())
 }
 
 fn next_digit(source: &str, from: usize) -> Option<usize> {
@@ -91,9 +109,9 @@ fn read_groups<'s>(source: &'s str, mut at: usize, groups: &mut Vec<Group<'s>>) 
         let written = &source[span.clone()];
         let digits = if written.is_ascii() { written.into() } else { written.chars().filter_map(digit).collect() };
         groups.push(Group { mark: next_mark, digits, span: span.clone() });
-        let mut ahead = rest.chars();
-        match ahead.next().and_then(mark).filter(|_| ahead.as_str().starts_with(|c| digit(c).is_some())) {
-            Some(found) => (next_mark, at) = (found, source.len() - ahead.as_str().len()),
+        let marked = character(rest).and_then(|(c, length)| Some((mark(c)?, length)));
+        match marked.filter(|(_, length)| rest[*length..].starts_with(|c| digit(c).is_some())) {
+            Some((found, length)) => (next_mark, at) = (found, span.end + length),
             None => return span.end,
         }
     }

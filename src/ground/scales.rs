@@ -4,8 +4,21 @@ use std::ops::Range;
 
 pub const CURRENCY_SIGNS: [char; 5] = ['$', '€', '£', '¥', '₹'];
 
+/// Whether the characters, read away from a numeral, are a currency's sign or its code of three capitals.
+pub fn is_currency(characters: impl Iterator<Item = char> + Clone) -> bool {
+    let is_sign = characters.clone().next().is_some_and(|c| CURRENCY_SIGNS.contains(&c));
+    is_sign || characters.take(4).take_while(char::is_ascii_uppercase).count() == 3
+}
+
+/// Whether a numeral after this text is a later term of a sum, as in "1億2500万".
+pub fn is_later_term(before: &str) -> bool {
+    let mut earlier = before.chars().rev().take(3).peekable();
+    earlier.peek().is_some_and(|c| ideograph(*c).is_some())
+        && earlier.find(|c| ideograph(*c).is_none()).is_some_and(|c| c.is_ascii_digit())
+}
+
 /// What may follow a numeral, and the power of ten that it stands for.
-const SCALES: [(&str, i8); 21] = [
+const SCALES: [(&str, i8); 28] = [
     ("%", -2),
     ("％", -2),
     ("percent", -2),
@@ -21,6 +34,13 @@ const SCALES: [(&str, i8); 21] = [
     ("bn", 9),
     ("B", 9),
     ("trillion", 12),
+    ("mio", 6),
+    ("millionen", 6),
+    ("millions", 6),
+    ("millones", 6),
+    ("mrd", 9),
+    ("milliarden", 9),
+    ("milliards", 9),
     ("lakh", 5),
     ("lakhs", 5),
     ("lac", 5),

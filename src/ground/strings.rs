@@ -29,6 +29,8 @@ struct Phrase {
     words: Range<usize>,
     is_code: bool,
     is_abbreviation: bool,
+    /// In an email address every mark counts.
+    is_address: bool,
 }
 
 /// Calls `record` with the id and the span of each occurrence of each text.
@@ -83,14 +85,16 @@ impl Phrase {
         let (length, digits) = (letters().count(), text.bytes().filter(u8::is_ascii_digit).count());
         let is_code = length >= SHORTEST_CODE && 5 * digits >= 3 * length;
         let is_abbreviation = length <= LONGEST_ABBREVIATION && letters().all(char::is_uppercase);
-        (!text.is_empty()).then_some(Self { id, text, words, is_code, is_abbreviation })
+        let is_address = text.contains('@') && !text.contains(' ');
+        (!text.is_empty()).then_some(Self { id, text, words, is_code, is_abbreviation, is_address })
     }
 
     /// Its span in the source, if it stands at `range` of the folded text, which has the same letters.
     fn span(&self, folded: &Folded<'_>, range: Range<usize>) -> Option<Range<usize>> {
         work::charge(2 + range.len() as u64 / 16);
         let is_same = self.text[self.words.clone()] == folded.text[range.clone()];
-        if !is_same && !self.has_same_words(folded, range.clone()) && !self.is_regrouped(folded, range.clone()) {
+        let is_respelt = || self.has_same_words(folded, range.clone()) || self.is_regrouped(folded, range.clone());
+        if !is_same && (self.is_address || !is_respelt()) {
             return None;
         }
         let start = gaps::start_with_marks(Gap::at(&self.text, 0..self.words.start), &folded.text, range.start)?;

@@ -37,7 +37,10 @@ fn relax(shape: &mut Shape<'_>) {
                 property.shape.annotations.default = Some(&Json::Null);
                 relax(&mut property.shape);
             }
-            object.entries.iter_mut().for_each(|entry| relax(&mut entry.value));
+            for entry in &mut object.entries {
+                entry.value.nullable = true;
+                relax(&mut entry.value);
+            }
         }
         Kind::Array(array) => array.count.least = None,
         Kind::Union(variants) => variants.iter_mut().for_each(relax),

@@ -14,6 +14,9 @@ use crate::{limits, work};
 const EARLY_END: usize = 20;
 const OVERLAP: usize = 15;
 
+/// HTML may have no line breaks. These tags, without their `>`, end a line of it.
+const BLOCK_ENDS: [&str; 9] = ["</tr", "</li", "</p", "</div", "</dd", "</table", "<br", "<br/", "<br /"];
+
 #[derive(Clone, Debug)]
 pub struct Cut {
     pub bytes: Range<usize>,
@@ -77,9 +80,17 @@ fn boundary(source: &str, at: usize) -> Boundary {
         '\n' if earlier.trim_end_matches([' ', '\t', '\r']).ends_with('\n') => Boundary::Paragraph,
         '\n' => Boundary::Line,
         '\r' => Boundary::Character,
+        '>' if ends_block(earlier) => Boundary::Line,
+        '>' if source[at..].starts_with('<') => Boundary::Word,
         '。' | '！' | '？' => Boundary::Sentence,
         ' ' if earlier.ends_with(['.', '!', '?']) && ends_sentence(&source[earlier.len() - 1..]) => Boundary::Sentence,
         _ if last.is_whitespace() => Boundary::Word,
         _ => Boundary::Character,
     }
+}
+
+fn ends_block(text: &str) -> bool {
+    let ends_with =
+        |tag: &&str| text.as_bytes()[text.len().saturating_sub(tag.len())..].eq_ignore_ascii_case(tag.as_bytes());
+    BLOCK_ENDS.iter().any(ends_with)
 }

@@ -173,6 +173,8 @@ pub enum Code {
     OutOfPlace,
     VariantLost,
     PiecesDisagree,
+    ItemsMerged,
+    NotLookedFor,
 }
 
 #[cfg(test)]

@@ -4,7 +4,8 @@ use super::answer::Answer;
 use super::options::{Validation, Wanted};
 use crate::ground::{Grounded, Grounding};
 use crate::json::Json;
-use crate::problem::{Code, ErrorKind, Problem, Problems, Refusal, shown};
+use crate::plan::Walker;
+use crate::problem::{Code, ErrorKind, Problem, Problems, Refusal, Trail, shown};
 
 /// Refuses the values that the source lacks, if the caller asked for that.
 pub fn require(answer: &Answer<'_>, options: &Validation<'_>) -> Result<(), Refusal> {
@@ -16,6 +17,32 @@ pub fn require(answer: &Answer<'_>, options: &Validation<'_>) -> Result<(), Refu
         Problem::new(one.loc.clone(), Code::NotInContext, msg)
     }));
     missing.into_result().map_err(|detail| Refusal::new(ErrorKind::UngroundedOutput, detail))
+}
+
+/// The caller's type may make a value of what the schema refuses: 0 of null, or a field of another name. Such a value was
+/// not looked for in the source.
+pub fn doubt_unlisted(answer: &mut Answer<'_>, walker: Walker<'_>, options: &Validation<'_>) -> Result<(), Refusal> {
+    let Some(refusal) = answer.grounding.as_ref().and_then(|_| answer.schema_refusal()) else { return Ok(()) };
+    let misnamed = refusal
+        .detail
+        .iter()
+        .filter(|problem| matches!(problem.code, Code::MissingProperty | Code::UnexpectedProperty));
+    let mut unlisted = misnamed.map(|problem| problem.loc.clone()).next();
+    walker.visit(walker.root(), &answer.value, &Trail::new("output"), &mut |shape, value, trail| {
+        let is_sought = matches!(value, Json::String(_) | Json::Number(_));
+        if unlisted.is_none() && shape.extraction().is_some() && !is_sought && !walker.admits(shape, value) {
+            unlisted = Some(trail.into());
+        }
+    });
+    match unlisted {
+        Some(_) if options.grounding == Grounding::Require => return Err(refusal),
+        Some(loc) if options.wanted == Wanted::Report => {
+            let msg = "The schema refuses what the model wrote here, and your type made a value of it. That was not looked for in the source.";
+            answer.warnings.push(Problem::new(loc, Code::NotLookedFor, msg));
+        }
+        _ => {}
+    }
+    Ok(())
 }
 
 pub fn warn(Answer { value, grounding, warnings, .. }: &mut Answer<'_>, options: &Validation<'_>) {

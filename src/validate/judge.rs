@@ -117,6 +117,7 @@ impl<'r> Judge<'r> {
             if let Some(walker) = schema.and_then(|schema| schema.walker().ok()) {
                 answer.grounding = self.source.map(|ground| ground(walker, &answer.value));
                 grounding::require(&answer, options).map_err(|missing| answer.schema_refusal().unwrap_or(missing))?;
+                grounding::doubt_unlisted(&mut answer, walker, options)?;
                 // Of a piece it is too early to say.
                 if schema.is_some_and(|schema| schema.extent == Extent::Whole) {
                     grounding::warn(&mut answer, options);

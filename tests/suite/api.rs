@@ -1,6 +1,8 @@
 //! The typed API, as a crate that depends on ours sees it.
 
-use fillplan::{Conversation, ErrorKind, Output, Pick, Preparation, Profile, Schema, Target, Validation};
+use fillplan::{
+    Conversation, Decimals, ErrorKind, Grounding, Output, Pick, Preparation, Profile, Schema, Target, Validation,
+};
 use serde::Deserialize;
 
 const ORDER: &str = r#"{"type": "object", "properties": {"boxes": {"type": "integer"}}, "required": ["boxes"]}"#;
@@ -52,6 +54,17 @@ fn a_bare_value_refuses_what_an_answer_warns_of() {
 fn a_value_prints_as_json() {
     let answer = Schema::any().validate(r#"{'a"': [1.50, None, True], b: {}}"#, &Validation::new()).unwrap();
     assert_eq!(answer.value().to_string(), r#"{"a\"":[1.50,null,true],"b":{}}"#);
+}
+
+#[test]
+fn a_value_that_only_the_callers_type_makes_does_not_pass_for_grounded() {
+    let (schema, text) = (Schema::new(ORDER).unwrap(), r#"{"boxes": null}"#);
+    let options = Validation::new().judged_by_type(Decimals::AsWritten).context("Nothing.");
+    assert_eq!(schema.validate(text, &options).unwrap().warnings()[0].code(), "not_looked_for");
+    assert_eq!(
+        schema.validate(text, &options.grounding(Grounding::Require)).unwrap_err().kind(),
+        ErrorKind::SchemaViolation
+    );
 }
 
 #[test]

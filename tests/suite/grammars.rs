@@ -28,7 +28,8 @@ fn a_string_is_a_span_of_whole_words() {
         json!(["Ida", "Ida Berg, of", "7.30", "Ltd."]),
         json!(["Id", "Ida of", "Berg,", "30", "", " of"]),
     );
-    check(text(), "say \"hi\" in C:\\new\nfile\u{1}", json!(["\"hi\"", "C:\\new\nfile\u{1}"]), json!(["new file"]));
+    check(text(), "say \"hi\" in C:\\new\nfile\u{1}", json!(["\"hi\"", "C:\\new\nfile\u{1}"]), json!(["newfile"]));
+    check(text(), "by Reed &amp; Finch\n  Ltd", json!(["Reed & Finch Ltd", "Reed &amp; Finch"]), json!(["Reed Finch"]));
     check(text(), "王小明住在北京。 서울에서", json!(["小明", "北京", "서울"]), json!(["南京", "에서"]));
     check(text(), "a\"\nroot ::= \"b", json!(["root ::= \"b"]), json!(["c"]));
 }

@@ -37,6 +37,8 @@ fn a_piece_ends_at_the_strongest_boundary_and_the_next_overlaps_it() {
     let source = format!("{}\n\nA b.\nC d e f\n{}", "x y\n".repeat(21), "x y\n".repeat(10));
     assert_eq!(cut(&source, 100), [(0, 86), (72, source.len())]);
     assert_eq!(cut("", 10), [(0, 0)]);
+    let row = "<tr><td>oak</td><td>2</td></tr>";
+    assert!(cut(&row.repeat(40), 400).iter().all(|(start, end)| start % row.len() == 0 && end % row.len() == 0));
 }
 
 #[test]
@@ -87,14 +89,58 @@ fn equal_scalars_of_different_pieces_are_one() {
 }
 
 #[test]
-fn a_scalar_is_chosen_by_count_then_by_standing_in_its_piece_then_by_order() {
+fn to_merge_amounts_or_rows_without_a_place_is_a_guess() {
+    let warnings = |item: Value, second: &str, given: Value| {
+        let answers = [("a 10", json!([given])), (second, json!([given]))];
+        join(&json!({"type": "array", "items": item}), "a 10 b 10", &answers)["warnings"].take()
+    };
+    assert_eq!(each(&warnings(json!({"type": "number"}), "b 10", json!(10)), "code"), ["items_merged"]);
+    assert_eq!(warnings(json!({"type": "number"}), "10 b", json!(10)), json!([]));
+    let decided = json!({"properties": {"side": {"enum": ["buy", "sell"]}}});
+    assert!(each(&warnings(decided, "b 10", json!({"side": "buy"})), "code").contains(&"items_merged"));
+}
+
+#[test]
+fn a_row_that_may_have_come_twice_is_told() {
+    let text = json!({"type": "string"});
+    let rows =
+        json!({"type": "array", "items": {"properties": {"item": text, "unit": text, "parts": {"items": text}}}});
+    let codes =
+        |source, answers: [(&str, Value); 2]| each(&join(&rows, source, &answers)["warnings"], "code").join(" ");
+    let oak = || json!([{"item": "oak"}]);
+    assert_eq!(codes("On oak\nItem: oak\n", [("On oak\nItem: oak", oak()), ("Item: oak\n", oak())]), "pieces_disagree");
+    let (first, second) = (json!([{"item": "Alpha order", "parts": ["elm"]}]), json!([{"parts": ["elm", "larch"]}]));
+    assert_eq!(codes("Alpha order elm larch", [("Alpha order elm", first), ("elm larch", second)]), "pieces_disagree");
+
+    let in_euros = |items: [&str; 2]| json!(items.map(|item| json!({"item": item, "unit": "EUR"})));
+    let answers = [("EUR\noak\nelm\n", in_euros(["oak", "elm"])), ("elm\nash\nEUR", in_euros(["elm", "ash"]))];
+    assert_eq!(each(&join(&rows, "EUR\noak\nelm\nash\nEUR", &answers)["value"], "item"), ["oak", "elm", "ash"]);
+}
+
+#[test]
+fn variants_without_a_tag_are_rivals_and_a_map_keeps_its_nulls() {
+    let holding = |name: &str| json!({"type": "object", "properties": {name: {"type": "string"}}, "required": [name]});
+    let paid = join(
+        &json!({"anyOf": [holding("iban"), holding("card")]}),
+        "A B",
+        &[("A", json!({"iban": "A"})), ("B", json!({"card": "B"}))],
+    );
+    assert_eq!((&paid["value"], each(&paid["warnings"], "code")), (&json!({"iban": "A"}), vec!["pieces_disagree"]));
+    let answers = [("oak", json!({"oak": null})), ("elm 5", json!({"elm": 5}))];
+    let counts = |types| join(&json!({"additionalProperties": {"type": types}}), "oak elm 5", &answers)["value"].take();
+    assert_eq!(counts(json!(["number", "null"])), json!({"oak": null, "elm": 5}));
+    assert_eq!(counts(json!("number")), json!({"elm": 5}));
+}
+
+#[test]
+fn a_scalar_is_chosen_by_standing_in_its_piece_then_by_count_then_by_order() {
     let vote = |given: [Option<&str>; 3]| {
         let answers: Vec<_> =
             ["1 Ann", "2 Bob", "3 Bob"].into_iter().zip(given.map(|name| json!({"name": name}))).collect();
         join(&json!({"properties": {"name": {"type": "string"}}}), "1 Ann 2 Bob 3 Bob", &answers)
     };
     assert_eq!(vote([Some("Ann"), Some("Bob"), Some("Bob")])["value"]["name"], "Bob");
-    assert_eq!(vote([Some("Zoe"), Some("Bob"), None])["value"]["name"], "Bob");
+    assert_eq!(vote([Some("Zoe"), Some("Bob"), Some("Zoe")])["value"]["name"], "Bob");
     let tied = vote([Some("Ann"), None, Some("Bob")]);
     assert_eq!(tied["value"]["name"], "Ann");
     assert_eq!(tied["warnings"][0]["msg"], r#"The pieces disagree: "Ann" at 2 (piece 0), "Bob" at 14 (piece 2)."#);
@@ -112,7 +158,10 @@ fn objects_are_joined_by_member_and_variants_are_not_mixed() {
         let first = json!({"paid": {"by": "card", "who": "Ann", "via": null}, "tags": null, "note": null});
         join(&schema, "Ann Visa", &[("Ann", first), ("Visa", json!({"paid": {"by": tag, "via": "Visa"}}))])
     };
-    assert_eq!(answers("card")["value"], json!({"paid": {"by": "card", "who": "Ann", "via": "Visa"}, "tags": []}));
+    assert_eq!(
+        answers("card")["value"],
+        json!({"paid": {"by": "card", "who": "Ann", "via": "Visa"}, "tags": [], "note": null})
+    );
     assert_eq!(answers("cash")["value"]["paid"], json!({"by": "card", "who": "Ann"}));
     assert_eq!(each(&answers("cash")["warnings"], "code"), ["pieces_disagree"]);
 }

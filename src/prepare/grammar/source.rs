@@ -186,9 +186,25 @@ fn write_spans(out: &mut String, source: &str, tokens: &[Token]) -> bool {
         push_rest(out, "\nn", index);
         out.push_str(" ::= ");
         out.push_str(if pair[0].may_end && !is_separator(&pair[0]) { "\"\"|" } else { "" });
-        gbnf::push_contents(out, &source[pair[0].span.end..pair[1].span.end]);
-        push_rest(out, " n", index + 1);
+        let printed = &source[pair[0].span.end..pair[1].span.end];
+        for (position, spelling) in [printed].into_iter().chain(plainly(printed).as_deref()).enumerate() {
+            out.push_str(if position == 0 { "" } else { "|" });
+            gbnf::push_contents(out, spelling);
+            push_rest(out, " n", index + 1);
+        }
     }
     out.push('\n');
     true
+}
+
+/// A token and the white space before it as a model would rather write them, if that differs: with one space for a line
+/// break, and with characters for entities.
+fn plainly(printed: &str) -> Option<String> {
+    let token = printed.trim_start();
+    let is_usual = !printed.contains('&') && matches!(&printed[..printed.len() - token.len()], "" | " ");
+    if is_usual {
+        return None;
+    }
+    let space = if token.len() < printed.len() { " " } else { "" };
+    Some([space, &html_escape::decode_html_entities(token)].concat()).filter(|plain| plain != printed)
 }

@@ -8,6 +8,7 @@
 //!
 //! Both `elm 5` stand at the same place, so they are one row. The two `oak 2` stand at different places, and both stay.
 //! An item with no *place*, as a scalar or an object that the source lacks, is one with any equal item of another piece.
+//! For a name that is what a reader expects. For an amount or a row it is a guess, and is told.
 
 use std::ops::Range;
 
@@ -26,13 +27,15 @@ pub enum Repeats {
 
 pub struct List<'p> {
     pub items: Vec<Part<'p>>,
-    /// Items of two pieces that stand at one place and differ. Both are kept.
+    /// Items of two pieces that may be one row, but differ or were found at different places. Both are kept.
     pub clashes: Vec<[Part<'p>; 2]>,
+    /// The first item that was taken for an equal one of another piece, though it may truly repeat.
+    pub guess: Option<Part<'p>>,
 }
 
 struct Item<'p> {
     part: Part<'p>,
-    /// Of the values in it, the longest first.
+    /// Of the values in it, the longest first. Not of those that its piece's other items have too, as a heading's.
     spans: Vec<Range<usize>>,
     has_place: bool,
     /// The last piece that gave it. A piece's own items are never one with each other.
@@ -47,6 +50,7 @@ struct Kept<'p> {
     by_span: HashMap<Range<usize>, Vec<usize>>,
     by_value: HashMap<&'p Json<'static>, Equals>,
     clashes: Vec<[Part<'p>; 2]>,
+    guess: Option<Part<'p>>,
 }
 
 /// The kept items that have one value.
@@ -61,12 +65,25 @@ pub fn join<'p>(lists: &[Part<'p>], repeats: Repeats) -> List<'p> {
     let mut kept = Kept::default();
     for list in lists {
         let mut new: Vec<_> = list.items().map(|part| Item::new(part, repeats)).collect();
+        drop_shared_spans(&mut new);
         // The surest matches first, so that a lesser one does not take their partner.
         new.retain(|item| !kept.absorb_equal(item));
         new.retain(|item| !kept.absorb_fragment(item));
         kept.append(new, list.piece.span.start);
     }
-    List { items: kept.order.iter().map(|index| kept.items[*index].part.clone()).collect(), clashes: kept.clashes }
+    List {
+        items: kept.order.iter().map(|index| kept.items[*index].part.clone()).collect(),
+        clashes: kept.clashes,
+        guess: kept.guess.filter(|_| repeats == Repeats::AtOtherPlaces),
+    }
+}
+
+fn drop_shared_spans(items: &mut [Item<'_>]) {
+    let mut counts = HashMap::<Range<usize>, usize>::default();
+    items.iter().flat_map(|item| &item.spans).for_each(|span| *counts.entry(span.clone()).or_default() += 1);
+    for Item { spans, .. } in items.iter_mut().filter(|item| item.spans.iter().any(|span| counts[span] == 1)) {
+        spans.retain(|span| counts[span] == 1);
+    }
 }
 
 impl<'p> Item<'p> {
@@ -87,6 +104,10 @@ impl<'p> Item<'p> {
         self.spans.iter().map(Range::len).sum()
     }
 
+    fn is_inside(&self, piece: &Range<usize>) -> bool {
+        self.spans.iter().all(|span| piece.start <= span.start && span.end <= piece.end)
+    }
+
     /// Not every value need agree: a short one may have been found elsewhere in one of the pieces.
     fn is_at_same_place(&self, other: &Self) -> bool {
         work::charge((self.spans.len() * other.spans.len()) as u64 / 4);
@@ -96,13 +117,17 @@ impl<'p> Item<'p> {
 }
 
 impl<'p> Kept<'p> {
-    /// A kept item of another piece that stands where `item` does, and suits.
-    fn at_place_of(&self, item: &Item<'p>, suits: impl Fn(&Json<'_>) -> bool) -> Option<usize> {
+    /// A kept item of another piece that has a span of `item`, and suits.
+    fn touching(&self, item: &Item<'p>, suits: impl Fn(&Item<'p>) -> bool) -> Option<usize> {
         let sharing = item.spans.iter().filter(|_| item.has_place).filter_map(|span| self.by_span.get(span)).flatten();
-        sharing.copied().find(|index| {
+        self.unmatched(sharing, item).find(|index| suits(&self.items[*index]))
+    }
+
+    /// Those that no item of `item`'s piece is one with yet.
+    fn unmatched<'i>(&self, indices: impl Iterator<Item = &'i usize>, item: &Item<'p>) -> impl Iterator<Item = usize> {
+        indices.copied().filter(|index| {
             work::charge(1);
-            let other = &self.items[*index];
-            other.last_piece != item.last_piece && other.is_at_same_place(item) && suits(other.part.value)
+            self.items[*index].last_piece != item.last_piece
         })
     }
 
@@ -110,14 +135,14 @@ impl<'p> Kept<'p> {
         let anywhere = || {
             let equals = self.by_value.get(item.part.value)?;
             let with_place = if item.has_place { &[][..] } else { &equals.with_place };
-            equals.without_place.iter().chain(with_place).copied().find(|index| {
-                work::charge(1);
-                self.items[*index].last_piece != item.last_piece
-            })
+            self.unmatched(equals.without_place.iter().chain(with_place), item).next()
         };
-        let Some(index) = self.at_place_of(item, |other| other == item.part.value).or_else(anywhere) else {
-            return false;
-        };
+        let here = self.touching(item, |other| other.is_at_same_place(item) && other.part.value == item.part.value);
+        let Some(index) = here.or_else(anywhere) else { return false };
+        let is_in_overlap = || !item.spans.is_empty() && self.items[index].spans == item.spans;
+        if here.is_none() && item.part.value.as_str().is_none() && !is_in_overlap() {
+            self.guess.get_or_insert_with(|| item.part.clone());
+        }
         self.absorb(index, item, self.items[index].spans.is_empty());
         true
     }
@@ -125,13 +150,25 @@ impl<'p> Kept<'p> {
     /// A row that one piece cut off is a fragment of the same row in the next.
     fn absorb_fragment(&mut self, item: &Item<'p>) -> bool {
         let value = item.part.value;
-        if let Some(index) = self.at_place_of(item, |other| is_fragment(other, value) || is_fragment(value, other)) {
+        let is_same_row = |other: &Item<'p>| {
+            other.is_at_same_place(item)
+                && (is_fragment(other.part.value, value) || is_fragment(value, other.part.value))
+        };
+        if let Some(index) = self.touching(item, is_same_row) {
             self.absorb(index, item, !is_fragment(value, self.items[index].part.value));
             return true;
         }
-        let rival = self.at_place_of(item, |_| true);
+        let rival = self.touching(item, |_| true).or_else(|| self.misplaced_twin(item));
         self.clashes.extend(rival.map(|index| [self.items[index].part.clone(), item.part.clone()]));
         false
+    }
+
+    /// An equal item at another place, where one of the two pieces holds both places and yet gave only one item.
+    fn misplaced_twin(&self, item: &Item<'p>) -> Option<usize> {
+        let equals = self.by_value.get(item.part.value).filter(|_| item.has_place)?;
+        let latest = self.unmatched(equals.with_place.iter().rev(), item).next()?;
+        let other = &self.items[latest];
+        (item.is_inside(&other.part.piece.span) || other.is_inside(&item.part.piece.span)).then_some(latest)
     }
 
     fn absorb(&mut self, index: usize, item: &Item<'p>, is_better: bool) {

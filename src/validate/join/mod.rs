@@ -62,6 +62,8 @@ impl Judge<'_> {
         if !schema.accepts(&answer.value) {
             answer.violations = Some(schema.violations(&answer.value));
         }
+        grounding::doubt_unlisted(&mut answer, walker, self.options)
+            .map_err(|refusal| refusal.of_text(&answer.raw_text))?;
         grounding::warn(&mut answer, self.options);
         let doubt = self.heed(&answer.warnings).err();
         let is_left_to_type = self.options.last_word == LastWord::Type && doubt.is_none();

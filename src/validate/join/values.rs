@@ -21,7 +21,7 @@ pub struct Joiner<'j, 'p> {
 #[derive(PartialEq, Eq, Hash)]
 enum Claim<'p> {
     List,
-    /// With the address of the variant that its tag names, if it has one.
+    /// With the address of its variant, where the parts may be of different ones.
     Object(Option<usize>),
     Value(&'p Json<'static>),
 }
@@ -37,14 +37,22 @@ impl<'p> Joiner<'_, 'p> {
             return self.unstated(shape, blank, trail);
         }
         let mut by_claim = IndexMap::<Claim<'p>, Vec<Part<'p>>>::new();
-        telling.into_iter().for_each(|part| by_claim.entry(self.claim(shape, part.value)).or_default().push(part));
-        by_claim.sort_by_cached_key(|_, parts| Reverse((parts.len(), parts.iter().any(|part| part.span().is_some()))));
+        let mixed_union = shape.filter(|shape| self.mixes_variants(shape, &telling));
+        for part in telling {
+            let variant = mixed_union.map(|union| self.walker.shape_of(union, part.value));
+            by_claim.entry(self.claim(shape, variant, part.value)).or_default().push(part);
+        }
+        by_claim.sort_by_cached_key(|_, parts| Reverse((parts.iter().any(|part| part.span().is_some()), parts.len())));
         if by_claim.len() > 1 {
             self.warnings.push(disagreement(by_claim.values().map(|parts| spokesman(parts)), trail));
         }
         match by_claim.swap_remove_index(0) {
             Some((Claim::List, parts)) => self.list(shape, &parts, trail),
-            Some((Claim::Object(_), parts)) => self.object(shape, &parts, trail),
+            Some((Claim::Object(variant), mut parts)) => {
+                // Their nulls may be entries of a map.
+                parts.extend(blank.into_iter().filter(|_| variant.is_none()));
+                self.object(shape, &parts, trail)
+            }
             Some((Claim::Value(_), parts)) => Joined::Taken(spokesman(&parts).clone()),
             None => Joined::Null,
         }
@@ -78,12 +86,29 @@ impl<'p> Joiner<'_, 'p> {
         }
     }
 
-    fn claim(&self, shape: Option<&'p Shape<'p>>, value: &'p Json<'static>) -> Claim<'p> {
+    /// Whether the parts are of a union, and no one variant knows all the members that they state.
+    fn mixes_variants(&self, shape: &'p Shape<'p>, parts: &[Part<'p>]) -> bool {
+        let stated = || parts.iter().flat_map(|part| part.value.members()).filter(|(_, member)| !member.is_null());
+        let knows_all = |variant| {
+            stated().all(|(name, _)| self.walker.member(self.walker.plan.target(variant), name).shape().is_some())
+        };
+        shape.variants().len() > 1 && !shape.variants().iter().any(knows_all)
+    }
+
+    fn claim(
+        &self,
+        shape: Option<&'p Shape<'p>>,
+        variant: Option<&'p Shape<'p>>,
+        value: &'p Json<'static>,
+    ) -> Claim<'p> {
         let is_tuple = || matches!(self.shape_of(shape, value).map(|shape| &shape.kind), Some(Kind::Array(array)) if !array.prefix.is_empty());
         match value {
             Json::Array(_) if !is_tuple() => Claim::List,
             Json::Object(_) => Claim::Object(
-                shape.and_then(|shape| self.tagged(shape, value)).map(|variant| std::ptr::from_ref(variant).addr()),
+                shape
+                    .and_then(|shape| self.tagged(shape, value))
+                    .or(variant)
+                    .map(|variant| std::ptr::from_ref(variant).addr()),
             ),
             _ => Claim::Value(value),
         }
@@ -109,7 +134,15 @@ impl<'p> Joiner<'_, 'p> {
             Some(Kind::Array(array)) if array.unique => items::Repeats::Never,
             _ => items::Repeats::AtOtherPlaces,
         };
-        let items::List { items, clashes } = items::join(parts, repeats);
+        let items::List { items, clashes, guess } = items::join(parts, repeats);
+        self.warnings.extend(guess.map(|part| {
+            let msg = format!(
+                "Equal items of different pieces were taken as one, first {} of piece {}. If they truly repeat, give each item a field that is copied from the source.",
+                shown(part.value),
+                part.piece.index
+            );
+            Problem::new(trail, Code::ItemsMerged, msg)
+        }));
         self.warnings.extend(clashes.iter().map(|rivals| disagreement(rivals.iter(), trail)));
         Joined::Array(items)
     }
@@ -129,19 +162,17 @@ impl<'p> Joiner<'_, 'p> {
                 members.push((name, self.join(slot.shape(), parts, &trail.name(name))));
             }
         }
-        let is_missing =
-            |name: &str| shape.and_then(|shape| shape.property(name)).is_some_and(|property| !property.shape.nullable);
+        let is_missing = |name: &str| {
+            shape.and_then(|shape| self.walker.member(shape, name).shape()).is_some_and(|slot| !slot.nullable)
+        };
         members.retain(|(name, joined)| !(matches!(joined, Joined::Null) && is_missing(name)));
         Joined::Object(members)
     }
 
-    /// In a piece, null only says that the piece lacks a value. It must not take the place of a property's default.
+    /// Whether it is optional, and no piece wrote anything for it that the schema takes.
     fn is_left_out(&self, Property { required, shape, .. }: &'p Property<'p>, parts: &[Part<'p>]) -> bool {
-        let has_default = shape.annotations.default.is_some_and(|default| !default.is_null());
-        let stands = |part: &Part<'p>| match part.value {
-            Json::Null => shape.nullable && !has_default,
-            value => self.tells_something(Some(shape), value) || self.walker.admits(shape, value),
-        };
+        let stands =
+            |part: &Part<'p>| self.tells_something(Some(shape), part.value) || self.walker.admits(shape, part.value);
         !required && !parts.iter().any(stands)
     }
 }
