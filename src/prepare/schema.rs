@@ -301,7 +301,9 @@ impl<'p> Writer<'p> {
             None if slots.is_empty() => self.list(|_| of_type(Types::NULL)),
             None => of_type(Types::ARRAY),
         };
-        let schema = with(schema, array.item.is_none().then(|| ("maxItems", Json::integer(slots.len()))));
+        // This ends a tuple. A target that has none does not take the keyword.
+        let ends_there = array.item.is_none() && !self.form.is_closed();
+        let schema = with(schema, ends_there.then(|| ("maxItems", Json::integer(slots.len()))));
         let slots = Some(slots).filter(|slots| !slots.is_empty());
         self.constrained(with(schema, slots.map(|slots| ("prefixItems", Json::Array(slots)))), constraints::of(shape))
     }

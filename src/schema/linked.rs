@@ -22,6 +22,10 @@ use crate::work;
 /// Steps to copy a subschema and to build its validator, which is mostly a price on memory.
 const SUBSCHEMA_STEPS: u64 = 200;
 
+/// Steps for each pair of branches that lead to references and apply to one value. The crate lists such pairs, to learn
+/// which results it should remember.
+const PAIR_STEPS: u64 = 2;
+
 pub struct Linked {
     /// The definitions of each draft in use, with the URI that references name them by.
     pub documents: Vec<(String, Value)>,
@@ -42,6 +46,7 @@ pub fn link<'a>(
         resolver,
         numbers: HashMap::default(),
         pending: Vec::new(),
+        references: 0,
         patterns: Patterns::default(),
         shared,
         name_patterns: IndexMap::new(),
@@ -98,6 +103,8 @@ struct Linker<'r, 'a> {
     /// A target has one definition for each scope, since its dynamic references may differ.
     numbers: HashMap<(usize, Rc<Scope<'a>>), usize>,
     pending: Vec<(usize, &'a Json<'a>, Site<'a>)>,
+    /// How many have been written.
+    references: usize,
     patterns: Patterns,
     /// Those of the other tools of a list too.
     shared: &'r mut Patterns,
@@ -109,6 +116,7 @@ struct Linker<'r, 'a> {
 impl<'a> Linker<'_, 'a> {
     fn uri_of(&mut self, target: &'a Json<'a>, trail: &Trail<'a>, scope: &Rc<Scope<'a>>) -> String {
         let (draft, scope) = (self.resolver.draft_of(target), self.resolver.enter(target, scope));
+        self.references += 1;
         let next = self.numbers.len();
         let number = *self.numbers.entry((target.address(), scope.clone())).or_insert(next);
         if number == next {
@@ -123,6 +131,19 @@ impl<'a> Linker<'_, 'a> {
         } else {
             self.copy(schema, site)
         }
+    }
+
+    /// One of several subschemas of the keyword `name`. `referring` counts those so far that hold a reference.
+    fn sibling(&mut self, name: &str, schema: &'a Json<'a>, site: &Site<'a>, referring: &mut u64) -> Value {
+        let references = self.references;
+        let copy = self.child(schema, site);
+        if self.references > references
+            && !matches!(name, "properties" | "prefixItems" | "items" | "$defs" | "definitions")
+        {
+            work::charge(PAIR_STEPS * *referring);
+            *referring += 1;
+        }
+        copy
     }
 
     fn copy(&mut self, schema: &'a Json<'a>, site: &Site<'a>) -> Value {
@@ -150,6 +171,7 @@ impl<'a> Linker<'_, 'a> {
                 more.push(json!({EXACT_OPTIONS: options}));
             } else {
                 self.prices.allow_for(name, value, site.draft);
+                work::charge(table_steps(schema, name, value));
                 copy.insert(spelled.to_owned(), self.value(name, value, &site.name(name)));
             }
         }
@@ -164,10 +186,12 @@ impl<'a> Linker<'_, 'a> {
     }
 
     fn value(&mut self, name: &str, value: &'a Json<'a>, site: &Site<'a>) -> Value {
-        let holds = keyword(name).holds;
+        let (holds, mut referring) = (keyword(name).holds, 0);
         match value {
             Json::Array(items) if holds.is_schemas() => (items.iter().enumerate())
-                .map(|(index, item)| self.child(item, &Site { trail: site.trail.index(index), ..site.clone() }))
+                .map(|(index, item)| {
+                    self.sibling(name, item, &Site { trail: site.trail.index(index), ..site.clone() }, &mut referring)
+                })
                 .collect(),
             _ if holds.is_schemas() => self.child(value, site),
             Json::Object(named) if holds.is_named_schemas() => {
@@ -185,7 +209,7 @@ impl<'a> Linker<'_, 'a> {
                         }
                         site.path_bytes += key.len();
                     }
-                    copies.insert(key, self.child(child, &site));
+                    copies.insert(key, self.sibling(name, child, &site, &mut referring));
                 }
                 Value::Object(copies)
             }
@@ -200,6 +224,27 @@ impl<'a> Linker<'_, 'a> {
 
     fn pattern(&mut self, source: &str, site: &Site<'a>) -> Option<Arc<Pattern>> {
         self.patterns.adopt(source, self.shared).map_err(|fault| self.problems.push(fault.at(&site.trail))).ok()
+    }
+}
+
+/// Steps for the tables that the crate builds for a keyword, which grow with a product of two counts.
+fn table_steps(schema: &Json<'_>, name: &str, value: &Json<'_>) -> u64 {
+    let count = |value: Option<&Json<'_>>| value.map_or(0, |value| value.children().count() as u64);
+    match name {
+        // For each value of a tag, it lists the branches that have this value or no tag.
+        "anyOf" | "oneOf" => {
+            let tags = |branch: &Json<'_>| {
+                let properties = branch.get("properties").into_iter().flat_map(Json::children);
+                let options =
+                    properties.map(|property| u64::from(property.get("const").is_some()) + count(property.get("enum")));
+                options.max().unwrap_or(0).max(u64::from(branch.get("$ref").or(branch.get("allOf")).is_some()))
+            };
+            let tagged = value.children().filter(|branch| tags(branch) > 0).count() as u64;
+            let untagged = count(Some(value)) - tagged;
+            tagged * tagged + 2 * untagged * value.children().map(tags).sum::<u64>()
+        }
+        "patternProperties" => 4 * count(Some(value)) * count(schema.get("properties")),
+        _ => 0,
     }
 }
 

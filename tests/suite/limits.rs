@@ -252,3 +252,26 @@ fn a_run_of_quotes_is_refused_before_the_search_fills_the_memory() {
     let output = format!(r#"{{"a": "in{}ternational"}}"#, "\"".repeat(300_000));
     assert_eq!(refusal(&validate(&json!({"output": output}))).0, "malformed_json");
 }
+
+#[test]
+fn tables_that_grow_with_two_counts() {
+    let branch =
+        |n: usize| if n % 2 == 0 { json!({"properties": {"t": {"const": n}}}) } else { json!({"required": ["x"]}) };
+    let named = |count: usize| Value::from_iter((0..count).map(|n| (format!("p{n}"), json!(true))));
+    for schema in [
+        json!({"anyOf": (0..15_000).map(branch).collect::<Vec<_>>()}),
+        json!({"properties": named(50_000), "patternProperties": named(500)}),
+    ] {
+        assert_eq!(refusal(&validate(&json!({"schema": schema, "output": "{}"}))), ("invalid_schema", "too_much_work"));
+    }
+}
+
+#[test]
+fn a_union_of_many_references_to_one_definition() {
+    let checked = |count| {
+        let schema = json!({"$defs": {"a": {"type": "object"}}, "anyOf": vec![json!({"$ref": "#/$defs/a"}); count]});
+        validate(&json!({"schema": schema, "output": "{}"}))
+    };
+    assert_eq!(checked(1000)["valid"], true);
+    assert_eq!(refusal(&checked(12_000)), ("invalid_schema", "too_much_work"));
+}

@@ -353,3 +353,9 @@ fn a_templates_marks_are_known_by_their_shape() {
         assert!(sent(text).contains(text), "{text}");
     }
 }
+
+#[test]
+fn a_list_that_must_be_empty_is_said_in_words() {
+    let reply = prepare(&json!({"schema": {"type": "array", "items": false}, "target": "anthropic"})).to_string();
+    assert!(reply.contains("at most 0 items") && !reply.contains("maxItems"));
+}
