@@ -23,7 +23,7 @@ from inflation import inflated_request
 FINDINGS = Path("target/growth")
 # What any request may take.
 MOST_SECONDS, MOST_MIB = 2.0, 512
-# What the steps and the body's own bytes explain. A step is meant to take 10 ns.
+# What the steps, and the bytes of the request and the reply, explain. A step is meant to take 10 ns.
 BASE_SECONDS, SECONDS_A_STEP, SECONDS_A_BYTE = 0.05, 40e-9, 40e-9
 BASE_MIB, BYTES_A_STEP, BYTES_A_BYTE = 48, 12, 24
 
@@ -34,11 +34,13 @@ class Cost:
     seconds: float
     mib: float
     steps: int
+    reply_bytes: int
 
     def excess(self, body_bytes: int) -> float:
         """Above 1, it is a finding."""
-        seconds = min(MOST_SECONDS, BASE_SECONDS + SECONDS_A_STEP * self.steps + SECONDS_A_BYTE * body_bytes)
-        mib = min(MOST_MIB, BASE_MIB + (BYTES_A_STEP * self.steps + BYTES_A_BYTE * body_bytes) / 2**20)
+        moved = body_bytes + self.reply_bytes
+        seconds = min(MOST_SECONDS, BASE_SECONDS + SECONDS_A_STEP * self.steps + SECONDS_A_BYTE * moved)
+        mib = min(MOST_MIB, BASE_MIB + (BYTES_A_STEP * self.steps + BYTES_A_BYTE * moved) / 2**20)
         return max(self.seconds / seconds, self.mib / mib) if 200 <= self.status < 500 else float("inf")
 
 
@@ -64,13 +66,13 @@ def cost_of(binary: str, route: str, body: bytes) -> Cost:
         try:
             connection.request("POST", route, body)
             reply = connection.getresponse()
-            reply.read()
+            reply_bytes = len(reply.read())
             connection.request("GET", "/metrics")
             steps = re.findall(r"^fillplan_work_steps\w* (\d+)", connection.getresponse().read().decode(), re.MULTILINE)
         except (OSError, http.client.HTTPException):
-            return Cost(0, 0, 0, 0)
+            return Cost(0, 0, 0, 0, 0)
         kib = re.findall(r"VmHWM:\s*(\d+)", (process / "status").read_text())[0]
-        return Cost(reply.status, cpu_seconds(process) - at_start, int(kib) / 1024, int(steps[0]))
+        return Cost(reply.status, cpu_seconds(process) - at_start, int(kib) / 1024, int(steps[0]), reply_bytes)
 
 
 def main() -> None:

@@ -16,6 +16,8 @@ const UNITS: [[&str; 3]; 2] =
     [["年", "月", "日"], ["\u{1102}\u{1167}\u{11AB}", "\u{110B}\u{116F}\u{11AF}", "\u{110B}\u{1175}\u{11AF}"]];
 /// Marks between two parts. A form leaves blanks, as in "March ___5, 2031".
 const LONGEST_GAP: usize = 8;
+/// Words from a day's figure to its month, as in "21st day of March".
+const WORDS_TO_MONTH: usize = 4;
 /// Characters of a month's name.
 const LONGEST_NAME: usize = 16;
 
@@ -74,12 +76,12 @@ pub fn all(source: &Folded<'_>) -> Vec<(Date, Range<usize>)> {
         let start = Cursor { text, at: at + skipped };
         at = start.at + start.rest().bytes().take_while(u8::is_ascii_digit).count();
         let spellings = match at - start.at {
-            1 | 2 => [
-                month_first(start),
-                day_first(start),
-                in_figures(start, Order::DayFirst),
-                in_figures(start, Order::MonthFirst),
-            ],
+            // The fraction of a numeral, or a later figure of a date.
+            _ if matches!(text.as_bytes()[..start.at], [.., b'0'..=b'9', b'.']) => continue,
+            1 | 2 => {
+                let [one_order, other_order] = in_figures(start).unwrap_or_default();
+                [month_first(start), day_first(start), one_order, other_order]
+            }
             4 => [year_first(start), with_units(start), None, None],
             8 => [compact(start), None, None, None],
             _ => continue,
@@ -97,45 +99,35 @@ pub fn all(source: &Folded<'_>) -> Vec<(Date, Range<usize>)> {
 fn stands_alone(text: &str, range: Range<usize>) -> bool {
     let (before, after) = (&text.as_bytes()[..range.start], &text.as_bytes()[range.end..]);
     let ends_in_figure = text.as_bytes()[range.end - 1].is_ascii_digit();
-    let starts_in_figure = text.as_bytes()[range.start].is_ascii_digit();
-    let goes_back =
-        matches!(before, [.., b'a'..=b'z']) || starts_in_figure && matches!(before, [.., b'0'..=b'9', b'.']);
+    let goes_back = matches!(before, [.., b'a'..=b'z']);
     !(goes_back || ends_in_figure && matches!(after, [b'.', b'0'..=b'9', ..]))
 }
 
 /// "March 5th, 2031". The cursor is at the day.
 fn month_first(mut cursor: Cursor<'_>) -> Option<Spelling<'_>> {
-    let before = cursor.text[..cursor.at].strip_suffix(" the ").unwrap_or(&cursor.text[..cursor.at]);
-    let name_end = before.len() - length_of(before.chars().rev(), LONGEST_GAP, |c| !is_letter(c));
-    let start = name_end - length_of(before[..name_end].chars().rev(), LONGEST_NAME, is_name_letter);
-    let month = months::named(&before[start..name_end])?;
-    let day = cursor.day()?;
-    let gap = cursor.gap();
+    let (before, day, gap) = (&cursor.text[..cursor.at], cursor.day()?, cursor.gap());
     // In "March 5, 20 boxes" there is no year.
     let year = cursor.figure().filter(|year| year.len() == 4 || gap.ends_with(['-', '/', '\'']))?;
-    Some(Spelling { range: start..cursor.at, year, month, day })
+    let before = before.strip_suffix(" the ").unwrap_or(before);
+    let name_end = before.len() - length_of(before.chars().rev(), LONGEST_GAP, |c| !is_letter(c));
+    let start = name_end - length_of(before[..name_end].chars().rev(), LONGEST_NAME, is_name_letter);
+    Some(Spelling { range: start..cursor.at, year, month: months::named(&before[start..name_end])?, day })
 }
 
 /// "21st day of February, 2002", "30 DEC 17".
 fn day_first(mut cursor: Cursor<'_>) -> Option<Spelling<'_>> {
-    let (start, day, month) = (cursor.at, cursor.day()?, cursor.month()?);
+    let (start, day, month) = (cursor.at, cursor.figure()?, cursor.month()?);
     cursor.skip_fillers();
     let year = cursor.figure()?;
     let is_time_or_amount = year.len() == 2 && matches!(cursor.rest().as_bytes(), [b':' | b',', b'0'..=b'9', ..]);
     (!is_time_or_amount).then_some(Spelling { range: start..cursor.at, year, month, day })
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Order {
-    DayFirst,
-    MonthFirst,
-}
-
-/// "05.03.2031", "3/5/31".
-fn in_figures(mut cursor: Cursor<'_>, order: Order) -> Option<Spelling<'_>> {
+/// "05.03.2031", "3/5/31". Figures alone do not say whether the day or the month comes first.
+fn in_figures(mut cursor: Cursor<'_>) -> Option<[Option<Spelling<'_>>; 2]> {
     let (start, [first, second, year]) = (cursor.at, cursor.three_figures()?);
-    let (day, month) = if order == Order::DayFirst { (first, second) } else { (second, first) };
-    Some(Spelling { range: start..cursor.at, year, month: month_number(month)?, day })
+    let spelling = |(day, month)| Some(Spelling { range: start..cursor.at, year, month: month_number(month)?, day });
+    Some([(first, second), (second, first)].map(spelling))
 }
 
 /// "2031-03-05", "2031. március 5".
@@ -155,6 +147,8 @@ fn year_first(start: Cursor<'_>) -> Option<Spelling<'_>> {
 
 /// "2031年3月5日".
 fn with_units(start: Cursor<'_>) -> Option<Spelling<'_>> {
+    // At the latest, the year's sign is the second character after it.
+    start.rest().as_bytes().get("2031 ".len()).filter(|byte| !byte.is_ascii())?;
     UNITS.into_iter().find_map(|units| {
         let mut cursor = start;
         let [year, month, day] = units.map(|unit| {
@@ -177,8 +171,9 @@ fn month_number(figure: &str) -> Option<u8> {
     figure.parse().ok().filter(|_| figure.len() <= 2)
 }
 
+#[inline]
 fn is_name_letter(c: char) -> bool {
-    is_letter(c) && !c.is_ascii_digit()
+    if c.is_ascii() { c.is_ascii_alphabetic() } else { is_letter(c) }
 }
 
 /// The bytes of up to `most` first characters that are of a kind.
@@ -211,7 +206,11 @@ impl<'t> Cursor<'t> {
 
     /// A longer one than any date has is cut short, and is still too long.
     fn figure(&mut self) -> Option<&'t str> {
-        Some(self.take("20310305".len() + 1, |c| c.is_ascii_digit())).filter(|figure| !figure.is_empty())
+        let digits =
+            self.text.as_bytes()[self.at..].iter().take("20310305".len() + 1).take_while(|byte| byte.is_ascii_digit());
+        let figure = &self.text[self.at..self.at + digits.count()];
+        self.at += figure.len();
+        Some(figure).filter(|figure| !figure.is_empty())
     }
 
     fn figure_after(&mut self, mark: &str) -> Option<&'t str> {
@@ -249,8 +248,12 @@ impl<'t> Cursor<'t> {
         Some(day)
     }
 
+    /// Past a day's ending and the fillers.
     fn month(&mut self) -> Option<u8> {
-        self.skip_fillers();
-        months::named(self.take(LONGEST_NAME, is_name_letter))
+        let words = std::iter::repeat_with(|| {
+            self.gap();
+            self.take(LONGEST_NAME, is_name_letter)
+        });
+        months::named(words.take(WORDS_TO_MONTH).find(|word| !ORDINALS.contains(word) && !FILLERS.contains(word))?)
     }
 }

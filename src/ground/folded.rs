@@ -54,23 +54,24 @@ fn is_accent(c: char) -> bool {
 /// What words are made of. All else is a mark.
 #[inline]
 pub fn is_letter(c: char) -> bool {
-    c.is_alphanumeric() || is_accent(c)
+    if c.is_ascii() { c.is_ascii_alphanumeric() } else { c.is_alphanumeric() || is_accent(c) }
 }
 
 /// The length of the ASCII text at the start that only its case can change. Most of a source is such text.
 fn plain_length(text: &[u8]) -> usize {
-    const IS_PLAIN: [bool; 256] = {
-        let (mut table, mut byte) = ([false; 256], b' ');
-        while byte <= b'~' {
-            table[byte as usize] = !matches!(byte, b'"' | b'`' | b'&' | b'<' | b'>' | b'+' | b']');
-            byte += 1;
-        }
-        table
+    const BLOCK: usize = 16;
+    // Without branches, so that a block takes a few vector instructions. An accent or more white space may follow a byte.
+    let stays = |(&byte, &next): (&u8, &u8)| {
+        let is_special = [b'"', b'`', b'&', b'<', b'>', b'+', b']']
+            .into_iter()
+            .fold(false, |found, special| found | (byte == special));
+        (b' '..=b'~').contains(&byte) & !is_special & next.is_ascii() & ((byte > b' ') | (next > b' '))
     };
-    // An accent or more white space may follow the last one.
-    let stays =
-        |pair: &[u8]| IS_PLAIN[usize::from(pair[0])] & pair[1].is_ascii() & ((pair[0] > b' ') | (pair[1] > b' '));
-    text.windows(2).take_while(|pair| stays(pair)).count()
+    let following = text.get(1..).unwrap_or_default();
+    let blocks = text.as_chunks::<BLOCK>().0.iter().zip(following.as_chunks::<BLOCK>().0);
+    let whole = BLOCK
+        * blocks.take_while(|(bytes, next)| bytes.iter().zip(*next).fold(true, |all, pair| all & stays(pair))).count();
+    whole + text[whole..].iter().zip(&following[whole..]).take_while(|pair| stays(*pair)).count()
 }
 
 fn plain_mark(c: char) -> char {

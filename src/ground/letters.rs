@@ -5,6 +5,15 @@ use std::ops::Range;
 use super::folded::{Folded, is_letter};
 use crate::work;
 
+const IS_ASCII_LETTER: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric();
+        byte += 1;
+    }
+    table
+};
+
 pub struct Letters {
     pub text: Vec<u8>,
     /// For each byte, its offset in the folded text.
@@ -17,28 +26,25 @@ impl Letters {
     pub fn of(folded: &Folded<'_>) -> Self {
         let bytes = folded.text.as_bytes();
         work::charge(bytes.len() as u64 / 2);
-        let mut letters = Self {
-            text: Vec::with_capacity(bytes.len()),
-            offsets: Vec::with_capacity(bytes.len()),
-            starts: Vec::new(),
-        };
-        let (mut at, mut follows_mark) = (0, true);
-        while let Some(c) = folded.text[at..].chars().next() {
-            if !is_letter(c) {
-                (at, follows_mark) = (at + c.len_utf8(), true);
-                continue;
-            }
-            if follows_mark || folded.may_start_at(at) {
-                letters.starts.push(letters.text.len() as u32);
-            }
-            let ascii_run = bytes[at..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
-            let end = at + ascii_run.max(c.len_utf8());
-            work::charge(if follows_mark { 1 } else { 4 });
-            letters.text.extend_from_slice(&bytes[at..end]);
-            letters.offsets.extend(at as u32..end as u32);
-            (at, follows_mark) = (end, false);
+        // Each byte is written, and kept by counting it. That is twice as fast as a branch that no processor can predict.
+        let (mut text, mut offsets, mut starts) =
+            (vec![0; bytes.len() + 1], vec![0; bytes.len() + 1], vec![0; bytes.len() + 1]);
+        let (mut length, mut words, mut in_word, mut previous) = (0, 0, false, 0);
+        for (at, &byte) in bytes.iter().enumerate() {
+            let (is_kept, may_start) = if (byte | previous).is_ascii() {
+                (IS_ASCII_LETTER[usize::from(byte)], !in_word)
+            } else {
+                beside_wide_character(folded, at, in_word)
+            };
+            (text[length], offsets[length], starts[words]) = (byte, at as u32, length as u32);
+            words += usize::from(is_kept & may_start);
+            length += usize::from(is_kept);
+            (in_word, previous) = (is_kept, byte);
         }
-        letters
+        text.truncate(length);
+        offsets.truncate(length);
+        starts.truncate(words);
+        Self { text, offsets, starts }
     }
 
     /// Where a run of letters stands in the folded text.
@@ -52,6 +58,15 @@ impl Letters {
         let next = self.starts.partition_point(|start| (*start as usize) < range.end);
         self.starts[first] as usize..self.starts.get(next).map_or(self.text.len(), |start| *start as usize)
     }
+}
+
+/// Whether the byte at this offset is of a letter, and whether a value may start there.
+#[cold]
+fn beside_wide_character(folded: &Folded<'_>, at: usize, in_word: bool) -> (bool, bool) {
+    let Some(c) = folded.text.get(at..).and_then(|rest| rest.chars().next()) else { return (in_word, false) };
+    work::charge(4);
+    let is_kept = is_letter(c);
+    (is_kept, is_kept && (!in_word || folded.may_start_at(at)))
 }
 
 /// The same of a value.

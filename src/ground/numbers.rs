@@ -87,5 +87,5 @@ fn without_currency(text: &str) -> &str {
     let (rest, code) =
         trimmed.split_at(trimmed.len() - trimmed.bytes().rev().take(4).take_while(u8::is_ascii_alphabetic).count());
     let is_code = || PREFIXES.split(' ').any(|known| known != "x" && known.eq_ignore_ascii_case(code));
-    if !rest.ends_with(' ') && !rest.is_empty() && is_code() { rest } else { text }
+    if rest.ends_with(|c: char| !c.is_alphanumeric() && !c.is_whitespace()) && is_code() { rest } else { text }
 }

@@ -12,8 +12,12 @@ use crate::work;
 /// How many times as often one decimal mark must be shown as the other, to be the source's.
 const CLEAR_MAJORITY: usize = 4;
 
+#[inline]
 fn digit(c: char) -> Option<char> {
-    let zero = ['0', '０', '٠', '۰', '०'].into_iter().find(|&zero| (c as u32).wrapping_sub(zero as u32) < 10)?;
+    if c.is_ascii() {
+        return c.is_ascii_digit().then_some(c);
+    }
+    let zero = ['０', '٠', '۰', '०'].into_iter().find(|&zero| (c as u32).wrapping_sub(zero as u32) < 10)?;
     char::from_digit(c as u32 - zero as u32, 10)
 }
 
@@ -93,9 +97,14 @@ fn may_be_time(source: &str, span: Range<usize>) -> bool {
 }
 
 fn next_digit(source: &str, from: usize) -> Option<usize> {
-    let starts_character = |byte: u8| byte.is_ascii_digit() || byte >= 0xC0;
-    let mut starts = (from..).zip(&source.as_bytes()[from..]).filter(|(_, byte)| starts_character(**byte));
-    starts.find(|(at, _)| source[*at..].starts_with(|c| digit(c).is_some())).map(|(at, _)| at)
+    let mut at = from;
+    loop {
+        at += source.as_bytes()[at..].iter().position(|byte| matches!(byte, b'0'..=b'9' | 0xC0..))?;
+        if source[at..].starts_with(|c| digit(c).is_some()) {
+            return Some(at);
+        }
+        at += 1;
+    }
 }
 
 /// Fills `groups` with those that start at `at`, and returns their end.

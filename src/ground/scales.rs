@@ -1,6 +1,7 @@
 //! What multiplies the numeral before it: "2.5 million", "4.5 lakh", "20%", "12万".
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 pub const CURRENCY_SIGNS: [char; 5] = ['$', '€', '£', '¥', '₹'];
 
@@ -49,6 +50,16 @@ const SCALES: [(&str, i8); 28] = [
     ("crores", 7),
 ];
 
+/// Most words after a numeral are ruled out by their first letter.
+fn may_start_scale(byte: u8) -> bool {
+    static FIRST_BYTES: LazyLock<[bool; 256]> = LazyLock::new(|| {
+        std::array::from_fn(|byte| {
+            SCALES.iter().any(|(name, _)| name.as_bytes()[0].eq_ignore_ascii_case(&(byte as u8)))
+        })
+    });
+    FIRST_BYTES[usize::from(byte)]
+}
+
 /// The same in Chinese, Japanese and Korean. They multiply each other, as in 千万.
 fn ideograph(c: char) -> Option<u32> {
     match c {
@@ -69,7 +80,7 @@ pub fn with_scale(source: &str, value: &str, span: Range<usize>, offer: &mut imp
     if let Some((number, length)) = with_ideographs(value, rest) {
         return offer(&number, span.start..source.len() - rest.len() + length);
     }
-    if !rest.starts_with(|c: char| c.is_ascii_alphabetic() || matches!(c, '%' | '％')) || value.contains(['e', 'E']) {
+    if !rest.bytes().next().is_some_and(may_start_scale) || value.contains(['e', 'E']) {
         return;
     }
     let is_money = source[..span.start].ends_with(CURRENCY_SIGNS);
@@ -78,7 +89,8 @@ pub fn with_scale(source: &str, value: &str, span: Range<usize>, offer: &mut imp
             |written: &str| if name.len() == 1 { written == *name } else { written.eq_ignore_ascii_case(name) };
         // Without a currency, "5m" is rather metres.
         let is_letter_meant = rest.len() == after.len() && (*name != "m" || is_money);
-        rest.get(..name.len()).is_some_and(is_same)
+        name.as_bytes()[0].eq_ignore_ascii_case(&rest.as_bytes()[0])
+            && rest.get(..name.len()).is_some_and(is_same)
             && !rest[name.len()..].starts_with(char::is_alphanumeric)
             && (name.len() > 1 || *name == "%" || is_letter_meant)
     };

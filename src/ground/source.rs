@@ -100,9 +100,16 @@ impl<'s> Source<'s> {
 fn unit_ends(text: &str) -> Vec<usize> {
     const IDEOGRAPHIC_LEAD: u8 = "。".as_bytes()[0];
     work::scan(text.len());
-    let marks =
-        text.bytes().enumerate().filter(|(_, byte)| matches!(*byte, b'\n' | b'.' | b'!' | b'?' | IDEOGRAPHIC_LEAD));
-    marks.filter(|(at, byte)| *byte == b'\n' || ends_sentence(&text[*at..])).map(|(at, _)| at).collect()
+    let marks = memchr::memchr2_iter(b'\n', b'.', text.as_bytes()).chain(memchr::memchr3_iter(
+        b'!',
+        b'?',
+        IDEOGRAPHIC_LEAD,
+        text.as_bytes(),
+    ));
+    let mut ends: Vec<_> = marks.filter(|at| text.as_bytes()[*at] == b'\n' || ends_sentence(&text[*at..])).collect();
+    work::charge(ends.len() as u64);
+    ends.sort();
+    ends
 }
 
 /// Whether `text` starts with the mark that ends a sentence.

@@ -52,9 +52,13 @@ impl<'v> Sought<'v> {
         written
     }
 
-    /// A date is looked for as text too, since a date-time may stand there exactly.
+    /// A date-time is looked for as text too, since it may stand there exactly.
     pub fn as_text(self) -> Option<&'v str> {
-        if let Self::Text(written) | Self::Date(written) = self { Some(written) } else { None }
+        match self {
+            Self::Text(written) => Some(written),
+            Self::Date(written) => Some(written).filter(|_| written.len() > "2000-01-01".len()),
+            Self::Number(_) => None,
+        }
     }
 
     pub fn as_number(self) -> Option<NumberKey> {

@@ -9,6 +9,7 @@ use super::tokens::Quote;
 use super::{Fault, Parser, paths};
 use crate::json::first_special;
 use crate::repair::RepairKind;
+use crate::work;
 
 impl<'t> Parser<'t> {
     /// The text of the string between `start` and `end`.
@@ -26,6 +27,7 @@ impl<'t> Parser<'t> {
         let mut text = String::with_capacity(written.len());
         let (mut done, mut path_end) = (0, 0);
         while let Some(found) = memchr::memchr(b'\\', &written.as_bytes()[done..]) {
+            work::charge(3);
             let at = done + found;
             text.push_str(&written[done..at]);
             if unescaped && at >= path_end {

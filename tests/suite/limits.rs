@@ -275,3 +275,12 @@ fn a_union_of_many_references_to_one_definition() {
     assert_eq!(checked(1000)["valid"], true);
     assert_eq!(refusal(&checked(12_000)), ("invalid_schema", "too_much_work"));
 }
+
+#[test]
+fn escapes_are_paid_for() {
+    let server = Server::start(&[]);
+    server.post("/validate", &json!({"output": json!("\n".repeat(100_000)).to_string()}).to_string());
+    let metrics = server.get("/metrics").body;
+    let steps = metrics.lines().find_map(|line| line.strip_prefix("fillplan_work_steps_total ")).unwrap();
+    assert!(steps.parse::<u64>().unwrap() > 300_000, "{steps}");
+}

@@ -37,6 +37,7 @@ fn a_piece_ends_at_the_strongest_boundary_and_the_next_overlaps_it() {
     let source = format!("{}\n\nA b.\nC d e f\n{}", "x y\n".repeat(21), "x y\n".repeat(10));
     assert_eq!(cut(&source, 100), [(0, 86), (72, source.len())]);
     assert_eq!(cut("", 10), [(0, 0)]);
+    assert_eq!(cut(&"a b c\r".repeat(9), 40)[0], (0, 36));
     let row = "<tr><td>oak</td><td>2</td></tr>";
     assert!(cut(&row.repeat(40), 400).iter().all(|(start, end)| start % row.len() == 0 && end % row.len() == 0));
 }
@@ -173,6 +174,25 @@ fn a_pieces_fault_is_told_at_the_piece_and_the_wholes_at_the_value() {
     assert!(faulty["error"]["retry_prompt"].as_str().unwrap().contains("At \"/rows/0/amount\""));
     let short = join(&ledger(), "a b", &[("a", json!({"holder": "a", "rows": []}))]);
     assert_eq!(short["error"]["detail"][0]["loc"], json!(["output", "rows"]));
+}
+
+#[test]
+fn the_command_line_cuts_and_joins() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
+    let run = |line: &str| {
+        parse(str::from_utf8(&binary().current_dir(&folder).args(line.split(' ')).output().unwrap().stdout).unwrap())
+    };
+    write("schema", r#"{"type": "array", "items": {"type": "string"}}"#);
+    write("source", "\u{feff}oak\r\nelm\r\n");
+    let mut pieces = run("prepare schema --target vllm --context source --split 4")["pieces"].take();
+    (pieces[0]["output"], pieces[1]["output"]) = (json!("['oak']"), json!("['elm']"));
+    write("pieces", &pieces.to_string());
+    let reply = run("validate --pieces pieces --schema schema --context source");
+    assert_eq!(
+        (&reply["value"], &reply["grounding"][1]["start"], &reply["repairs"][1]["piece"]),
+        (&json!(["oak", "elm"]), &json!(4), &json!(1))
+    );
 }
 
 #[test]
