@@ -43,6 +43,9 @@ export async function fill<S extends Schema, Reply>(
   const taken = PROMPT.find((name) => name in settings);
   if (taken) throw new TypeError(`fillplan writes \`${taken}\` itself. Pass \`instructions\` or \`messages\`.`);
 
+  if (!Number.isInteger(concurrency) || concurrency < 1)
+    throw new RangeError("`concurrency` must be a positive integer.");
+
   const [conversation, type, replies] = [new native.Conversation(), typeOf(schema), [] as Reply[]];
   const send = async (body: Record<string, unknown>): Promise<Reply> => {
     const reply = await create(merged(withOwnTurns(body, options.messages ?? []), settings));
@@ -52,9 +55,7 @@ export async function fill<S extends Schema, Reply>(
   try {
     await conversation.start(textOf(schema), encodeMembers(members), { isBare: false, hasType: !!type });
     for (;;) {
-      await Promise.all(
-        Array.from({ length: options.split ? Math.max(concurrency, 1) : 1 }, () => sendAll(conversation, send)),
-      );
+      await Promise.all(Array.from({ length: options.split ? concurrency : 1 }, () => sendAll(conversation, send)));
       const json = await conversation.answer();
       if (json === null) continue;
       const source = options.context ?? "";

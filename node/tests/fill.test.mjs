@@ -47,6 +47,10 @@ test("the last error lists the attempts, and the client's own errors pass throug
     refused.attempts.map(({ type }) => type),
     ["no_json", "no_json"],
   );
+  await assert.rejects(
+    fill(() => "", Order, { context, split: 9, concurrency: Number.NaN }),
+    /positive integer/,
+  );
   const own = new RangeError("No credit.");
   await assert.rejects(
     fill(() => Promise.reject(own), Order, { context }),

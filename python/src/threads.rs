@@ -1,8 +1,8 @@
 //! Lets other Python threads run during long work, but never while the process forks.
 //!
 //! A child has only the thread that forked. Had another been inside the engine, a lock that it held, such as the
-//! cache's, would stay locked in the child for ever. Both counts change only by steps that the GIL orders, but for the
-//! end of work.
+//! cache's, would stay locked in the child for ever. Both counters change under the GIL, except that `DETACHED`
+//! falls without it, so `before_fork` can wait while it holds the GIL.
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;

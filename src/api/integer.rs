@@ -24,7 +24,8 @@ pub fn integer_bytes(digits: &str) -> Result<Vec<u8>, Error> {
         }
         work::charge(20 * digits.len() as u64);
         let not_digits = || Refusal::one(ErrorKind::InvalidRequest, "output", Code::NotANumber, "This is no integer.");
-        Ok(BigInt::from_biguint(sign, by_halves(digits.as_bytes()).ok_or_else(not_digits)?).to_signed_bytes_le())
+        let magnitude = digits.bytes().all(|byte| byte.is_ascii_digit()).then(|| by_halves(digits.as_bytes()));
+        Ok(BigInt::from_biguint(sign, magnitude.flatten().ok_or_else(not_digits)?).to_signed_bytes_le())
     };
     Ok(on_any_thread(digits.len(), convert)?)
 }

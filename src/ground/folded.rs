@@ -172,7 +172,7 @@ impl<'s> Folded<'s> {
             let before = &self.text[self.text.ceil_char_boundary(at.saturating_sub(LONGEST_AFFIX))..at];
             ARABIC_CLITICS.split(' ').any(|clitic| before[before.trim_end_matches(is_arabic).len()..] == *clitic)
         };
-        !self.is_inside_word(at) || self.text[at..].starts_with(is_arabic) && follows_clitic()
+        !self.splits_token(at) || self.text[at..].starts_with(is_arabic) && follows_clitic()
     }
 
     /// At the end of a word, or before Korean particles.
@@ -188,11 +188,11 @@ impl<'s> Folded<'s> {
                     .filter_map(|first| ending.strip_prefix(first))
                     .any(|rest| rest.is_empty() || is_particle(rest))
         };
-        !self.is_inside_word(at) || precedes_particles()
+        !self.splits_token(at) || precedes_particles()
     }
 
     /// Whether a match could not start or end at this offset of the folded text.
-    pub fn is_inside_word(&self, at: usize) -> bool {
+    pub fn splits_token(&self, at: usize) -> bool {
         let (before, after) = self.text.split_at(at);
         // Markdown's `_word_`.
         let is_emphasis = |marks: &str, beyond: &str, c: Option<char>| {

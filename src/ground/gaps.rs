@@ -43,12 +43,15 @@ impl<'t> Gap<'t> {
         let precedes_unit = self.before.is_some_and(char::is_numeric) && self.after.is_some_and(char::is_alphabetic);
         let needs_no_space =
             self.before.is_some_and(is_unspaced) || self.after.is_some_and(is_unspaced) || precedes_unit;
-        let both_join = self.is_inside_word("") && printed.is_inside_word(unfolded);
-        both_join || (both_part_words || needs_no_space) && self.counting_marks().eq(printed.counting_marks())
+        let both_join = self.may_join_letters("") && printed.may_join_letters(unfolded);
+        // As in "Rh- blood". In the source alone, such a dash may be a hyphen at the end of a line.
+        let lacks_sign = self.marks == "- " && !printed.marks.contains('-');
+        both_join
+            || (both_part_words || needs_no_space) && !lacks_sign && self.counting_marks().eq(printed.counting_marks())
     }
 
     /// Whether the letters on both sides may be one word.
-    fn is_inside_word(self, unfolded: &str) -> bool {
+    fn may_join_letters(self, unfolded: &str) -> bool {
         let is_between_letters =
             self.before.is_some_and(char::is_alphabetic) && self.after.is_some_and(char::is_alphabetic);
         match self.marks.trim_matches(SKIPPED) {
@@ -80,7 +83,10 @@ impl<'t> Gap<'t> {
         let starts_word = earlier.ends_with([' ', '(']) || earlier.is_empty() && self.before.is_none();
         match mark {
             // At a value's end it is a sign too, as in "HIV-".
-            '-' => leads_digit && starts_word || self.marks.len() == 1 && self.before.is_some() && self.after.is_none(),
+            '-' => {
+                leads_digit && starts_word
+                    || self.marks.trim_start() == "-" && self.before.is_some() && self.after.is_none()
+            }
             '.' => leads_digit && (starts_word || self.is_between_digits() && earlier.is_empty()),
             ',' => self.is_between_digits() && self.marks.len() == 1,
             '*' | '/' | '^' => self.is_between_digits() && self.marks.trim().len() == 1,

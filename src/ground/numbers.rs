@@ -56,12 +56,15 @@ fn in_setting(source: &str, value: &str, mut span: Range<usize>, offer: &mut imp
     }
     // "minus 5" may also be a subtraction, so both readings count.
     if let Some(rest) = before.strip_suffix("minus ") {
-        offer(&format!("-{value}"), rest.len()..span.end);
+        with_scale(source, &format!("-{value}"), rest.len()..span.end, offer);
     }
     // Parentheses may be an accountant's minus or only an aside, so both readings count.
-    let closer = after.trim_start_matches(' ').trim_start_matches(CURRENCY_SIGNS).strip_prefix(')');
-    if let Some((rest, after)) = before_currency.strip_suffix('(').zip(closer) {
-        offer(&format!("-{value}"), rest.len()..source.len() - after.len());
+    if let Some(rest) = before_currency.strip_suffix('(') {
+        with_scale(source, &format!("-{value}"), span.clone(), &mut |negative, span| {
+            let closed =
+                source[span.end..].trim_start_matches([' ', '%']).trim_start_matches(CURRENCY_SIGNS).strip_prefix(')');
+            closed.into_iter().for_each(|after| offer(negative, rest.len()..source.len() - after.len()));
+        });
     }
     // A dash that joins nothing is a minus. After a whole number it may be as in "10- or 12-inch".
     let joins_next = |rest: &&str| {

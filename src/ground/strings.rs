@@ -86,7 +86,7 @@ impl Phrase {
         let is_code = length >= SHORTEST_CODE && 5 * digits >= 3 * length;
         let is_abbreviation = length <= LONGEST_ABBREVIATION && letters().all(char::is_uppercase);
         let is_address = text.contains('@') && !text.contains(' ');
-        (!text.is_empty()).then_some(Self { id, text, words, is_code, is_abbreviation, is_address })
+        (!text.trim().is_empty()).then_some(Self { id, text, words, is_code, is_abbreviation, is_address })
     }
 
     /// Its span in the source, if it stands at `range` of the folded text, which has the same letters.
@@ -142,6 +142,11 @@ impl Phrase {
 
 /// A number in groups that another group follows is a longer one.
 fn goes_on(folded: &Folded<'_>, range: Range<usize>) -> bool {
+    if matches!(folded.text.as_bytes()[range.end..], [b'-', b'0'..=b'9', ..])
+        && folded.text[range.clone()].contains('-')
+    {
+        return true;
+    }
     let Some(rest) = folded.text[range.end..].strip_prefix(' ') else { return false };
     let group: Vec<_> = rest.chars().take_while(|c| is_letter(*c)).take(5).collect();
     folded.text[range.clone()].contains(' ')

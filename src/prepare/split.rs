@@ -51,8 +51,9 @@ pub fn cuts(source: &str, size: usize) -> Result<Vec<Cut>, Refusal> {
         let overlapping = offsets_up_to(source, end, share(OVERLAP).min(limits::OVERLAP_CHARS));
         let text_end = start + source[start..end].trim_end().len();
         let overlapping = overlapping.filter(|at| *at < text_end);
+        // A page counts as a paragraph here, so that the overlap reaches back past it.
         let next = overlapping.max_by_key(|at| boundary(source, *at).min(Boundary::Paragraph)).unwrap_or(end);
-        // To start inside a word or a line would show the model a row without its beginning.
+        // To start inside a sentence would show the model a row without its beginning. No overlap is better than that.
         let next = if boundary(source, next) < boundary(source, end).min(Boundary::Sentence) { end } else { next };
         first_code_point += source[start..next].chars().count();
         start = next;

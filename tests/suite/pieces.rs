@@ -97,6 +97,12 @@ fn to_merge_amounts_or_rows_without_a_place_is_a_guess() {
     };
     assert_eq!(each(&warnings(json!({"type": "number"}), "b 10", json!(10)), "code"), ["items_merged"]);
     assert_eq!(warnings(json!({"type": "number"}), "10 b", json!(10)), json!([]));
+    assert_eq!(each(&warnings(json!({"type": "string"}), "b 10", json!("10")), "code"), ["items_merged"]);
+    let votes = [("a", json!(["yes", "no", "yes"])), ("b", json!(["yes"]))];
+    assert!(
+        each(&join(&json!({"items": {"enum": ["yes", "no"]}}), "a b", &votes)["warnings"], "code")
+            .contains(&"items_merged")
+    );
     let decided = json!({"properties": {"side": {"enum": ["buy", "sell"]}}});
     assert!(each(&warnings(decided, "b 10", json!({"side": "buy"})), "code").contains(&"items_merged"));
 }
@@ -165,6 +171,9 @@ fn objects_are_joined_by_member_and_variants_are_not_mixed() {
     );
     assert_eq!(answers("cash")["value"]["paid"], json!({"by": "card", "who": "Ann"}));
     assert_eq!(each(&answers("cash")["warnings"], "code"), ["pieces_disagree"]);
+    let tags = [("a", "cash"), ("b", "card"), ("c", "card")].map(|(piece, tag)| (piece, json!({"paid": {"by": tag}})));
+    let voted = join(&schema, "a b c", &tags);
+    assert!(voted["value"]["paid"]["by"] == "card" && each(&voted["warnings"], "code").contains(&"pieces_disagree"));
 }
 
 #[test]

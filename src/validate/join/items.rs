@@ -12,7 +12,7 @@
 
 use std::ops::Range;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::parts::Part;
 use crate::json::Json;
@@ -38,6 +38,8 @@ struct Item<'p> {
     /// Of the values in it, the longest first. Not of those that its piece's other items have too, as a heading's.
     spans: Vec<Range<usize>>,
     has_place: bool,
+    /// It is no name or label, of which a list wants each once.
+    may_truly_repeat: bool,
     /// The last piece that gave it. A piece's own items are never one with each other.
     last_piece: usize,
 }
@@ -66,15 +68,25 @@ pub fn join<'p>(lists: &[Part<'p>], repeats: Repeats) -> List<'p> {
     for list in lists {
         let mut new: Vec<_> = list.items().map(|part| Item::new(part, repeats)).collect();
         drop_shared_spans(&mut new);
+        note_repeated_labels(&mut new);
         // The surest matches first, so that a lesser one does not take their partner.
         new.retain(|item| !kept.absorb_equal(item));
         new.retain(|item| !kept.absorb_fragment(item));
+        new.iter().for_each(|item| kept.note_clash(item));
         kept.append(new, list.piece.span.start);
     }
     List {
         items: kept.order.iter().map(|index| kept.items[*index].part.clone()).collect(),
         clashes: kept.clashes,
         guess: kept.guess.filter(|_| repeats == Repeats::AtOtherPlaces),
+    }
+}
+
+/// A piece that repeats an item which is not copied from the source, such as "yes", shows that the list is no set.
+fn note_repeated_labels(items: &mut [Item<'_>]) {
+    let mut seen = HashSet::default();
+    if !items.iter().filter(|item| item.spans.is_empty()).all(|item| seen.insert(item.part.value)) {
+        items.iter_mut().for_each(|item| item.may_truly_repeat = true);
     }
 }
 
@@ -93,7 +105,8 @@ impl<'p> Item<'p> {
         part.add_spans(&mut spans);
         spans.sort_by_key(|span| std::cmp::Reverse(span.len()));
         let has_place = part.value.is_container() && !spans.is_empty() && repeats == Repeats::AtOtherPlaces;
-        Self { last_piece: part.piece.index, part, spans, has_place }
+        let is_name = part.value.as_str().is_some_and(|text| text.contains(char::is_alphabetic));
+        Self { last_piece: part.piece.index, part, spans, has_place, may_truly_repeat: !is_name }
     }
 
     fn start(&self) -> Option<usize> {
@@ -140,10 +153,14 @@ impl<'p> Kept<'p> {
         let here = self.touching(item, |other| other.is_at_same_place(item) && other.part.value == item.part.value);
         let Some(index) = here.or_else(anywhere) else { return false };
         let is_in_overlap = || !item.spans.is_empty() && self.items[index].spans == item.spans;
-        if here.is_none() && item.part.value.as_str().is_none() && !is_in_overlap() {
+        let may_truly_repeat = item.may_truly_repeat || self.items[index].may_truly_repeat;
+        if here.is_none() && may_truly_repeat && !is_in_overlap() {
             self.guess.get_or_insert_with(|| item.part.clone());
         }
-        self.absorb(index, item, self.items[index].spans.is_empty());
+        if self.items[index].spans.is_empty() {
+            self.replace(index, item);
+        }
+        self.items[index].last_piece = item.last_piece;
         true
     }
 
@@ -154,13 +171,17 @@ impl<'p> Kept<'p> {
             other.is_at_same_place(item)
                 && (is_fragment(other.part.value, value) || is_fragment(value, other.part.value))
         };
-        if let Some(index) = self.touching(item, is_same_row) {
-            self.absorb(index, item, !is_fragment(value, self.items[index].part.value));
-            return true;
+        let Some(index) = self.touching(item, is_same_row) else { return false };
+        if !is_fragment(value, self.items[index].part.value) {
+            self.replace(index, item);
         }
+        self.items[index].last_piece = item.last_piece;
+        true
+    }
+
+    fn note_clash(&mut self, item: &Item<'p>) {
         let rival = self.touching(item, |_| true).or_else(|| self.misplaced_twin(item));
         self.clashes.extend(rival.map(|index| [self.items[index].part.clone(), item.part.clone()]));
-        false
     }
 
     /// An equal item at another place, where one of the two pieces holds both places and yet gave only one item.
@@ -171,12 +192,8 @@ impl<'p> Kept<'p> {
         (item.is_inside(&other.part.piece.span) || other.is_inside(&item.part.piece.span)).then_some(latest)
     }
 
-    fn absorb(&mut self, index: usize, item: &Item<'p>, is_better: bool) {
-        let kept = &mut self.items[index];
-        kept.last_piece = item.last_piece;
-        if is_better {
-            (kept.part, kept.spans) = (item.part.clone(), item.spans.clone());
-        }
+    fn replace(&mut self, index: usize, better: &Item<'p>) {
+        (self.items[index].part, self.items[index].spans) = (better.part.clone(), better.spans.clone());
     }
 
     /// Each piece's own order stays. Only an item in the overlap can go before one of an earlier piece.

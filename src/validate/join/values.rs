@@ -39,7 +39,9 @@ impl<'p> Joiner<'_, 'p> {
         let mut by_claim = IndexMap::<Claim<'p>, Vec<Part<'p>>>::new();
         let mixed_union = shape.filter(|shape| self.mixes_variants(shape, &telling));
         for part in telling {
-            let variant = mixed_union.map(|union| self.walker.shape_of(union, part.value));
+            // A variant is known by its tag. Without one it is judged by its members, but only if they cannot be of one.
+            let by_members = || mixed_union.map(|union| self.walker.shape_of(union, part.value));
+            let variant = shape.and_then(|shape| self.tagged(shape, part.value)).or_else(by_members);
             by_claim.entry(self.claim(shape, variant, part.value)).or_default().push(part);
         }
         by_claim.sort_by_cached_key(|_, parts| Reverse((parts.iter().any(|part| part.span().is_some()), parts.len())));
@@ -62,16 +64,16 @@ impl<'p> Joiner<'_, 'p> {
         shape.map(|shape| self.walker.shape_of(shape, value))
     }
 
-    /// Null, blank text, an empty list and a constant are what a model writes where its piece states nothing.
+    /// Null, blank text, an empty list and a constant that is no tag are what a model writes where its piece states nothing.
     fn tells_something(&self, shape: Option<&'p Shape<'p>>, value: &Json<'_>) -> bool {
         work::charge(2);
         match value {
             Json::Null => false,
             Json::String(text) => !text.trim().is_empty(),
             Json::Array(items) => !items.is_empty(),
+            Json::Object(_) if shape.is_some_and(|shape| self.tagged(shape, value).is_some()) => true,
             Json::Object(members) => members.iter().any(|(name, member)| {
-                let slot = shape
-                    .and_then(|shape| self.walker.member(self.tagged(shape, value).unwrap_or(shape), name).shape());
+                let slot = shape.and_then(|shape| self.walker.member(shape, name).shape());
                 slot.is_none_or(|slot| slot.constant().is_none()) && self.tells_something(slot, member)
             }),
             Json::Bool(_) | Json::Number(_) => true,
@@ -104,12 +106,7 @@ impl<'p> Joiner<'_, 'p> {
         let is_tuple = || matches!(self.shape_of(shape, value).map(|shape| &shape.kind), Some(Kind::Array(array)) if !array.prefix.is_empty());
         match value {
             Json::Array(_) if !is_tuple() => Claim::List,
-            Json::Object(_) => Claim::Object(
-                shape
-                    .and_then(|shape| self.tagged(shape, value))
-                    .or(variant)
-                    .map(|variant| std::ptr::from_ref(variant).addr()),
-            ),
+            Json::Object(_) => Claim::Object(variant.map(|variant| std::ptr::from_ref(variant).addr())),
             _ => Claim::Value(value),
         }
     }
