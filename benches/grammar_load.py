@@ -1,6 +1,6 @@
 """Times how long llguidance takes to load /prepare's grammar of spans, by the size of the source.
 
-Needs the packages fillplan and llguidance. The prose is this manual's; figures make the most rules for a source's size.
+Needs fillplan and the packages of requirements.txt. The prose is this manual's; figures make the most rules for a source's size.
 """
 
 import re
