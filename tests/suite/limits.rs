@@ -255,8 +255,9 @@ fn a_run_of_quotes_is_refused_before_the_search_fills_the_memory() {
 
 #[test]
 fn tables_that_grow_with_two_counts() {
-    let branch =
-        |n: usize| if n % 2 == 0 { json!({"properties": {"t": {"const": n}}}) } else { json!({"required": ["x"]}) };
+    let branch = |n: usize| {
+        if n.is_multiple_of(2) { json!({"properties": {"t": {"const": n}}}) } else { json!({"required": ["x"]}) }
+    };
     let named = |count: usize| Value::from_iter((0..count).map(|n| (format!("p{n}"), json!(true))));
     for schema in [
         json!({"anyOf": (0..15_000).map(branch).collect::<Vec<_>>()}),
