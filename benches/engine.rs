@@ -98,7 +98,7 @@ fn ground(criterion: &mut Criterion) {
     for (name, present) in [("found", true), ("missing", false)] {
         for (size, row_count) in [("100KB", 34), ("1MB", 334), ("7MB", 2338)] {
             let request = grounding(row_count, present).to_string();
-            assert_eq!(engine.validate(request.as_bytes()).json().contains("\"start\""), present);
+            assert_eq!(engine.validate(request.as_bytes()).json().contains("\"normalized\""), present);
             group.bench_function(format!("{name}/{size}"), |bencher| {
                 bencher.iter(|| succeeded(engine.validate(request.as_bytes())));
             });
