@@ -75,10 +75,11 @@ thread_local! {
 
 /// Hands the value to a call of the crate, at these prices.
 pub fn run<'a, T>(value: &'a Json<'a>, prices: &Prices, call: impl FnOnce(Node<'a>) -> T) -> T {
-    RATES.set(prices.rates);
-    NAME_PATTERNS.set(prices.name_patterns.clone());
+    // A format that we check for the crate is a call inside its call.
+    let enclosing = (RATES.replace(prices.rates), NAME_PATTERNS.replace(prices.name_patterns.clone()));
     let outcome = call(Node(value));
-    NAME_PATTERNS.set(None);
+    RATES.set(enclosing.0);
+    NAME_PATTERNS.set(enclosing.1);
     outcome
 }
 
@@ -228,16 +229,21 @@ pub struct Each<'a, T>(std::slice::Iter<'a, T>);
 impl<'a> Iterator for Each<'a, Member<'a>> {
     type Item = (&'a str, Node<'a>);
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         let (name, value) = self.0.next()?;
         let rates = RATES.get();
         if rates.has_name_patterns {
-            NAME_PATTERNS.with_borrow(|all| all.iter().flat_map(|all| all.iter()).for_each(|one| one.pay_for(name)));
+            pay_for_patterns(name);
         }
         charge(1 + rates.look + name.len() as u64 / 16);
         Some((name, Node(value)))
     }
+}
+
+#[cold]
+fn pay_for_patterns(name: &str) {
+    NAME_PATTERNS.with_borrow(|all| all.iter().flat_map(|all| all.iter()).for_each(|one| one.pay_for(name)));
 }
 
 impl<'a> Iterator for Each<'a, Json<'a>> {
@@ -300,5 +306,21 @@ impl JsonNumber for Number<'_> {
 
     fn is_integer(&self) -> bool {
         is_written_as_integer(self.0) || Decimal::new(self.0).is_integer()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn prices_hold_after_a_call_inside_a_call() {
+        let dear = Prices::default().with(99, Vec::new());
+        let look_after_inner_call = |_| {
+            run(&Json::Null, &Prices::default(), |_| {});
+            look();
+            work::spent()
+        };
+        assert_eq!(work::in_full(|| run(&Json::Null, &dear, look_after_inner_call)).unwrap(), 100);
     }
 }
