@@ -1,11 +1,11 @@
 //! The kinds of change that /validate may make, and the record of those it made.
 
-use strum::{EnumIter, IntoStaticStr};
+use strum::{EnumCount, EnumIter, IntoStaticStr};
 
 use crate::problem::Position;
 
 /// Callers match on these names: add, never rename. `docs/recovery.md` shows each one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr, EnumIter)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr, EnumCount, EnumIter)]
 #[strum(serialize_all = "snake_case")]
 pub enum RepairKind {
     // Finding.

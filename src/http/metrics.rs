@@ -1,5 +1,6 @@
 //! Prometheus metrics. Every label comes from a fixed set, never from a request's text.
 
+use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 
 pub use prometheus_client::encoding::prometheus_text::CONTENT_TYPE;
@@ -9,6 +10,7 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
+use strum::EnumCount;
 
 use crate::api::CacheStats;
 use crate::repair::RepairKind;
@@ -21,6 +23,8 @@ pub struct Metrics {
     requests: Family<Labels<2>, Counter>,
     durations: Family<Labels<1>, Histogram>,
     repairs: Family<Labels<1>, Counter>,
+    /// The counters of `repairs` by kind, which spares each repair a lock and a hash.
+    repair_counters: [OnceLock<Counter>; RepairKind::COUNT],
     cache_hits: Counter,
     cache_misses: Counter,
     steps: Counter,
@@ -37,6 +41,7 @@ impl Metrics {
             requests: Family::default(),
             durations: Family::new_with_constructor(|| Histogram::new(exponential_buckets(25e-6, 4.0, 10))),
             repairs: Family::default(),
+            repair_counters: [const { OnceLock::new() }; _],
             cache_hits: Counter::default(),
             cache_misses: Counter::default(),
             steps: Counter::default(),
@@ -65,7 +70,9 @@ impl Metrics {
     }
 
     pub fn count_repair(&self, kind: RepairKind) {
-        self.repairs.get_or_create(&[("kind", kind.into())]).inc();
+        self.repair_counters[kind as usize]
+            .get_or_init(|| self.repairs.get_or_create_owned(&[("kind", kind.into())]))
+            .inc();
     }
 
     pub fn text(&self, cache: &CacheStats) -> String {

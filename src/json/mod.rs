@@ -1,6 +1,7 @@
 //! A JSON value that borrows from its text and keeps key order and the digits of numbers.
 
 mod number;
+mod special;
 mod write;
 
 use std::borrow::Cow;
@@ -10,7 +11,8 @@ pub use number::{
     Decimal, compare_numbers, is_multiple, is_number, is_plain_number, is_written_as_integer, number_length,
     python_number,
 };
-pub use write::{ObjectWriter, Style, first_special, write_list, write_string};
+pub use special::{BLOCK, first_special, plain_run};
+pub use write::{ObjectWriter, Style, write_list, write_string};
 
 use crate::work;
 

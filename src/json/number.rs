@@ -76,20 +76,23 @@ pub fn compare_numbers(a: &str, b: &str) -> Ordering {
     if a == b {
         return Ordering::Equal;
     }
-    if let Some((a, b)) = whole_digits(a).zip(whole_digits(b)).filter(|(a, b)| a != b) {
-        return a.len().cmp(&b.len()).then_with(|| a.iter().cmp(b));
+    if let Some((a, b)) = whole_part(a).zip(whole_part(b)).filter(|(a, b)| a != b) {
+        return a.cmp(&b);
     }
     // Rounding keeps order, so only numbers that round to the same float need their digits compared.
     let rounded = a.parse::<f64>().ok().partial_cmp(&b.parse().ok());
     rounded.filter(|order| order.is_ne()).unwrap_or_else(|| Decimal::new(a).cmp(&Decimal::new(b)))
 }
 
-/// The digits before the point, without leading zeros, of a number that has no sign and no exponent.
+/// What stands before the point in a number of usual size that has no sign and no exponent.
 #[inline]
-fn whole_digits(number: &str) -> Option<&[u8]> {
-    let digits = &number.as_bytes()[number.bytes().take_while(|byte| *byte == b'0').count()..];
-    let (whole, rest) = digits.split_at(digits.iter().take_while(|byte| byte.is_ascii_digit()).count());
-    rest.iter().all(|byte| matches!(byte, b'.' | b'0'..=b'9')).then_some(whole)
+fn whole_part(number: &str) -> Option<u64> {
+    let (mut bytes, mut whole) = (number.bytes(), 0u64);
+    for byte in bytes.by_ref().take_while(|byte| *byte != b'.') {
+        let digit = char::from(byte).to_digit(10)?;
+        whole = whole.checked_mul(10)?.checked_add(digit.into())?;
+    }
+    bytes.all(|byte| byte.is_ascii_digit()).then_some(whole)
 }
 
 /// Whether `number` is a whole multiple of `step`, exactly.
@@ -172,7 +175,8 @@ mod tests {
 
     #[test]
     fn numbers_are_ordered_past_the_precision_and_range_of_floats() {
-        let ascending = "-1e400 -2 -1e-400 0 1e-400 0.1 0.10000000000000000001 20e-1 9.99 10 10.5 19 0.2e3 1e400 2e400";
+        let ascending = "-1e400 -2 -1e-400 0 1e-400 0.1 0.10000000000000000001 20e-1 9.99 10 10.5 19 0.2e3 \
+            18446744073709551615 18446744073709551615.5 18446744073709551616 1e400 2e400";
         let ascending: Vec<_> = ascending.split(' ').collect();
         for (i, a) in ascending.iter().enumerate() {
             for (j, b) in ascending.iter().enumerate() {

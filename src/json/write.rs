@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Write};
 
+use super::special::{first_special, needs_escapes};
 use super::{Decimal, Json, python_number};
 use crate::work;
 
@@ -119,33 +120,6 @@ pub fn write_list<T>(out: &mut String, items: impl IntoIterator<Item = T>, write
     enclose(out, ['[', ']'], Style::Compact, items, write);
 }
 
-/// The offset of the first `quote`, backslash or control character. Tests eight bytes at a time.
-#[inline(always)]
-pub fn first_special(bytes: &[u8], quote: u8) -> Option<usize> {
-    const ONES: u64 = u64::from_le_bytes([1; 8]);
-    let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word & (ONES << 7);
-    let (words, tail) = bytes.as_chunks();
-    for (index, word) in words.iter().map(|word| u64::from_le_bytes(*word)).enumerate() {
-        let equal = |byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
-        let found = below(word, b' ') | equal(quote) | equal(b'\\');
-        if found != 0 {
-            return Some(8 * index + found.trailing_zeros() as usize / 8);
-        }
-    }
-    tail.iter().position(|&byte| byte < b' ' || byte == quote || byte == b'\\').map(|at| 8 * words.len() + at)
-}
-
-/// Most strings are short, so the bytes past the last whole word are tested as one overlapping word.
-#[inline]
-fn needs_escapes(bytes: &[u8]) -> bool {
-    let has_special = |bytes: &[u8]| first_special(bytes, b'"').is_some();
-    match (bytes.last_chunk::<8>(), bytes.first_chunk::<4>().zip(bytes.last_chunk::<4>())) {
-        (Some(last), _) => has_special(&bytes[..bytes.len() / 8 * 8]) || has_special(last),
-        (None, Some((first, last))) => has_special([*first, *last].as_flattened()),
-        (None, None) => has_special(bytes),
-    }
-}
-
 #[inline]
 pub fn write_string(out: &mut String, text: &str) {
     out.push('"');
@@ -239,7 +213,7 @@ mod tests {
     #[test]
     fn a_character_is_escaped_wherever_it_stands() {
         for special in ['"', '\\', '\n', '\u{1f}', 'é'] {
-            for (before, after) in (0..20).flat_map(|before| (0..20).map(move |after| (before, after))) {
+            for (before, after) in (0..40).flat_map(|before| (0..40).map(move |after| (before, after))) {
                 let text = format!("{}{special}{}", "a".repeat(before), "a".repeat(after));
                 assert_eq!(Json::from(text.as_str()).to_string(), serde_json::to_string(&text).unwrap());
             }

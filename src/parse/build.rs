@@ -23,7 +23,9 @@ impl<'t> Parser<'t> {
     /// Reads the container that has just been opened.
     #[inline(always)]
     fn contents(&mut self, open: Open) -> Result<Json<'t>, Fault> {
-        self.members.reserve(USUAL_MEMBERS);
+        if self.members.capacity() == 0 {
+            self.members.reserve(USUAL_MEMBERS);
+        }
         let mut count = 0;
         while self.has_next(&open, count)? {
             match open.bracket {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::tokens::{self, Bracket};
+use super::tokens::{self, Bracket, Quote};
 use super::{Ending, Fault, Open, Parser, lookahead};
 use crate::limits;
 use crate::repair::RepairKind;
@@ -40,10 +40,13 @@ impl<'t> Parser<'t> {
     /// Reads a key and its colon.
     #[inline(always)]
     pub(super) fn member_name(&mut self) -> Result<Cow<'t, str>, Fault> {
-        let quoted = tokens::quote(self.rest());
-        let name = match quoted {
-            Some(quote) => self.key(quote)?,
-            None => self.bare_key()?,
+        let (name, is_quoted) = match self.peek() {
+            Some(b'"') => (self.key(Quote::Double)?, true),
+            Some(b'\'') => (self.key(Quote::Single)?, true),
+            _ => match tokens::quote(self.rest()) {
+                Some(quote) => (self.any_key(quote)?, true),
+                None => (self.bare_key()?, false),
+            },
         };
         if self.peek() == Some(b':') {
             self.at += 1;
@@ -53,7 +56,7 @@ impl<'t> Parser<'t> {
             self.punctuation(width)?;
         }
         // Prose and code have `{word: ...` too, so a bare key counts only with its value.
-        self.evidently_json |= quoted.is_some();
+        self.evidently_json |= is_quoted;
         Ok(name)
     }
 
@@ -77,17 +80,19 @@ impl<'t> Parser<'t> {
     /// Steps over what stands after `count` entries: to the next entry, or past the closing bracket.
     #[inline(always)]
     pub(super) fn has_next(&mut self, open: &Open, count: usize) -> Result<bool, Fault> {
-        let rest = &self.text.as_bytes()[self.at..];
-        let has_comma = count > 0 && rest.first() == Some(&b',');
-        let start = usize::from(has_comma);
-        let next = start + rest[start..].iter().take_while(|byte| matches!(byte, b' ' | b'\n')).count();
-        match (rest.get(next), open.bracket) {
+        let bytes = self.text.as_bytes();
+        let has_comma = count > 0 && bytes.get(self.at) == Some(&b',');
+        let mut next = self.at + usize::from(has_comma);
+        while let Some(b' ' | b'\n') = bytes.get(next) {
+            next += 1;
+        }
+        match (bytes.get(next), open.bracket) {
             (Some(b'"' | b'\'' | b'{' | b'0'..=b'9'), _) if has_comma || count == 0 => {
-                self.at += next;
+                self.at = next;
                 Ok(true)
             }
             (Some(b'}'), Bracket::Curly) | (Some(b']'), Bracket::Square) if !has_comma && !open.doubled => {
-                self.at += next + 1;
+                self.at = next + 1;
                 Ok(false)
             }
             _ => self.has_next_with_care(open, count),

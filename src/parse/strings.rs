@@ -32,7 +32,7 @@ impl<'t> Parser<'t> {
     }
 
     #[inline(never)]
-    fn any_key(&mut self, quote: Quote) -> Result<Cow<'t, str>, Fault> {
+    pub(super) fn any_key(&mut self, quote: Quote) -> Result<Cow<'t, str>, Fault> {
         let start = self.open_quote(quote)?;
         let end = quote.find(self.text, start);
         let written = &self.text[start..end.unwrap_or(self.text.len())];

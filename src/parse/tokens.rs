@@ -103,12 +103,12 @@ pub fn quote(text: &str) -> Option<Quote> {
     }
 }
 
-/// The text of a string in ASCII quotes that needs no decoding, as most do.
+/// The text of the string that `text` opens with `quote`, if that is in ASCII and the text needs no decoding, as most do.
 #[inline(always)]
 pub fn plain_string(text: &str, quote: Quote) -> Option<&str> {
-    let inside = text.as_bytes().strip_prefix(&[quote.lead()]).filter(|_| quote.width() == 1)?;
-    let length = first_special(inside, quote.lead())?;
-    text.get(1..=length).filter(|_| inside[length] == quote.lead())
+    let inside = text.get(1..)?;
+    let length = first_special(inside.as_bytes(), quote.lead())?;
+    if inside.as_bytes()[length] == quote.lead() { Some(&inside[..length]) } else { None }
 }
 
 #[inline]

@@ -111,11 +111,8 @@ fn fence(text: &str) -> (Markup, usize) {
     let labelled =
         word.starts_with(|c: char| c.is_ascii_alphabetic()) && ends_line || word.eq_ignore_ascii_case("json");
     let language =
-        if announces_answer(word) || is_one_of(word, &PLAIN_LABELS) { Language::Data } else { Language::Code };
-    (
-        Markup::Fence(labelled.then_some(language)),
-        text.len() - if labelled { after_label.len() } else { after_marks.len() },
-    )
+        || if is_one_of(word, &PLAIN_LABELS) || announces_answer(word) { Language::Data } else { Language::Code };
+    (Markup::Fence(labelled.then(language)), text.len() - if labelled { after_label.len() } else { after_marks.len() })
 }
 
 /// The length of an opening fence, with the closing one before it if there is one.

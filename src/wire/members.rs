@@ -46,7 +46,7 @@ impl<'b> Members<'b> {
         if body.len() > limits::BODY_BYTES {
             return Err(Refusal::too_large());
         }
-        let text = str::from_utf8(body).map_err(|error| {
+        let text = simdutf8::compat::from_utf8(body).map_err(|error| {
             let valid = String::from_utf8_lossy(&body[..error.valid_up_to()]);
             not_json(
                 "the request is not UTF-8. Save or send it as UTF-8; gzip needs the header Content-Encoding."

@@ -7,11 +7,10 @@ use std::collections::VecDeque;
 
 use serde_json::value::RawValue;
 
-use crate::json::first_special;
+use crate::json::{BLOCK, first_special, plain_run};
 use crate::limits;
 
 const RECENT_SCHEMAS: usize = 16;
-const WORD: usize = 8;
 
 #[derive(Clone)]
 pub struct Member<'b> {
@@ -80,35 +79,36 @@ fn string(text: &str) -> Option<(Cow<'_, str>, usize)> {
     if inside.as_bytes()[plain] == b'"' {
         return Some((inside[..plain].into(), plain + 2));
     }
-    let mut decoded = vec![0; (inside.len() + WORD).min(2 * limits::KIB)];
+    let mut decoded = vec![0; (inside.len() + BLOCK).min(2 * limits::KIB)];
     let (mut rest, mut filled) = (inside.as_bytes(), 0);
     loop {
-        if filled + WORD >= decoded.len() {
+        let Some(room) = decoded[filled..].first_chunk_mut::<BLOCK>() else {
             decoded.resize(2 * decoded.len(), 0);
-        }
-        // A model's JSON has an escape every few bytes. To copy a whole word and keep a part of it
+            continue;
+        };
+        // A model's JSON has an escape every few bytes. To copy a whole block and keep a part of it
         // is several times quicker than to copy each short run.
         let mut run = 0;
-        if let Some(word) = rest.first_chunk::<WORD>() {
-            decoded[filled..filled + WORD].copy_from_slice(word);
-            run = first_special(word, b'"').unwrap_or(WORD);
-            (rest, filled) = (&rest[run..], filled + run);
+        if let Some(block) = rest.first_chunk() {
+            *room = *block;
+            run = plain_run(*block, b'"');
         }
-        if run == WORD {
+        if run == BLOCK {
+            (rest, filled) = (&rest[BLOCK..], filled + BLOCK);
             continue;
         }
-        (decoded[filled], rest) = match rest {
-            [b'\\', byte @ (b'"' | b'\\' | b'/'), rest @ ..] => (*byte, rest),
+        (room[run], rest) = match &rest[run..] {
+            rest if rest.starts_with(br#"\""#) => (b'"', &rest[2..]),
             [b'\\', b'n', rest @ ..] => (b'\n', rest),
+            [b'\\', byte @ (b'\\' | b'/'), rest @ ..] => (*byte, rest),
             [b'"', rest @ ..] => {
-                decoded.truncate(filled);
-                decoded.shrink_to(2 * filled);
-                return Some((String::from_utf8(decoded).ok()?.into(), text.len() - rest.len()));
+                let decoded = simdutf8::basic::from_utf8(&decoded[..filled + run]).ok()?;
+                return Some((decoded.to_owned().into(), text.len() - rest.len()));
             }
             [] | [..0x20 | b'\\', ..] => return any_string(text),
             [byte, rest @ ..] => (*byte, rest),
         };
-        filled += 1;
+        filled += run + 1;
     }
 }
 
