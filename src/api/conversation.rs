@@ -7,7 +7,7 @@ use super::{Error, Output, Schema, on_any_thread};
 use crate::ground::Grounding;
 use crate::limits;
 use crate::prepare::{Cut, Preparation, Prepared, Retry};
-use crate::problem::{Code, ErrorKind, Loc, Problem, Problems, Refusal};
+use crate::problem::{Code, Loc, Problem, Problems, Refusal};
 use crate::validate::{Answer, Givers, PieceAnswer, Validation, Wanted};
 
 /// Has a model fill a schema, and asks again while that can help. It sends nothing itself: it gives the next
@@ -56,6 +56,8 @@ struct Thread {
     cut: Option<Cut>,
     /// Each refused answer, and what the model was told of it.
     turns: Vec<Retry>,
+    /// The body of its next request, if that is made already.
+    ready: Option<String>,
     refusals: Vec<Error>,
     /// Its last request asked for log-probabilities.
     has_logprobs: bool,
@@ -114,7 +116,8 @@ impl Conversation {
             answer: None,
             givers: Givers::default(),
         };
-        conversation.warnings = conversation.prepare(&conversation.threads[0])?.warnings;
+        // Made now, so that a caller learns of its faults and warnings before it sends anything.
+        conversation.threads[0].ready = Some(conversation.prepare(0)?);
         Ok(conversation)
     }
 
@@ -131,8 +134,7 @@ impl Conversation {
     /// A request to send now, if there is one. Each is given once.
     pub fn next_request(&mut self) -> Result<Option<Request>, Error> {
         let Some(id) = self.unsent.pop_front() else { return Ok(None) };
-        let Prepared { body, warnings, .. } = self.prepare(&self.threads[id])?;
-        self.warnings.extend_with_new(warnings.into_vec());
+        let body = self.threads[id].ready.take().map_or_else(|| self.prepare(id), Ok)?;
         self.threads[id].has_logprobs = self.asked.asks_for_logprobs();
         Ok(Some(Request { id, body }))
     }
@@ -141,21 +143,13 @@ impl Conversation {
     pub fn receive<'t>(&mut self, id: usize, reply: impl Into<Output<'t>>) -> Result<(), Error> {
         let (reply, source) = (reply.into(), self.asked.context.as_deref().unwrap_or_default());
         let Some(thread) = self.threads.get_mut(id) else {
-            return Err(Refusal::one(
-                ErrorKind::InvalidRequest,
-                Loc::default(),
-                Code::InvalidMember,
-                "No request has this id.",
-            )
-            .into());
+            return Err(Refusal::invalid_request(Loc::default(), Code::InvalidMember, "No request has this id.").into());
         };
         let outcome = match &thread.cut {
             None => self.schema.validate(reply, &self.options).map(|answer| self.answer = Some(answer.into_owned())),
             Some(cut) => {
                 let options = self.options.for_pieces();
-                let read = || {
-                    self.schema.answer_to_piece(source, cut, reply, &options).map_err(|refusal| refusal.in_piece(id))
-                };
+                let read = || self.schema.answer_to_piece(id, source, cut, reply, &options);
                 self.schema.run(reply.bytes() + cut.bytes.len(), read).map(|answer| thread.answer = Some(answer))
             }
         };
@@ -222,7 +216,7 @@ impl Conversation {
     }
 
     fn retry(&mut self, id: usize, error: Error) -> Result<(), Error> {
-        let Thread { turns, refusals, .. } = &mut self.threads[id];
+        let Thread { turns, ready, refusals, .. } = &mut self.threads[id];
         let Some(prompt) = error.retry_prompt().filter(|_| refusals.len() < self.retries) else {
             refusals.push(error.clone());
             return Err(Error { attempts: std::mem::take(refusals), ..error });
@@ -230,15 +224,21 @@ impl Conversation {
         // Providers refuse an empty turn.
         let answer = error.raw_text().filter(|text| !text.trim().is_empty()).unwrap_or("(no answer)");
         turns.push(Retry { answer: answer.to_owned(), prompt });
+        *ready = None;
         refusals.push(error);
         self.unsent.push_front(id);
         Ok(())
     }
 
-    fn prepare(&self, Thread { cut, turns, .. }: &Thread) -> Result<Prepared, Error> {
+    /// The body of a thread's next request. Its warnings become the conversation's.
+    fn prepare(&mut self, id: usize) -> Result<String, Error> {
+        let Thread { cut, turns, .. } = &self.threads[id];
         let whole = self.asked.context.as_deref();
         let source = whole.zip(cut.as_ref()).map(|(whole, cut)| &whole[cut.bytes.clone()]).or(whole);
         let bytes = self.asked.bytes() - whole.map_or(0, str::len) + source.map_or(0, str::len);
-        self.schema.run(bytes, || usable(&self.schema.adapted_for(&self.asked))?.request(&self.asked, source, turns))
+        let request = || usable(&self.schema.adapted_for(&self.asked))?.request(&self.asked, source, turns);
+        let Prepared { body, warnings, .. } = self.schema.run(bytes, request)?;
+        self.warnings.extend_with_new(warnings.into_vec());
+        Ok(body)
     }
 }

@@ -23,7 +23,7 @@ pub fn integer_bytes(digits: &str) -> Result<Vec<u8>, Error> {
             return Err(Refusal::one(ErrorKind::LimitExceeded, "output", Code::NumberTooLarge, msg));
         }
         work::charge(20 * digits.len() as u64);
-        let not_digits = || Refusal::one(ErrorKind::InvalidRequest, "output", Code::NotANumber, "This is no integer.");
+        let not_digits = || Refusal::invalid_request("output", Code::NotANumber, "This is no integer.");
         let magnitude = digits.bytes().all(|byte| byte.is_ascii_digit()).then(|| by_halves(digits.as_bytes()));
         Ok(BigInt::from_biguint(sign, magnitude.flatten().ok_or_else(not_digits)?).to_signed_bytes_le())
     };

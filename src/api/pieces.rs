@@ -10,7 +10,7 @@ use super::schema::About;
 use super::{Output, Schema};
 use crate::plan::Extent;
 use crate::prepare::{Cut, Use};
-use crate::problem::{Code, ErrorKind, Loc, Refusal};
+use crate::problem::{Code, Loc, Refusal};
 use crate::providers::FinishReason;
 use crate::validate::{Answer, Decimals, Givers, LastWord, Pick, PieceAnswer, Validation};
 use crate::{limits, work};
@@ -30,21 +30,17 @@ struct Given<'t> {
     _request: Option<serde::de::IgnoredAny>,
 }
 
-fn invalid(loc: impl Into<Loc>, code: Code, msg: impl Into<String>) -> Refusal {
-    Refusal::one(ErrorKind::InvalidRequest, loc, code, msg)
-}
-
 impl Schema {
     pub(super) fn answer_in_pieces(&self, json: &str, options: &Validation<'_>) -> Result<Answer<'static>, Refusal> {
         let Some(source) = options.context.as_deref() else {
-            return Err(invalid(
+            return Err(Refusal::invalid_request(
                 "context",
                 Code::MissingMember,
                 "\"pieces\" need the whole source text as \"context\".",
             ));
         };
         if options.pick == Pick::All {
-            return Err(invalid(
+            return Err(Refusal::invalid_request(
                 "pick",
                 Code::ConflictingMembers,
                 "Tool calls cannot be joined. Send \"pieces\" or \"pick\": \"all\", not both.",
@@ -60,13 +56,11 @@ impl Schema {
                 (None, Some(response)) => Output::Response(response.get()),
                 _ => {
                     let msg = "A piece has the model's text as \"output\" or the provider's reply as \"response\": one of the two.";
-                    return Err(invalid(Loc::default().in_piece(index), Code::InvalidMember, msg));
+                    return Err(Refusal::invalid_request(Loc::default().in_piece(index), Code::InvalidMember, msg));
                 }
             };
             of_piece.finish_reason = piece.finish_reason.as_deref().map(FinishReason::named).or(options.finish_reason);
-            answers.push(
-                schema.answer_to_piece(source, cut, output, &of_piece).map_err(|refusal| refusal.in_piece(index))?,
-            );
+            answers.push(schema.answer_to_piece(index, source, cut, output, &of_piece)?);
         }
         self.join(&answers.iter().collect::<Vec<_>>(), options, &mut Givers::default())
     }
@@ -74,13 +68,15 @@ impl Schema {
     /// `options` are from [`Validation::for_pieces`].
     pub(super) fn answer_to_piece(
         &self,
+        index: usize,
         source: &str,
         cut: &Cut,
         output: Output<'_>,
         options: &Validation<'_>,
     ) -> Result<PieceAnswer, Refusal> {
         work::charge(500);
-        let answer = self.answer_about(Some(&source[cut.bytes.clone()]), Extent::Piece, output, options)?;
+        let answer = self.answer_about(Some(&source[cut.bytes.clone()]), Extent::Piece, output, options);
+        let answer = answer.map_err(|refusal| refusal.in_piece(index))?;
         Ok(PieceAnswer { span: cut.code_points.clone(), answer: answer.into_owned() })
     }
 
@@ -110,14 +106,14 @@ fn read(json: &str) -> Result<Vec<Given<'_>>, Refusal> {
     work::scan(2 * json.len());
     let items: Vec<&RawValue> = serde_json::from_str(json).unwrap_or_default();
     if items.is_empty() {
-        return Err(invalid(
+        return Err(Refusal::invalid_request(
             "pieces",
             Code::InvalidMember,
             format!("\"pieces\" must be an array of one or more {FORM}."),
         ));
     }
     if items.len() > limits::PIECES {
-        return Err(invalid(
+        return Err(Refusal::invalid_request(
             "pieces",
             Code::TooManyPieces,
             format!("A source is limited to {} pieces.", limits::PIECES),
@@ -131,7 +127,11 @@ fn read(json: &str) -> Result<Vec<Given<'_>>, Refusal> {
             _ => "it is no object".to_owned(),
         };
         let cause = cause.split(" at line ").next().unwrap_or_default().escape_debug();
-        Err(invalid(Loc::default().in_piece(index), Code::InvalidMember, format!("A piece must be {FORM}: {cause}.")))
+        Err(Refusal::invalid_request(
+            Loc::default().in_piece(index),
+            Code::InvalidMember,
+            format!("A piece must be {FORM}: {cause}."),
+        ))
     };
     items.into_iter().enumerate().map(read_item).collect()
 }
@@ -155,7 +155,7 @@ fn locate(pieces: &[Given<'_>], source: &str) -> Result<Vec<Cut>, Refusal> {
                 "\"start\" and \"end\" must be a range of the {} code points of \"context\".",
                 source.chars().count()
             );
-            invalid(Loc::default().in_piece(index), Code::InvalidMember, msg)
+            Refusal::invalid_request(Loc::default().in_piece(index), Code::InvalidMember, msg)
         };
         Ok(Cut { bytes: range(piece).ok_or_else(outside)?, code_points: piece.start..piece.end })
     };

@@ -12,6 +12,7 @@ use crate::ground::Source;
 use crate::plan::{Extent, Profile};
 use crate::prepare::{Adapted, Preparation, Prepared, Target, Use};
 use crate::problem::{Code, ErrorKind, Problem, Refusal};
+use crate::providers::Completion;
 use crate::schema::Formats;
 use crate::validate::{Against, Answer, Grounder, Judge, Pick, Validation};
 use crate::{ground, limits, parse, providers, work};
@@ -148,17 +149,27 @@ impl Schema {
         options: &Validation<'_>,
     ) -> Result<Answer<'t>, Refusal> {
         work::foresee(source.map_or(0, ground::usual_steps));
-        let about = |using| About { source, extent, using };
         match output {
-            Output::Text(text) => self.with_judge(options, about(Use::Format), |judge| judge.text(text)),
+            Output::Text(text) => {
+                self.with_judge(options, About { source, extent, using: Use::Format }, |judge| judge.text(text))
+            }
             Output::Response(json) => {
                 let response = parse::member("response", json)?;
-                let completion = providers::read(&response)?;
-                let using = if completion.calls.is_empty() { Use::Format } else { Use::Tools };
-                self.with_judge(options, about(using), |judge| judge.completion(&completion))
+                self.answer_in_completion(source, extent, &providers::read(&response)?, options)
             }
             Output::Pieces(json) => self.answer_in_pieces(json, options),
         }
+    }
+
+    pub(super) fn answer_in_completion(
+        &self,
+        source: Option<&str>,
+        extent: Extent,
+        completion: &Completion<'_>,
+        options: &Validation<'_>,
+    ) -> Result<Answer<'static>, Refusal> {
+        let using = if completion.calls.is_empty() { Use::Format } else { Use::Tools };
+        self.with_judge(options, About { source, extent, using }, |judge| judge.completion(completion))
     }
 
     pub(super) fn with_judge<T>(
@@ -172,7 +183,7 @@ impl Schema {
             (None, None) => Against::default(),
             (None, Some(_)) => {
                 let msg = "\"target\" needs the schema that the request was prepared from.";
-                return Err(Refusal::one(ErrorKind::InvalidRequest, "schema", Code::MissingMember, msg));
+                return Err(Refusal::invalid_request("schema", Code::MissingMember, msg));
             }
             (Some(_), None) => {
                 loaded = self.loaded(options.formats, extent);

@@ -11,7 +11,7 @@ use super::{Error, Output, Schema, Value};
 use crate::compiler::Loaded;
 use crate::plan::Extent;
 use crate::prepare::{Adapted, Use};
-use crate::problem::{Code, ErrorKind, Refusal};
+use crate::problem::{Code, Refusal};
 use crate::providers::Joined;
 use crate::stream::{Edit, Follower, Schemas};
 use crate::validate::{Answer, Validation};
@@ -66,8 +66,8 @@ pub enum Change<'c> {
     Append(&'c str),
 }
 
-/// What is made of the schema, kept while the stream lives although the cache may drop it.
-pub(super) enum Kept {
+/// What the follower borrows of the schema's products.
+enum Kept {
     Nothing,
     Loaded(Arc<Made<Loaded>>),
     Adapted { for_text: Arc<Made<Adapted>>, for_calls: Arc<Made<Adapted>> },
@@ -112,11 +112,12 @@ impl Schema {
 impl Stream {
     /// Fails if the schema cannot be used, or the options do not go together.
     pub fn new(schema: &Schema, options: Validation<'_>) -> Result<Self, Error> {
+        let schema = schema.pinning();
         let kept = schema.run(0, || schema.kept(&options))?;
         let following =
             Following::new(kept, |kept| Follower::new(kept.schemas(Use::Format), kept.schemas(Use::Tools), &options));
         Ok(Self {
-            schema: schema.clone(),
+            schema,
             options: options.into_owned(),
             reply: Joined::default(),
             refusal: None,
@@ -148,7 +149,7 @@ impl Stream {
             }
             Output::Pieces(_) => {
                 let msg = "A stream takes text or a provider's chunks, and not the answers to pieces.";
-                return Err(Refusal::one(ErrorKind::InvalidRequest, "pieces", Code::InvalidMember, msg));
+                return Err(Refusal::invalid_request("pieces", Code::InvalidMember, msg));
             }
         }
         if self.reply.bytes() > limits::BODY_BYTES {
@@ -188,11 +189,7 @@ impl Stream {
         let (schema, options, reply) = (&self.schema, &self.options, &self.reply);
         let source = options.context.as_deref();
         let answer = schema.run(reply.bytes() + source.map_or(0, str::len), || {
-            let completion = reply.completion();
-            let using = if completion.calls.is_empty() { Use::Format } else { Use::Tools };
-            schema.with_judge(options, About { source, extent: Extent::Whole, using }, |judge| {
-                judge.completion(&completion)
-            })
+            schema.answer_in_completion(source, Extent::Whole, &reply.completion(), options)
         })?;
         self.following.with_dependent_mut(|_, follower| {
             let shown = follower.shown_mut();

@@ -3,7 +3,7 @@
 use super::Form;
 use crate::compiler::Compiled;
 use crate::json::{Json, Style};
-use crate::problem::{Code, ErrorKind, Loc, Problem, Problems, Refusal};
+use crate::problem::{Code, Loc, Problem, Problems, Refusal};
 use crate::{parse, work};
 
 /// The source and the written answer of each example. `text` is the member `examples`.
@@ -15,7 +15,7 @@ pub fn shown(
 ) -> Result<Vec<(String, String)>, Refusal> {
     let refuse = |what: String| {
         let msg = format!("{what} must be {{\"context\": text, \"value\": answer}}, with no other member.");
-        Refusal::one(ErrorKind::InvalidRequest, "examples", Code::InvalidMember, msg)
+        Refusal::invalid_request("examples", Code::InvalidMember, msg)
     };
     let Json::Array(items) = parse::member("examples", text)? else {
         return Err(refuse("\"examples\" must be an array, and each item".to_owned()));

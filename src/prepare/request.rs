@@ -12,7 +12,7 @@ use super::{Adapted, Form, Target, examples, grammar};
 use crate::ground::{Contents, Grounding};
 use crate::json::Json;
 use crate::plan::Extent;
-use crate::problem::{Code, ErrorKind, Problem, Problems, Refusal};
+use crate::problem::{Code, Problem, Problems, Refusal};
 use crate::{limits, parse, work};
 
 /// How the model is to give its answer.
@@ -90,13 +90,17 @@ impl Preparation<'_> {
     pub(crate) fn cuts(&self) -> Result<Vec<Cut>, Refusal> {
         match (self.split, self.context.as_deref()) {
             (None, _) => Ok(Vec::new()),
-            (Some(0), _) => {
-                Err(invalid("split", Code::InvalidMember, "\"split\" is the most characters in a piece, such as 8000."))
-            }
-            (_, None) => {
-                Err(invalid("context", Code::MissingMember, "\"split\" needs the source text as \"context\"."))
-            }
-            _ if self.using == Use::Tools => Err(invalid(
+            (Some(0), _) => Err(Refusal::invalid_request(
+                "split",
+                Code::InvalidMember,
+                "\"split\" is the most characters in a piece, such as 8000.",
+            )),
+            (_, None) => Err(Refusal::invalid_request(
+                "context",
+                Code::MissingMember,
+                "\"split\" needs the source text as \"context\".",
+            )),
+            _ if self.using == Use::Tools => Err(Refusal::invalid_request(
                 "split",
                 Code::ConflictingMembers,
                 "Tool calls cannot be joined. Send \"split\" or \"use\": \"tools\", not both.",
@@ -104,10 +108,6 @@ impl Preparation<'_> {
             (Some(size), Some(source)) => split::cuts(source, size),
         }
     }
-}
-
-fn invalid(member: &str, code: Code, msg: &str) -> Refusal {
-    Refusal::one(ErrorKind::InvalidRequest, member, code, msg)
 }
 
 impl Adapted {
@@ -148,7 +148,7 @@ impl Adapted {
         let part = self.loaded().for_text().filter(|_| asked.using == Use::Format);
         let Some((part, form)) = part.and_then(|part| Some((part, self.form(part)?))) else {
             if self.tools.is_empty() {
-                return Err(invalid(
+                return Err(Refusal::invalid_request(
                     "use",
                     Code::InvalidMember,
                     "\"use\": \"tools\" needs a tool or a list of tools as \"schema\".",
@@ -156,7 +156,7 @@ impl Adapted {
             }
             if asked.examples.is_some() {
                 let msg = "Tools take no \"examples\". Show calls in \"messages\", as the provider writes them.";
-                return Err(invalid("examples", Code::ConflictingMembers, msg));
+                return Err(Refusal::invalid_request("examples", Code::ConflictingMembers, msg));
             }
             warnings.extend(self.tool_warnings.as_slice().iter().cloned());
             return Ok(Opening { system: instructions.map(str::to_owned), examples: Vec::new(), messages });
@@ -261,7 +261,7 @@ fn excess_for_spans(target: Target, source: &str) -> Option<String> {
 fn messages(text: &str) -> Result<Vec<Json<'_>>, Refusal> {
     match parse::member("messages", text)? {
         Json::Array(turns) if turns.iter().all(|turn| turn.as_object().is_some()) => Ok(turns),
-        _ => Err(invalid(
+        _ => Err(Refusal::invalid_request(
             "messages",
             Code::InvalidMember,
             "\"messages\" must be an array of objects: the turns, as the target writes them.",

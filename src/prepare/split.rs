@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use crate::ground::ends_sentence;
-use crate::problem::{Code, ErrorKind, Refusal};
+use crate::problem::{Code, Refusal};
 use crate::{limits, work};
 
 /// Hundredths of a piece's size by which it may end early, and by which the next may start before its end.
@@ -59,7 +59,7 @@ pub fn cuts(source: &str, size: usize) -> Result<Vec<Cut>, Refusal> {
         start = next;
     }
     let msg = format!("A source is limited to {} pieces. Send a larger \"split\".", limits::PIECES);
-    Err(Refusal::one(ErrorKind::InvalidRequest, "split", Code::TooManyPieces, msg))
+    Err(Refusal::invalid_request("split", Code::TooManyPieces, msg))
 }
 
 /// `last`, and then the offsets of the `count` characters before it, backwards.

@@ -148,6 +148,11 @@ impl Refusal {
         Self::new(kind, vec![Problem::new(loc, code, msg)])
     }
 
+    /// The caller's fault, in the member at `loc`.
+    pub fn invalid_request(loc: impl Into<Loc>, code: Code, msg: impl Into<String>) -> Self {
+        Self::one(ErrorKind::InvalidRequest, loc, code, msg)
+    }
+
     /// With the text that it is about, where the fault is the model's.
     pub fn of_text(self, text: &str) -> Self {
         work::scan(text.len());

@@ -20,7 +20,7 @@ pub use completion::{Completion, Token, ToolCall};
 pub use finish_reason::FinishReason;
 
 use crate::json::Json;
-use crate::problem::{Code, ErrorKind, Refusal, shorten};
+use crate::problem::{Code, Refusal, shorten};
 
 /// Each gives None for a reply that is not its provider's. The more particular forms come first.
 const READERS: [for<'r> fn(&'r Json<'r>) -> Option<Completion<'r>>; 10] = [
@@ -39,7 +39,6 @@ const READERS: [for<'r> fn(&'r Json<'r>) -> Option<Completion<'r>>; 10] = [
 const ERROR_CHARS: usize = 180;
 
 pub fn read<'r>(response: &'r Json<'r>) -> Result<Completion<'r>, Refusal> {
-    let invalid = |code, msg: String| Refusal::one(ErrorKind::InvalidRequest, "response", code, msg);
     let reply = batch::reply_in(response).unwrap_or(response);
     if let Some(error) = error_in(response).or_else(|| error_in(reply)).or_else(|| batch::failure_in(response)) {
         return Err(provider_error(error));
@@ -51,18 +50,18 @@ pub fn read<'r>(response: &'r Json<'r>) -> Result<Completion<'r>, Refusal> {
     }
     if openai::is_chunk(reply) {
         let msg = "This is one chunk of a stream. Send the list of all its chunks.";
-        return Err(invalid(Code::UnknownResponse, msg.into()));
+        return Err(Refusal::invalid_request("response", Code::UnknownResponse, msg));
     }
     READERS.iter().find_map(|read| read(reply)).or_else(|| openai::read_bare_message(reply)).ok_or_else(|| {
         let msg = "This is not the whole reply of a known provider. Send one, or send the text as \"output\".";
-        invalid(Code::UnknownResponse, msg.into())
+        Refusal::invalid_request("response", Code::UnknownResponse, msg)
     })
 }
 
 fn provider_error(message: &str) -> Refusal {
     let message = shorten(message.to_owned(), ERROR_CHARS);
     let msg = format!("This is the provider's error, not a model's reply: {}", Json::from(message.as_str()));
-    Refusal::one(ErrorKind::InvalidRequest, "response", Code::ProviderError, msg)
+    Refusal::invalid_request("response", Code::ProviderError, msg)
 }
 
 /// The message of an error body.

@@ -48,10 +48,9 @@ pub type Outcome<'t> = Result<Answer<'t>, Refusal>;
 impl<'r> Judge<'r> {
     /// Refuses options that do not go together.
     pub fn new(Against { loaded, adapted, source }: Against<'r>, options: &'r Validation<'r>) -> Result<Self, Refusal> {
-        let invalid = |member, code, msg| Err(Refusal::one(ErrorKind::InvalidRequest, member, code, msg));
         if options.wanted == Wanted::BareValue && options.pick == Pick::All {
             let msg = "\"pick\": \"all\" gives calls and no one value. Use validate().";
-            return invalid("pick", Code::InvalidMember, msg);
+            return Err(Refusal::invalid_request("pick", Code::InvalidMember, msg));
         }
         options.check_source(source.is_some())?;
         let is_empty = |loaded: &Loaded| matches!(loaded.parts(), [only] if only.is_empty() && only.tool.is_none());
@@ -59,7 +58,7 @@ impl<'r> Judge<'r> {
         if source.is_some() {
             let Some(loaded) = loaded else {
                 let msg = "\"context\" needs a schema, which says what is extracted from it.";
-                return invalid("schema", Code::MissingMember, msg);
+                return Err(Refusal::invalid_request("schema", Code::MissingMember, msg));
             };
             if let Some(problems) = loaded.parts().iter().find_map(|part| part.walker().err()) {
                 return Err(Refusal::new(ErrorKind::InvalidSchema, problems.to_vec()));

@@ -7,7 +7,7 @@ use strum::{EnumString, VariantNames};
 
 use crate::ground::Grounding;
 use crate::prepare::Target;
-use crate::problem::{Code, ErrorKind, Refusal};
+use crate::problem::{Code, Refusal};
 use crate::providers::FinishReason;
 use crate::schema::Formats;
 
@@ -129,7 +129,7 @@ impl Validation<'_> {
     pub(crate) fn check_source(&self, has_source: bool) -> Result<(), Refusal> {
         if self.grounding == Grounding::Require && !has_source {
             let msg = "\"grounding\": \"require\" needs the source text as \"context\".";
-            return Err(Refusal::one(ErrorKind::InvalidRequest, "context", Code::MissingMember, msg));
+            return Err(Refusal::invalid_request("context", Code::MissingMember, msg));
         }
         Ok(())
     }

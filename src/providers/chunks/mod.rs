@@ -9,7 +9,7 @@ use std::borrow::Cow;
 
 use super::{Completion, FinishReason, Token, ToolCall, error_in, provider_error};
 use crate::json::Json;
-use crate::problem::{Code, ErrorKind, Refusal};
+use crate::problem::{Code, Refusal};
 use crate::work;
 
 /// Each gives None for a chunk that is not its provider's.
@@ -98,7 +98,7 @@ impl Joined {
             return Ok(());
         }
         let msg = "This is not a chunk of a known provider's stream. Send one, or send the text.";
-        Err(Refusal::one(ErrorKind::InvalidRequest, "response", Code::UnknownResponse, msg))
+        Err(Refusal::invalid_request("response", Code::UnknownResponse, msg))
     }
 
     pub fn last_message(&self) -> (MessageId, &str) {

@@ -45,7 +45,7 @@ impl Judge<'_> {
     pub fn joined(&self, answers: &[&PieceAnswer], givers: &mut Givers) -> Outcome<'static> {
         let Some(schema) = self.loaded.and_then(Loaded::for_text) else {
             let msg = "\"pieces\" need the one schema that they all answer.";
-            return Err(Refusal::one(ErrorKind::InvalidRequest, "schema", Code::MissingMember, msg));
+            return Err(Refusal::invalid_request("schema", Code::MissingMember, msg));
         };
         let walker = schema.walker().map_err(|problems| Refusal::new(ErrorKind::InvalidSchema, problems.to_vec()))?;
         let mut pieces: Vec<_> = answers.iter().enumerate().map(|(index, answer)| Piece::new(index, answer)).collect();
