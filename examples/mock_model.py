@@ -4,6 +4,9 @@ import json
 import sys
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+ENVELOPE = {"id": "1", "created": 0, "model": "mock"}
+CHUNK_CHARS = 50
+
 
 class MockModel(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
@@ -13,15 +16,28 @@ class MockModel(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         total = 1284.5 if "/total" in request["messages"][-1]["content"] else 1300
         invoice = {"supplier": "Harlow Paper", "issued": "2031-03-05", "total": total, "status": "open"}
-        message = {"role": "assistant", "content": f"Here is the invoice:\n```python\n{invoice}\n```"}
-        choice = {"index": 0, "message": message, "finish_reason": "stop"}
-        self.reply({"id": "1", "object": "chat.completion", "created": 0, "model": "mock", "choices": [choice]})
+        text = f"Here is the invoice:\n```python\n{invoice}\n```"
+        if request.get("stream"):
+            self.stream(text)
+        else:
+            choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": "stop"}
+            self.reply({**ENVELOPE, "object": "chat.completion", "choices": [choice]})
+
+    def stream(self, text: str) -> None:
+        parts = [text[at : at + CHUNK_CHARS] for at in range(0, len(text), CHUNK_CHARS)]
+        choices = [{"index": 0, "delta": {"content": part}} for part in parts]
+        choices.append({"index": 0, "delta": {}, "finish_reason": "stop"})
+        chunks = [json.dumps({**ENVELOPE, "object": "chat.completion.chunk", "choices": [one]}) for one in choices]
+        self.send("text/event-stream", "".join(f"data: {data}\n\n" for data in [*chunks, "[DONE]"]))
 
     def reply(self, body: object) -> None:
+        self.send("application/json", json.dumps(body))
+
+    def send(self, media_type: str, body: str) -> None:
         self.send_response(200)
-        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Type", media_type)
         self.end_headers()
-        self.wfile.write(json.dumps(body).encode())
+        self.wfile.write(body.encode())
 
 
 if __name__ == "__main__":

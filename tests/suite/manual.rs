@@ -98,3 +98,20 @@ fn the_operations_page_lists_every_setting() {
         );
     }
 }
+
+#[test]
+fn the_readme_commands_run_on_the_example_files() {
+    let page = project_file("README.md");
+    let block = blocks(&page, "sh").into_iter().find(|block| block.starts_with("cd ")).unwrap();
+    let lines: Vec<Vec<_>> =
+        block.lines().map(|line| line.split('#').next().unwrap().split_whitespace().collect()).collect();
+    let run = |words: &Vec<&str>| {
+        let output = binary().current_dir(project_path(lines[0][1])).args(&words[1..]).output().unwrap();
+        (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+    };
+    let expected = [(0, "1284.50"), (1, "/total 1"), (0, "structured_outputs"), (0, "extract.date")];
+    assert_eq!(lines.len(), 1 + expected.len());
+    for ((code, printed), (wanted_code, wanted)) in lines[1..].iter().map(run).zip(expected) {
+        assert!(code == wanted_code && printed.contains(wanted), "{code}: {printed}");
+    }
+}
