@@ -19,7 +19,7 @@ pub fn require(answer: &Answer<'_>, options: &Validation<'_>) -> Result<(), Refu
     missing.into_result().map_err(|detail| Refusal::new(ErrorKind::UngroundedOutput, detail))
 }
 
-/// The caller's type may make a value of what the schema refuses: 0 of null, or a field of another name. Such a value was
+/// The caller's type may make a value of what the schema refuses: 0 of null or of "", or a field of another name. Such a value was
 /// not looked for in the source.
 pub fn doubt_unlisted(answer: &mut Answer<'_>, walker: Walker<'_>, options: &Validation<'_>) -> Result<(), Refusal> {
     let Some(refusal) = answer.grounding.as_ref().and_then(|_| answer.schema_refusal()) else { return Ok(()) };
@@ -29,7 +29,7 @@ pub fn doubt_unlisted(answer: &mut Answer<'_>, walker: Walker<'_>, options: &Val
         .filter(|problem| matches!(problem.code, Code::MissingProperty | Code::UnexpectedProperty));
     let mut unlisted = misnamed.map(|problem| problem.loc.clone()).next();
     walker.visit(walker.root(), &answer.value, &Trail::new("output"), &mut |shape, value, trail| {
-        let is_sought = matches!(value, Json::String(_) | Json::Number(_));
+        let is_sought = value.as_number().is_some() || value.as_str().is_some_and(|text| !text.trim().is_empty());
         if unlisted.is_none() && shape.extraction().is_some() && !is_sought && !walker.admits(shape, value) {
             unlisted = Some(trail.into());
         }

@@ -58,13 +58,13 @@ fn a_value_prints_as_json() {
 
 #[test]
 fn a_value_that_only_the_callers_type_makes_does_not_pass_for_grounded() {
-    let (schema, text) = (Schema::new(ORDER).unwrap(), r#"{"boxes": null}"#);
-    let options = Validation::new().judged_by_type(Decimals::AsWritten).context("Nothing.");
-    assert_eq!(schema.validate(text, &options).unwrap().warnings()[0].code(), "not_looked_for");
-    assert_eq!(
-        schema.validate(text, &options.grounding(Grounding::Require)).unwrap_err().kind(),
-        ErrorKind::SchemaViolation
-    );
+    let schema = Schema::new(ORDER).unwrap();
+    for text in [r#"{"boxes": null}"#, r#"{"boxes": ""}"#] {
+        let options = Validation::new().judged_by_type(Decimals::AsWritten).context("Nothing.");
+        assert_eq!(schema.validate(text, &options).unwrap().warnings()[0].code(), "not_looked_for");
+        let refusal = schema.validate(text, &options.grounding(Grounding::Require)).unwrap_err();
+        assert_eq!(refusal.kind(), ErrorKind::SchemaViolation);
+    }
 }
 
 #[test]
