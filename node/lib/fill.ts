@@ -36,8 +36,12 @@ const PROMPT = [...TURNS, "system", "systemInstruction"];
 export async function fill<S extends Schema, Reply>(
   create: (body: Body) => Reply | PromiseLike<Reply>,
   schema: S,
-  { concurrency = native.CONCURRENT_REQUESTS, ...options }: FillOptions = {},
+  fillOptions: FillOptions = {},
 ): Promise<Filled<ValueOf<S>, Reply>> {
+  if (!isObject(fillOptions) || fillOptions instanceof Uint8Array) {
+    throw new TypeError("The source's text goes in an object: `fill(create, schema, { context: text })`.");
+  }
+  const { concurrency = native.CONCURRENT_REQUESTS, ...options } = fillOptions;
   const members = Object.fromEntries(Object.entries(options).filter(([name]) => OURS.has(name)));
   const settings = Object.fromEntries(Object.entries(options).filter(([name]) => !OURS.has(name)));
   const taken = PROMPT.find((name) => name in settings);
@@ -108,7 +112,8 @@ function withOwnTurns(body: Record<string, unknown>, own: readonly object[]): Re
 
 /** The caller's settings win. One beside a schema or a grammar, at any depth, must not take its place. */
 function merged(ours: unknown, theirs: unknown): unknown {
-  if (!isObject(ours) || !isObject(theirs) || Array.isArray(theirs)) return theirs === undefined ? ours : theirs;
+  if (theirs === undefined || (theirs === null && isObject(ours))) return ours;
+  if (!isObject(ours) || !isObject(theirs) || Array.isArray(theirs)) return theirs;
   return {
     ...ours,
     ...Object.fromEntries(Object.entries(theirs).map(([name, value]) => [name, merged(ours[name], value)])),

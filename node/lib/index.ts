@@ -2,6 +2,7 @@
 
 export { FillplanError, FillplanError as Error } from "./errors.js";
 export { type Filled, type FillOptions, fill } from "./fill.js";
+export type * from "./plan.js";
 export { compile, loads, parse, prepare, validate } from "./routes.js";
 export type { Schema, ValueOf } from "./schemas.js";
 export { type SoFar, Stream } from "./stream.js";

@@ -3,19 +3,29 @@
 import type { Given } from "./native.js";
 
 /** A shorter integer is always safe. */
-const MANY_DIGITS = /\d{16}/;
+const MANY_DIGITS = /[\d.]{16}/;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 const INTEGER = /^(-?\d+)(?:\.0+)?$/;
+const WITH_EXPONENT = /^(-?\d+)(?:\.(\d+))?[eE]\+?(\d+)$/;
+const UTF8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
 /** As `JSON.parse`, but an integer that a number cannot hold exactly becomes a `bigint`. */
 export function decode<T = unknown>(text: string): T {
   const rounded: unknown = JSON.parse(text);
   if (!MANY_DIGITS.test(text)) return rounded as T;
   const quoted = text.replace(STRING_OR_NUMBER, (token) => {
-    const digits = INTEGER.exec(token)?.[1];
+    const digits = INTEGER.exec(token)?.[1] ?? digitsLostToRounding(token);
     return digits === undefined || Number.isSafeInteger(Number(digits)) ? token : `"${digits}"`;
   });
   return exact(rounded, JSON.parse(quoted)) as T;
+}
+
+/** `9.007199254740993e15` gives each digit of an integer, and a number would change one. `6.02e23` is a measure. */
+function digitsLostToRounding(token: string): string | undefined {
+  const [, whole, fraction = "", exponent] = WITH_EXPONENT.exec(token) ?? [];
+  if (Number(exponent) !== fraction.length) return undefined;
+  const [digits, rounded] = [`${whole}${fraction}`, Number(token)];
+  return Number.isFinite(rounded) && BigInt(rounded) === BigInt(digits) ? undefined : digits;
 }
 
 /** The two are the same value, but `quoted` has each long integer as a string. */
@@ -47,10 +57,13 @@ export function encodeMembers(members: { context?: unknown }): string {
   return encode(members);
 }
 
-/** A reply is text, or a provider's object. */
+/** A reply is text, its bytes, or a provider's object. */
 export function given(reply: unknown): Given {
-  if (typeof reply !== "string") return { response: encode(reply ?? null) };
-  return { text: wellFormed(reply) };
+  if (typeof reply === "string") return { text: wellFormed(reply) };
+  if (reply instanceof Uint8Array) return { text: UTF8.decode(reply) };
+  if (reply instanceof Promise) throw new TypeError("The reply is a promise. Put `await` before it.");
+  if (reply instanceof Response) throw new TypeError("The reply is a `Response`. Pass `await response.json()`.");
+  return { response: encode(reply ?? null) };
 }
 
 /** On the way to UTF-8, half of a surrogate pair would become U+FFFD in silence. */

@@ -49,4 +49,14 @@ interface Native {
   reviewPage(reply: string, source: string): string;
 }
 
-export const native: Native = require(`../native/${process.platform}-${process.arch}.node`);
+function load(): Native {
+  const machine = `${process.platform}-${process.arch}`;
+  try {
+    return require(`../native/${machine}.node`);
+  } catch (cause) {
+    const advice = "Install it from its git repository, which builds the engine with Rust. Keep it out of bundles.";
+    throw new Error(`This copy of fillplan has no engine that loads on ${machine}. ${advice}`, { cause });
+  }
+}
+
+export const native: Native = load();

@@ -4,12 +4,13 @@ import { calling } from "./errors.js";
 import { decode, encode, encodeMembers, given, wellFormed } from "./json.js";
 import { native } from "./native.js";
 import { Offsets } from "./offsets.js";
+import type { Plan } from "./plan.js";
 import { type Schema, settled, textOf, typeOf, type ValueOf } from "./schemas.js";
-import type { Plan, Prepared, PrepareMembers, Result, ValidateMembers } from "./types.js";
+import type { Prepared, PrepareMembers, Result, ValidateMembers } from "./types.js";
 
 /** The JSON value in a model's text. What would be a guess is refused. */
 export function loads(text: string, members?: ValidateMembers): unknown {
-  if (members || typeof text !== "string") return checked(text, undefined, members ?? {}, "value")[1];
+  if (members || typeof text !== "string") return checked(text, null, members ?? {}, "value")[1];
   return decode(calling(() => native.loads(wellFormed(text))));
 }
 
@@ -20,7 +21,7 @@ export function parse<S extends Schema>(reply: unknown, schema: S, members: Vali
 
 /** Finds, repairs and checks the JSON in a reply: text, or an SDK's response object. */
 export function validate(reply: unknown, schema?: Schema | null, members: ValidateMembers = {}): Result {
-  const [result] = checked(reply, schema, members, "report");
+  const [result] = checked(reply, schema ?? null, members, "report");
   return new Offsets(members.context ?? "").resultInUnits(result);
 }
 
@@ -41,7 +42,7 @@ export function compile(schema: Schema, members: { profile?: "strict" | "extende
 
 function checked(
   reply: unknown,
-  schema: Schema | null | undefined,
+  schema: Schema | null,
   { pieces, ...members }: ValidateMembers,
   wanted: "value" | "report",
 ): [Result, unknown] {
@@ -49,10 +50,8 @@ function checked(
   const options = encodeMembers(members);
   const offsets = pieces && new Offsets(members.context);
   const output = offsets ? { pieces: encode(pieces.map((piece) => offsets.spanInCodePoints(piece))) } : given(reply);
-  const [text, type] = [
-    schema == null ? undefined : textOf(schema),
-    members.pick === "all" ? undefined : typeOf(schema),
-  ];
+  const text = schema === null ? undefined : textOf(schema);
+  const type = members.pick === "all" ? undefined : typeOf(schema);
   const answer = calling(() => native.validate(output, text, options, { isBare: wanted === "value", hasType: !!type }));
   return settled(answer, type);
 }

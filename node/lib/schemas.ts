@@ -14,6 +14,7 @@ export type Verdict<Output = unknown> =
   { readonly value: Output; readonly issues?: undefined } | { readonly issues: readonly Issue[] };
 
 interface Standard<Output = unknown> {
+  readonly vendor: string;
   readonly validate: (value: unknown) => Verdict<Output> | Promise<Verdict<Output>>;
   readonly jsonSchema?: { readonly input: (options: { readonly target: "draft-2020-12" }) => object };
 }
@@ -31,22 +32,43 @@ export type ValueOf<S, Side extends "input" | "output" = "output"> = S extends {
 const TEXTS = new WeakMap<object, string>();
 
 /** What judges the value after the engine. */
-export function typeOf(schema: Schema | null | undefined): Standard | undefined {
+export function typeOf(schema: unknown): Standard | undefined {
   const standard = (schema as { "~standard"?: Standard } | null | undefined)?.["~standard"];
-  // What `z.toJSONSchema` gives has that member too, but is a JSON Schema, which its author may have changed.
-  return standard && !Object.hasOwn(schema as object, "$schema") ? standard : undefined;
+  return standard && !isExported(schema as object, standard) ? standard : undefined;
+}
+
+/** What `z.toJSONSchema` gives has `~standard` too, but is a JSON Schema, which its author may have changed. */
+function isExported(schema: object, { vendor }: Standard): boolean {
+  const isPlain = Object.getPrototypeOf(schema) === Object.prototype;
+  const hidesStandard = !Object.prototype.propertyIsEnumerable.call(schema, "~standard");
+  return Object.hasOwn(schema, "$schema") || (vendor === "zod" && isPlain && hidesStandard);
 }
 
 export function textOf(schema: Schema): string {
   const standard = typeOf(schema);
-  if (!standard) return JSON.stringify(schema);
+  if (!standard) return plainText(schema);
   if (!standard.jsonSchema) {
-    throw new TypeError("This schema cannot give its JSON Schema. Use Zod 4.2 or later, or pass the JSON Schema.");
+    throw new TypeError(
+      "This schema cannot give its JSON Schema. Use Zod 4.2 or later, or pass the JSON Schema, as from Zod Mini's `z.toJSONSchema`.",
+    );
   }
   // The input form is what the schema accepts. Its output form requires defaults and knows no transforms.
   const text = TEXTS.get(schema as object) ?? JSON.stringify(standard.jsonSchema.input({ target: "draft-2020-12" }));
   TEXTS.set(schema as object, text);
   return text;
+}
+
+/** What is refused here would be written as a schema that checks less than it seems to, or nothing. */
+function plainText(schema: unknown): string {
+  if (schema === undefined || typeof schema === "function" || schema instanceof Promise || schema instanceof Map) {
+    throw new TypeError(`Expected a JSON Schema or a Zod schema, and got ${Object.prototype.toString.call(schema)}.`);
+  }
+  return JSON.stringify(schema, function (this: Record<string, unknown>, key: string, member: unknown): unknown {
+    if (!typeOf(this[key])) return member;
+    throw new TypeError(
+      `${JSON.stringify(key)} holds a Zod or other Standard Schema, which cannot stand inside a JSON Schema or a tool. Put its JSON Schema there, as from \`z.toJSONSchema\`.`,
+    );
+  });
 }
 
 export function faultsIn(issues: readonly Issue[]): Fault[] {

@@ -1,7 +1,7 @@
 /** A reply that is read while it arrives. */
 
 import { calling } from "./errors.js";
-import { decode, encodeMembers, given, isObject } from "./json.js";
+import { decode, encodeMembers, given, isObject, wellFormed } from "./json.js";
 import { type Stream as NativeStream, native } from "./native.js";
 import { type Schema, settled, textOf, typeOf, type ValueOf } from "./schemas.js";
 import type { ValidateMembers } from "./types.js";
@@ -54,10 +54,11 @@ export class Stream<S extends Schema = object> {
   /** What `parse` gives for the whole reply. */
   finish(): ValueOf<S> {
     if (this.#failure) throw this.#failure;
-    return settled(
-      calling(() => this.#native.finish()),
-      typeOf(this.#schema),
-    )[1] as ValueOf<S>;
+    const answer = calling(() => this.#native.finish());
+    // Each throws if the stream ended in the middle of a character.
+    this.#bytes.decode();
+    wellFormed(this.#firstHalf);
+    return settled(answer, typeOf(this.#schema))[1] as ValueOf<S>;
   }
 
   /** How often the value so far turned out not to be the beginning of the answer. */

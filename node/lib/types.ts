@@ -116,13 +116,3 @@ export interface Prepared {
   pieces?: (Span & { request: Body })[];
   warnings: Problem[];
 }
-
-export interface Plan {
-  fields: { pointer: string; mode: string; type: string; required: boolean; nullable: boolean }[];
-  arrays: object[];
-  fingerprint: string;
-  tree: object;
-  phases: { parallel: string[]; generate: string[] };
-  schema_fingerprint: string;
-  warnings: Problem[];
-}

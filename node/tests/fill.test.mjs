@@ -60,6 +60,33 @@ test("the last error lists the attempts, and the client's own errors pass throug
     fill(() => "", Order, { context: Buffer.from("%PDF") }),
     /not bytes/,
   );
+  await assert.rejects(
+    fill(() => answer(4), Order, context),
+    /goes in an object/,
+  );
+});
+
+test("what Zod makes of a value that the model left blank is not passed as grounded", async () => {
+  const Paid = z.object({ name: z.string(), total: z.coerce.number() });
+  for (const blank of ['""', '" "', "null", "false"]) {
+    const [create, asked] = [() => `{"name": "Ann", "total": ${blank}}`, { context: "Ann paid 12", retries: 0 }];
+    const { warnings } = await fill(create, Paid, asked);
+    assert.deepEqual(
+      warnings.map(({ code }) => code),
+      ["not_looked_for"],
+      blank,
+    );
+    await assert.rejects(fill(create, Paid, { ...asked, grounding: "require" }), { type: "schema_violation" });
+  }
+});
+
+test("the engine's steps wait for the event loop, and do not run in its turn", async () => {
+  let calls = 0;
+  const create = () => answer(2 * ++calls);
+  const filling = fill(create, Order, { context });
+  for (let turn = 0; turn < 1000; turn++) await Promise.resolve();
+  assert.equal(calls, 0);
+  assert.equal((await filling).value.boxes, 2);
 });
 
 test("a model that refuses logprobs is asked without", async () => {
@@ -77,14 +104,16 @@ test("the caller's turns and settings reach the client as they are", async () =>
   await fill(create, Order, { target: "bedrock", messages: [turn], outputConfig: { effort: "low" } });
   assert.equal(sent.messages[0], turn);
   assert.deepEqual(Object.keys(sent.outputConfig), ["textFormat", "effort"]);
+  await fill(create, Order, { target: "bedrock", messages: [turn], outputConfig: null });
+  assert.deepEqual(Object.keys(sent.outputConfig), ["textFormat"]);
 });
 
-test("a long source is asked about in pieces, a bounded number at once", async () => {
+test("a long source is asked about in pieces, a bounded number at once", { timeout: 60_000 }, async (t) => {
   const names = Array.from({ length: 200 }, (_, number) => `Guest${number}`);
   let [underWay, most] = [0, 0];
   const create = async (body) => {
     most = Math.max(most, ++underWay);
-    while (most < 4) await setImmediate();
+    while (most < 4) await setImmediate(undefined, { signal: t.signal });
     underWay--;
     return JSON.stringify({ value: body.messages[1].content.match(/Guest\d+/g) });
   };

@@ -1,6 +1,6 @@
 // What `tsc` must accept and refuse. It is never run.
 
-import { fill, parse, Stream } from "fillplan";
+import { compile, fill, parse, Stream } from "fillplan";
 import OpenAI from "openai";
 import { z } from "zod";
 
@@ -14,6 +14,8 @@ const { value, replies } = await fill((body) => client.chat.completions.create(b
 value.due satisfies Date;
 replies[0]?.usage?.total_tokens satisfies number | undefined;
 new Stream(Invoice).finish().total satisfies number;
+const { tree, fields } = compile(Invoice);
+if (tree.kind === "field") fields[tree.field]?.on_null satisfies string | undefined;
 // @ts-expect-error A total is no string.
 parse("", Invoice).total satisfies string;
 // @ts-expect-error A JSON Schema has no type.

@@ -22,6 +22,48 @@ test("an integer past 2^53 is a bigint, and is never rounded", () => {
   assert.throws(() => parse("9007199254740993", z.number()), { type: "schema_violation" });
 });
 
+test("with an exponent it is a bigint only where a number would change a digit", () => {
+  assert.equal(loads("-9.007199254740993e15"), -9007199254740993n);
+  assert.deepEqual(loads("[9007199254740993E+0, 1.2345678901234568e+16, 6.0221407599999999e23, 1.5e1]"), [
+    9007199254740993n,
+    12345678901234568,
+    6.02214076e23,
+    15,
+  ]);
+});
+
+test("what would turn the check off is not taken for a schema", () => {
+  const Named = z.object({ a: z.string() });
+  const holders = [{ name: "f", parameters: Named }, [{ name: "f", input_schema: Named }], Named.shape];
+  for (const schema of [...holders, { properties: { a: z.string() } }]) {
+    assert.throws(() => parse('{"a": 1}', schema), /cannot stand inside/);
+    assert.throws(() => prepare(schema, { target: "openai" }), /cannot stand inside/);
+  }
+  for (const schema of [undefined, class {}, () => Named, Promise.resolve(Named), new Map()]) {
+    assert.throws(() => parse('{"a": 1}', schema), /Expected a JSON Schema/);
+  }
+  const tool = { name: "f", parameters: z.toJSONSchema(Named), execute() {} };
+  assert.deepEqual(parse('{"a": "x"}', tool), { a: "x" });
+  assert.throws(() => parse('{"a": [1]}', { ...tool, parameters: z.toJSONSchema(z.object({ a: z.int() })) }), {
+    type: "schema_violation",
+  });
+});
+
+test("a JSON Schema from Zod keeps the changes made to it", () => {
+  for (const target of ["draft-2020-12", "openapi-3.0"]) {
+    const schema = z.toJSONSchema(z.object({ a: z.number() }), { target });
+    schema.properties.a.minimum = 5;
+    assert.throws(() => parse('{"a": 1}', schema), { type: "schema_violation" });
+  }
+});
+
+test("a reply may be bytes, and one that is not there yet is named", () => {
+  assert.deepEqual(loads(Buffer.from('\ufeff{"a": "é"}')), { a: "é" });
+  assert.throws(() => loads(Uint8Array.of(0x22, 0xe9, 0x22)), TypeError);
+  assert.throws(() => loads(Promise.resolve("1")), /await/);
+  assert.throws(() => loads(new Response("1")), /response\.json/);
+});
+
 test("a key __proto__ is data", () => {
   for (const inner of ["1", "12345678901234567890"]) {
     const text = `{"__proto__": {"a": ${inner}}}`;
@@ -84,6 +126,15 @@ test("a stream takes nothing back, wherever its text is cut", () => {
   assert.deepEqual([...new Set(shown.filter(Boolean))], ["x", "x😀", "x😀y"]);
   assert.deepEqual(stream.feed(""), { a: ["x😀y", 12345678901234567890n], b: { c: null } });
   assert.deepEqual(stream.finish(), loads(text));
+});
+
+test("a stream that ends inside a character is refused", () => {
+  for (const half of [Uint8Array.of(0xe2), "\ud83d"]) {
+    const stream = new Stream();
+    stream.feed("12");
+    stream.feed(half);
+    assert.throws(() => stream.finish(), TypeError);
+  }
 });
 
 test("a stream of chunks without its end is no whole answer", () => {
