@@ -28,13 +28,15 @@ jobs:
           done
           test "$(jq --raw-output .version package.json)" = "$version"
 
+  checks:
+    uses: ./.github/workflows/ci.yml
+
   build:
     needs: version
     strategy:
       fail-fast: false
       matrix:
-        # The oldest Linux runners, since the npm binary needs the glibc that it was built with.
-        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-15, macos-15-intel, windows-2025]
+        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2025]
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v5
@@ -45,8 +47,22 @@ jobs:
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
 
       - name: The npm binary
+        if: runner.os != 'Linux'
+        env:
+          # Without it, the binary needs a runtime that a fresh Windows lacks.
+          RUSTFLAGS: ${{ runner.os == 'Windows' && '-C target-feature=+crt-static' || '' }}
+        run: node node/build.mjs
+      # Zig links for the oldest glibc that Node.js 20 runs on, and not for the runner's own.
+      - name: The npm binary, on Linux
+        if: runner.os == 'Linux'
         run: |
-          npm ci
+          pip install cargo-zigbuild ziglang
+          target=$(rustc --print host-tuple)
+          cargo-zigbuild zigbuild --release --locked --package fillplan-node --target "$target.2.28"
+          install -D "target/$target/release/libfillplan_node.so" "node/native/linux-$(node --print process.arch).node"
+      - run: |
+          npm ci --ignore-scripts
+          npx tsc -p node
           node --eval 'assert.deepEqual(require("./").loads("[1,]"), [1])'
 
       # The server waits for Unix signals, so there is no binary for Windows. Only Linux links statically.
@@ -75,7 +91,7 @@ jobs:
         with: { name: "native-${{ matrix.os }}", path: node/native, if-no-files-found: error }
 
   draft:
-    needs: build
+    needs: [build, checks]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
@@ -94,6 +110,11 @@ jobs:
           npm ci
           npx tsc -p node
           npm pack --pack-destination dist
+      - name: It installs and runs outside the checkout
+        working-directory: ${{ runner.temp }}
+        run: |
+          npm install "$GITHUB_WORKSPACE"/dist/fillplan-*.tgz
+          node --eval 'assert.deepEqual(require("fillplan").loads("[1,]"), [1])'
       - run: gh release create "$GITHUB_REF_NAME" dist/* --draft --generate-notes
         env:
           GH_TOKEN: ${{ github.token }}
