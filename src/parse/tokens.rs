@@ -103,7 +103,7 @@ pub fn quote(text: &str) -> Option<Quote> {
     }
 }
 
-/// The text of the string that `text` opens with `quote`, if that is in ASCII and the text needs no decoding, as most do.
+/// The text of a string in ASCII quotes that needs no decoding, as most do. `text` starts with `quote`.
 #[inline(always)]
 pub fn plain_string(text: &str, quote: Quote) -> Option<&str> {
     let inside = text.get(1..)?;

@@ -19,8 +19,8 @@ pub fn require(answer: &Answer<'_>, options: &Validation<'_>) -> Result<(), Refu
     missing.into_result().map_err(|detail| Refusal::new(ErrorKind::UngroundedOutput, detail))
 }
 
-/// The caller's type may make a value of what the schema refuses: 0 of null or of "", or a field of another name. Such a value was
-/// not looked for in the source.
+/// The caller's type may make a value of what the schema refuses: 0 of null or of "", or a field of another name.
+/// Such a value was not looked for in the source.
 pub fn doubt_unlisted(answer: &mut Answer<'_>, walker: Walker<'_>, options: &Validation<'_>) -> Result<(), Refusal> {
     let Some(refusal) = answer.grounding.as_ref().and_then(|_| answer.schema_refusal()) else { return Ok(()) };
     let misnamed = refusal

@@ -11,6 +11,8 @@ use crate::json::{BLOCK, first_special, plain_run};
 use crate::limits;
 
 const RECENT_SCHEMAS: usize = 16;
+/// For a decoded string. It doubles when it is full.
+const FIRST_BUFFER: usize = 2 * limits::KIB;
 
 #[derive(Clone)]
 pub struct Member<'b> {
@@ -79,7 +81,7 @@ fn string(text: &str) -> Option<(Cow<'_, str>, usize)> {
     if inside.as_bytes()[plain] == b'"' {
         return Some((inside[..plain].into(), plain + 2));
     }
-    let mut decoded = vec![0; (inside.len() + BLOCK).min(2 * limits::KIB)];
+    let mut decoded = vec![0; (inside.len() + BLOCK).min(FIRST_BUFFER)];
     let (mut rest, mut filled) = (inside.as_bytes(), 0);
     loop {
         let Some(room) = decoded[filled..].first_chunk_mut::<BLOCK>() else {
@@ -116,4 +118,22 @@ fn string(text: &str) -> Option<(Cow<'_, str>, usize)> {
 fn any_string(text: &str) -> Option<(Cow<'_, str>, usize)> {
     let mut values = serde_json::Deserializer::from_str(text).into_iter::<String>();
     Some((values.next()?.ok()?.into(), values.byte_offset()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_string_is_decoded_wherever_its_blocks_and_its_buffer_end() {
+        let lengths = (0..3 * BLOCK).chain(FIRST_BUFFER - 2 * BLOCK..FIRST_BUFFER + BLOCK);
+        for (length, special) in lengths.flat_map(|length| ["\"", "\\", "\n", "\t", "é"].map(|text| (length, text))) {
+            let text = format!("\n{}{special}{special}", "a".repeat(length));
+            let written = serde_json::to_string(&text).unwrap();
+            for after in ["", r#", "another": "member of the request"}"#] {
+                assert_eq!(string(&format!("{written}{after}")), Some((text.as_str().into(), written.len())));
+            }
+            assert_eq!(string(&written[..written.len() - 1]), None);
+        }
+    }
 }
