@@ -51,7 +51,7 @@ def damaged(dice: random.Random, value: dict[str, Any]) -> list[tuple[str, str, 
         ("a slip: Python's syntax, a trailing comma, a fence", dice.choice(slips), value),
         ("quotes inside a string", json.dumps(quoting, ensure_ascii=False).replace('\\"', '"'), quoting),
         ("a quote, bracket or colon lost", at_one(dice, text, '"[]{}:', lambda _: ""), value),
-        ("one doubled", at_one(dice, text, '"[]{}:', lambda mark: 2 * mark), value),
+        ("a quote, bracket or colon doubled", at_one(dice, text, '"[]{}:', lambda mark: 2 * mark), value),
         ("a draft in reasoning", f"<think>Perhaps {json.dumps(document(dice))}</think>\n{text}", value),
         ("cut off", text[: dice.randrange(len(text) // 2, len(text) - 8)], value),
     ]
