@@ -7,7 +7,7 @@ use super::judge::{Judge, Outcome, Text};
 use super::options::Pick;
 use crate::compiler::Loaded;
 use crate::parse::Ending;
-use crate::problem::{Code, ErrorKind, Refusal};
+use crate::problem::{Code, ErrorKind, Problem, Refusal};
 use crate::providers::{Completion, FinishReason, ToolCall};
 use crate::repair::RepairKind;
 
@@ -34,7 +34,7 @@ impl<'r> Judge<'r> {
             FinishReason::Refused => Err(refused()),
             FinishReason::Filtered => {
                 let refusal = self.reply(texts, calls, Ending::Interrupted).err();
-                Err(refusal.filter(|refusal| refusal.partial.is_some()).unwrap_or_else(refused))
+                Err(refusal.filter(|refusal| refusal.partial.is_some()).map_or_else(refused, cut_by_filter))
             }
         }
     }
@@ -91,4 +91,16 @@ fn no_call(Text { text, ending }: Text<'_>) -> Refusal {
         Refusal::one(ErrorKind::NoJson, "output", Code::MissingToolCall, "The reply calls none of the tools.")
     };
     refusal.of_text(text)
+}
+
+/// The usual advice on a cut, to allow more tokens, would send the caller the wrong way.
+fn cut_by_filter(mut refusal: Refusal) -> Refusal {
+    for problem in refusal.detail.iter_mut().filter(|problem| problem.code == Code::CutOff) {
+        let cut = |msg| Problem::new(problem.loc.clone(), Code::CutOff, msg);
+        *problem = match problem.position {
+            Some(position) => cut("the provider's content filter cut the answer off.").at(position),
+            None => cut("The provider's content filter cut the answer off."),
+        };
+    }
+    refusal
 }

@@ -11,6 +11,17 @@ fn the_retry_prompt_quotes_the_near_passage() {
     assert!(reply["error"]["retry_prompt"].as_str().unwrap().contains("It has \"Harlow Paper\"."));
 }
 
+#[test]
+fn a_cut_is_explained_by_what_stopped_the_model() {
+    let message = |finish_reason: &str| {
+        let reply = validate(&json!({"output": "{\"note\": \"It is", "finish_reason": finish_reason}));
+        assert_eq!(reply["error"]["type"], "truncated_output");
+        reply["error"]["detail"][0]["msg"].as_str().unwrap().to_owned()
+    };
+    assert!(message("length").contains("Allow more tokens"));
+    assert_eq!(message("content_filter"), "Line 1, column 16: the provider's content filter cut the answer off.");
+}
+
 fn validate_bytes(body: &[u8]) -> Value {
     described(&ENGINE.validate(body), "Answer")
 }
