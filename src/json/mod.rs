@@ -11,7 +11,7 @@ pub use number::{
     Decimal, compare_numbers, is_multiple, is_number, is_plain_number, is_written_as_integer, number_length,
     python_number,
 };
-pub use special::{BLOCK, first_special, plain_run};
+pub use special::{BLOCK, first_special, special_bits};
 pub use write::{ObjectWriter, Style, write_list, write_string};
 
 use crate::work;

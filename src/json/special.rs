@@ -5,14 +5,13 @@ use wide::u8x16;
 /// So many bytes are tested at once.
 pub const BLOCK: usize = 16;
 
-/// The offset of the first special byte, or [`BLOCK`] if there is none.
+/// A bit for each special byte, the lowest for the first.
 #[inline(always)]
-pub fn plain_run(block: [u8; BLOCK], quote: u8) -> usize {
+pub fn special_bits(block: [u8; BLOCK], quote: u8) -> u32 {
     let bytes = u8x16::from_array(block);
     let equal = |byte: u8| bytes.simd_eq(u8x16::splat(byte));
     let control = bytes.min(u8x16::splat(b' ' - 1)).simd_eq(bytes);
-    let found = (control | equal(quote) | equal(b'\\')).to_bitmask();
-    (found | 1 << BLOCK).trailing_zeros() as usize
+    (control | equal(quote) | equal(b'\\')).to_bitmask()
 }
 
 /// The offset of the first special byte.
@@ -20,9 +19,9 @@ pub fn plain_run(block: [u8; BLOCK], quote: u8) -> usize {
 pub fn first_special(bytes: &[u8], quote: u8) -> Option<usize> {
     let mut passed = 0;
     while let Some(block) = bytes[passed..].first_chunk() {
-        let run = plain_run(*block, quote);
-        if run < BLOCK {
-            return Some(passed + run);
+        let bits = special_bits(*block, quote);
+        if bits != 0 {
+            return Some(passed + bits.trailing_zeros() as usize);
         }
         passed += BLOCK;
     }

@@ -61,11 +61,16 @@ impl<'t> Parser<'t> {
     fn member(&mut self) -> Result<(), Fault> {
         let name = self.member_name()?;
         let start = self.at;
-        match self.whole_value() {
-            Ok(value) => self.members.push((name, value)),
-            Err(fault) => {
-                self.open_keys.extend((fault == Fault::Cut).then_some(name));
-                return Err(fault);
+        if let Some(value) = self.plain_value() {
+            // This writes the member in place. `push` would copy it from the stack, and wait for its own stores.
+            self.members.extend(std::iter::once((name, value)));
+        } else {
+            match self.any_value(Self::contents) {
+                Ok(value) => self.members.push((name, value)),
+                Err(fault) => {
+                    self.open_keys.extend((fault == Fault::Cut).then_some(name));
+                    return Err(fault);
+                }
             }
         }
         self.mark(start);

@@ -253,27 +253,41 @@ impl<'t> Parser<'t> {
     /// Reads a scalar, or the opening bracket of a container and then what `inside` reads.
     #[inline(always)]
     fn value(&mut self, inside: impl FnOnce(&mut Self, Open) -> Result<Json<'t>, Fault>) -> Result<Json<'t>, Fault> {
-        self.values += 1;
-        if self.values > self.options.most_values {
-            return Err(Fault::TooManyValues);
+        match self.plain_value() {
+            Some(value) => Ok(value),
+            None => self.any_value(inside),
+        }
+    }
+
+    /// Reads a string or a number that can be borrowed as it stands, as most can.
+    #[inline(always)]
+    fn plain_value(&mut self) -> Option<Json<'t>> {
+        if self.values >= self.options.most_values {
+            return None;
         }
         self.skip_json_space();
-        match self.peek() {
-            Some(b'"') => self.string_value(Quote::Double).map(Json::String),
-            Some(b'\'') => self.string_value(Quote::Single).map(Json::String),
-            Some(b'0'..=b'9') => self.number(),
-            _ => self.any_value(inside),
-        }
+        let value = match self.peek()? {
+            b'"' => Json::String(self.plain_text(Quote::Double)?.into()),
+            b'\'' if !self.is_exact() => Json::String(self.plain_text(Quote::Single)?.into()),
+            b'-' | b'0'..=b'9' => Json::Number(self.plain_number()?.into()),
+            _ => return None,
+        };
+        self.values += 1;
+        Some(value)
     }
 
     fn any_value(
         &mut self,
         inside: impl FnOnce(&mut Self, Open) -> Result<Json<'t>, Fault>,
     ) -> Result<Json<'t>, Fault> {
+        self.values += 1;
+        if self.values > self.options.most_values {
+            return Err(Fault::TooManyValues);
+        }
         self.skip_space()?;
         let rest = self.rest();
         if let Some(quote) = tokens::quote(rest).filter(|_| !self.at_boundary()) {
-            return self.string_value(quote).map(Json::String);
+            return self.string(quote).map(Json::String);
         }
         let (bracket, width) = match tokens::opener(rest) {
             Some(opener) => opener,

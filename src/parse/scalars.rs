@@ -45,20 +45,17 @@ impl<'t> Parser<'t> {
         })
     }
 
-    #[inline]
-    pub(super) fn number(&mut self) -> Result<Json<'t>, Fault> {
+    /// Reads a number that is valid and surely whole.
+    #[inline(always)]
+    pub(super) fn plain_number(&mut self) -> Option<&'t str> {
         let rest = self.rest();
-        match number_length(rest).filter(|&length| matches!(rest.as_bytes().get(length), Some(b',' | b'}' | b']'))) {
-            Some(length) => {
-                self.at += length;
-                Ok(Json::Number(rest[..length].into()))
-            }
-            None => self.any_number(),
-        }
+        let length = number_length(rest).filter(|&end| matches!(rest.as_bytes().get(end), Some(b',' | b'}' | b']')))?;
+        self.at += length;
+        Some(&rest[..length])
     }
 
     #[inline(never)]
-    fn any_number(&mut self) -> Result<Json<'t>, Fault> {
+    fn number(&mut self) -> Result<Json<'t>, Fault> {
         let rest = self.rest();
         let bytes = rest.as_bytes();
         let sign = if rest.starts_with('−') { '−'.len_utf8() } else { 0 };

@@ -11,24 +11,21 @@ impl<'t> Parser<'t> {
     #[inline(always)]
     pub(super) fn key(&mut self, quote: Quote) -> Result<Cow<'t, str>, Fault> {
         match tokens::plain_string(self.rest(), quote) {
-            Some(text) => self.take_plain(text, quote),
+            Some(text) => {
+                self.at = self.open_quote(quote)? + text.len() + 1;
+                Ok(text.into())
+            }
             None => self.any_key(quote),
         }
     }
 
+    /// Reads a string value that needs no decoding.
     #[inline(always)]
-    pub(super) fn string_value(&mut self, quote: Quote) -> Result<Cow<'t, str>, Fault> {
+    pub(super) fn plain_text(&mut self, quote: Quote) -> Option<&'t str> {
         // What looks empty may be the start of three quotes.
-        match tokens::plain_string(self.rest(), quote).filter(|text| !text.is_empty()) {
-            Some(text) => self.take_plain(text, quote),
-            None => self.any_string(quote),
-        }
-    }
-
-    #[inline]
-    fn take_plain(&mut self, text: &'t str, quote: Quote) -> Result<Cow<'t, str>, Fault> {
-        self.at = self.open_quote(quote)? + text.len() + 1;
-        Ok(text.into())
+        let text = tokens::plain_string(self.rest(), quote).filter(|text| !text.is_empty())?;
+        self.at = self.open_quote(quote).ok()? + text.len() + 1;
+        Some(text)
     }
 
     #[inline(never)]
@@ -45,7 +42,7 @@ impl<'t> Parser<'t> {
     }
 
     #[inline(never)]
-    fn any_string(&mut self, quote: Quote) -> Result<Cow<'t, str>, Fault> {
+    pub(super) fn string(&mut self, quote: Quote) -> Result<Cow<'t, str>, Fault> {
         let start = self.open_quote(quote)?;
         if !self.is_exact() && quote.is_tripled(self.rest()) {
             return self.triple_quoted(quote);

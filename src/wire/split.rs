@@ -7,12 +7,14 @@ use std::collections::VecDeque;
 
 use serde_json::value::RawValue;
 
-use crate::json::{BLOCK, first_special, plain_run};
+use crate::json::{BLOCK, first_special, special_bits};
 use crate::limits;
 
 const RECENT_SCHEMAS: usize = 16;
 /// For a decoded string. It doubles when it is full.
 const FIRST_BUFFER: usize = 2 * limits::KIB;
+/// A block and what follows it, so that a whole block can be copied from any place in the first.
+const WINDOW: usize = 2 * BLOCK;
 
 #[derive(Clone)]
 pub struct Member<'b> {
@@ -81,36 +83,45 @@ fn string(text: &str) -> Option<(Cow<'_, str>, usize)> {
     if inside.as_bytes()[plain] == b'"' {
         return Some((inside[..plain].into(), plain + 2));
     }
-    let mut decoded = vec![0; (inside.len() + BLOCK).min(FIRST_BUFFER)];
+    let mut decoded = vec![0; (inside.len() + WINDOW).min(FIRST_BUFFER)];
     let (mut rest, mut filled) = (inside.as_bytes(), 0);
+    let mut last_window;
     loop {
-        let Some(room) = decoded[filled..].first_chunk_mut::<BLOCK>() else {
+        let Some(room) = decoded[filled..].first_chunk_mut::<WINDOW>() else {
             decoded.resize(2 * decoded.len(), 0);
             continue;
         };
-        // A model's JSON has an escape every few bytes. To copy a whole block and keep a part of it
-        // is several times quicker than to copy each short run.
-        let mut run = 0;
-        if let Some(block) = rest.first_chunk() {
-            *room = *block;
-            run = plain_run(*block, b'"');
-        }
-        if run == BLOCK {
-            (rest, filled) = (&rest[BLOCK..], filled + BLOCK);
-            continue;
-        }
-        (room[run], rest) = match &rest[run..] {
-            rest if rest.starts_with(br#"\""#) => (b'"', &rest[2..]),
-            [b'\\', b'n', rest @ ..] => (b'\n', rest),
-            [b'\\', byte @ (b'\\' | b'/'), rest @ ..] => (*byte, rest),
-            [b'"', rest @ ..] => {
-                let decoded = simdutf8::basic::from_utf8(&decoded[..filled + run]).ok()?;
-                return Some((decoded.to_owned().into(), text.len() - rest.len()));
-            }
-            [] | [..0x20 | b'\\', ..] => return any_string(text),
-            [byte, rest @ ..] => (*byte, rest),
+        let window: &[u8; WINDOW] = if let Some(window) = rest.first_chunk() {
+            window
+        } else {
+            // Zeros are control characters, so they stop a string that never ends.
+            last_window = [0; WINDOW];
+            last_window[..rest.len()].copy_from_slice(rest);
+            &last_window
         };
-        filled += run + 1;
+        // A model's JSON has an escape every few bytes. So the block is copied whole, and then each
+        // backslash is covered by what follows it, which is several times quicker than to copy each short run.
+        room[..BLOCK].copy_from_slice(&window[..BLOCK]);
+        let mut special = special_bits(*window.first_chunk()?, b'"');
+        let (mut read, mut backslashes) = (BLOCK, 0);
+        while special != 0 {
+            let at = special.trailing_zeros() as usize;
+            let to = at - backslashes;
+            room[to..][..BLOCK].copy_from_slice(&window[at + 1..][..BLOCK]);
+            match [window[at], window[at + 1]] {
+                [b'\\', b'"' | b'\\' | b'/'] => {}
+                [b'\\', b'n'] => room[to] = b'\n',
+                [b'"', _] => {
+                    let decoded = simdutf8::basic::from_utf8(&decoded[..filled + to]).ok()?;
+                    return Some((decoded.to_owned().into(), text.len() - rest.len() + at + 1));
+                }
+                _ => return any_string(text),
+            }
+            special &= !(0b11 << at);
+            read = read.max(at + 2);
+            backslashes += 1;
+        }
+        (rest, filled) = (&rest[read..], filled + read - backslashes);
     }
 }
 
