@@ -28,6 +28,10 @@ use crate::limits;
 use connections::{Connections, Tracked};
 use routes::App;
 
+/// Tasks that may run before the sockets are looked at again. With tokio's 61, new requests would join a batch that
+/// is half done, and mix the stages that `routes` keeps apart.
+const POLLS_BETWEEN_EVENTS: u32 = 255;
+
 /// Serves until SIGTERM or SIGINT. An error is one line for the operator.
 pub fn serve(settings: &Settings) -> Result<(), String> {
     let log = logging::start(settings);
@@ -37,6 +41,7 @@ pub fn serve(settings: &Settings) -> Result<(), String> {
         .worker_threads(threads)
         .max_blocking_threads(threads)
         .thread_stack_size(limits::THREAD_STACK_BYTES)
+        .event_interval(POLLS_BETWEEN_EVENTS)
         .enable_all();
     let runtime = builder.build().map_err(|error| format!("cannot start threads: {error}"))?;
     let served = runtime

@@ -140,6 +140,10 @@ async fn operate(shared: Arc<Shared>, operation: Operation, request: Request) ->
             return response;
         }
     };
+    let is_alone = shared.metrics.in_flight.get() == 1;
+    if !is_alone {
+        let_others_work().await;
+    }
     let inline = encoding.decode_inline(received.bytes()).and_then(|body| shared.engine.inline(operation, &body));
     let reply = match inline {
         Some(reply) => {
@@ -166,8 +170,8 @@ async fn operate(shared: Arc<Shared>, operation: Operation, request: Request) ->
     }
 }
 
-/// Goes to the back of the thread's queue once. Under load, the requests that are ready are then
-/// all worked out before their replies are all sent, which keeps each stage's code in the processor's
+/// Goes to the back of the thread's queue once. Under load, the requests that are ready are then all
+/// read, all worked out and all answered, in that order. That keeps each stage's code in the processor's
 /// caches and wakes a client less often. tokio's `yield_now` would add a system call.
 async fn let_others_work() {
     let mut has_waited = false;
