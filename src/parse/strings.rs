@@ -11,10 +11,7 @@ impl<'t> Parser<'t> {
     #[inline(always)]
     pub(super) fn key(&mut self, quote: Quote) -> Result<Cow<'t, str>, Fault> {
         match tokens::plain_string(self.rest(), quote) {
-            Some(text) => {
-                self.at = self.open_quote(quote)? + text.len() + 1;
-                Ok(text.into())
-            }
+            Some(text) => self.take_plain(text, quote).map(Cow::Borrowed),
             None => self.any_key(quote),
         }
     }
@@ -24,8 +21,13 @@ impl<'t> Parser<'t> {
     pub(super) fn plain_text(&mut self, quote: Quote) -> Option<&'t str> {
         // What looks empty may be the start of three quotes.
         let text = tokens::plain_string(self.rest(), quote).filter(|text| !text.is_empty())?;
-        self.at = self.open_quote(quote).ok()? + text.len() + 1;
-        Some(text)
+        self.take_plain(text, quote).ok()
+    }
+
+    #[inline(always)]
+    fn take_plain(&mut self, text: &'t str, quote: Quote) -> Result<&'t str, Fault> {
+        self.at = self.open_quote(quote)? + text.len() + 1;
+        Ok(text)
     }
 
     #[inline(never)]
