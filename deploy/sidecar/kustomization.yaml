@@ -2,6 +2,7 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
   - deployment.yaml
+  - network-policy.yaml
   - service.yaml
 # Add newName: the image that you built from the Dockerfile and pushed.
 images:

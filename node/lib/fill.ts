@@ -89,14 +89,7 @@ async function sendAll(
 ): Promise<void> {
   for (let next = await conversation.nextRequest(); next !== null; next = await conversation.nextRequest()) {
     const [id, body]: [number, Record<string, unknown>] = JSON.parse(next);
-    let reply: unknown;
-    try {
-      reply = await send(body);
-    } catch (error) {
-      if ((await conversation.mendRequest(id, String(error))) === "true") continue;
-      throw error;
-    }
-    await conversation.receive(id, given(reply));
+    await conversation.receive(id, given(await send(body)));
   }
 }
 

@@ -25,7 +25,6 @@ export interface Conversation {
   start(schema: string, members: string, wanted: Wanted): Promise<null>;
   nextRequest(): Promise<string | null>;
   receive(id: number, reply: Given): Promise<null>;
-  mendRequest(id: number, error: string): Promise<"true" | "false">;
   answer(): Promise<string | null>;
   askAgain(faults: Fault[]): Promise<null>;
   close(): Promise<null>;

@@ -92,12 +92,6 @@ impl Conversation {
         self.step(move |conversation, _| conversation.receive(id as usize, reply.output()).map(|()| None))
     }
 
-    /// `true` or `false`.
-    #[napi]
-    pub fn mend_request(&self, id: u32, error: String) -> AsyncTask<Job> {
-        self.step(move |conversation, _| Ok(Some(conversation.mend_request(id as usize, &error).to_string())))
-    }
-
     /// The reply of /validate, once there is no more to ask.
     #[napi]
     pub fn answer(&self) -> AsyncTask<Job> {

@@ -34,7 +34,7 @@ pub struct Wanted {
 impl Wanted {
     pub fn defaults(&self) -> Validation<'static> {
         let defaults = if self.is_bare { Validation::for_bare_value() } else { Validation::new() };
-        if self.has_type { defaults.judged_by_type(Decimals::AsWritten) } else { defaults }
+        if self.has_type { defaults.judged_by_type("false".into(), Decimals::AsWritten) } else { defaults }
     }
 }
 

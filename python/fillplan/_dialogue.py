@@ -28,12 +28,7 @@ class Dialogue:
         """The value, and the reply of /validate."""
         while (answer := self.conversation.answer()) is None:
             for number, body in iter(self.conversation.next_request, None):
-                try:
-                    reply = self.client.send(body)
-                except Exception as error:
-                    if self.conversation.mend_request(number, ascii(error)):
-                        continue
-                    raise
+                reply = self.client.send(body)
                 if inspect.iscoroutine(reply):
                     reply.close()
                     raise TypeError("This client is asynchronous: await `fillplan.afill` or `fillplan.aextract`.")
@@ -47,13 +42,7 @@ class Dialogue:
 
     async def _send_all(self) -> None:
         for number, body in iter(self.conversation.next_request, None):
-            try:
-                reply = await self.client.send(body)
-            except Exception as error:
-                if self.conversation.mend_request(number, ascii(error)):
-                    continue
-                raise
-            self._receive(number, reply)
+            self._receive(number, await self.client.send(body))
 
     async def _send_all_by(self, senders: int) -> None:
         import asyncio

@@ -14,6 +14,8 @@ DECIMAL_PATTERN = r"^(?!^[-+.]*$)[+-]?0*\d*\.?\d*(?:[eE][+-]?\d+)?$"
 WORD_CLASS = re.compile(r"\\[wWbB]")
 # The format `date-time` has a zone, which a `NaiveDatetime` refuses.
 NAIVE_PATTERN = r"^\d{4}-\d{2}-\d{2}[T ]\d{2}:\d{2}(:\d{2}(\.\d+)?)?$"
+STARTS_WITH_DATE = r"^\d{4}-\d{2}-\d{2}"
+STARTS_WITH_TIME = r"^\d{2}:\d{2}"
 INTEGER_PATTERN = r"^-?\d+$"
 READS_RAW_INPUT = {"function-before", "function-wrap", "function-plain"}
 # The member of a generated schema that carries `Schema.quoted`.
@@ -97,3 +99,73 @@ class AnyAliasGenerator(Generator):
     def with_aliases(self, written: dict[str, Any], fields: dict[str, Any]) -> dict[str, Any]:
         takes_names = self._config.populate_by_name or getattr(self._config, "validate_by_name", False)
         return _aliases.with_other_names(super().with_aliases(written, fields), fields, takes_names)
+
+
+class TolerantGenerator(AnyAliasGenerator):
+    """All that the type may take beyond its schema: through the caller's own validators and aliases, or with no loss.
+
+    Pydantic takes still more, as 0.0 for `false` or 1970 for "2031". That stays out, and so is refused.
+    """
+
+    def function_before_schema(self, schema: Any) -> dict[str, Any]:
+        return {} if _is_callers(schema) else super().function_before_schema(schema)
+
+    def function_wrap_schema(self, schema: Any) -> dict[str, Any]:
+        return {} if _is_callers(schema) else super().function_wrap_schema(schema)
+
+    def function_plain_schema(self, schema: Any) -> dict[str, Any]:
+        return {}
+
+    def enum_schema(self, schema: Any) -> dict[str, Any]:
+        return {} if schema.get("missing") else super().enum_schema(schema)
+
+    def model_schema(self, schema: Any) -> dict[str, Any]:
+        """Behind a model's own validator, `extra="forbid"` says nothing of the input."""
+        written = super().model_schema(schema)
+        if "properties" not in written and written.get("additionalProperties") is False:
+            del written["additionalProperties"]
+        return written
+
+    def tagged_union_schema(self, schema: Any) -> dict[str, Any]:
+        """Widened, several variants may take one value."""
+        return {"anyOf": super().tagged_union_schema(schema)["oneOf"]}
+
+    def with_aliases(self, written: dict[str, Any], fields: dict[str, Any]) -> dict[str, Any]:
+        """Pydantic itself refuses a field that is there under none of its names."""
+        written = super().with_aliases(written, fields)
+        written.pop("required", None)
+        return written
+
+    def str_schema(self, schema: Any) -> dict[str, Any]:
+        """Its length and pattern count after any stripping."""
+        return {"type": "string"}
+
+    def bool_schema(self, schema: Any) -> dict[str, Any]:
+        return {"enum": [True, False, "true", "false", "True", "False"]}
+
+    def set_schema(self, schema: Any) -> dict[str, Any]:
+        return _without("uniqueItems", super().set_schema(schema))
+
+    def frozenset_schema(self, schema: Any) -> dict[str, Any]:
+        return _without("uniqueItems", super().frozenset_schema(schema))
+
+    def datetime_schema(self, schema: Any) -> dict[str, Any]:
+        return {"type": "string", "pattern": STARTS_WITH_DATE}
+
+    date_schema = datetime_schema
+
+    def time_schema(self, schema: Any) -> dict[str, Any]:
+        return {"type": "string", "pattern": STARTS_WITH_TIME}
+
+    # Pydantic reads these from more spellings than their formats have.
+    timedelta_schema = uuid_schema = url_schema = multi_host_url_schema = str_schema
+
+
+def _is_callers(schema: Any) -> bool:
+    """Pydantic builds some of its own types, such as a URL, from validators too."""
+    module = getattr(schema["function"]["function"], "__module__", None) or ""
+    return module.partition(".")[0] != "pydantic"
+
+
+def _without(keyword: str, written: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in written.items() if name != keyword}

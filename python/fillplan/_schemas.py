@@ -92,9 +92,11 @@ def _of_annotation(annotation: Any, any_alias: bool) -> Schema:
 def _of_type(annotation: Any, any_alias: bool, _spelling: str = "") -> Schema:
     from pydantic import TypeAdapter
 
-    from ._generator import QUOTED, AnyAliasGenerator, Generator
+    from ._generator import QUOTED, AnyAliasGenerator, Generator, TolerantGenerator
 
     adapter: TypeAdapter[Any] = TypeAdapter(annotation)
     schema = adapter.json_schema(schema_generator=AnyAliasGenerator if any_alias else Generator)
     quoted = schema.pop(QUOTED, None)
-    return Schema(encode(schema), _native.Type(adapter.validator.validate_json, quoted))
+    tolerated = adapter.json_schema(schema_generator=TolerantGenerator)
+    tolerated.pop(QUOTED, None)
+    return Schema(encode(schema), _native.Type(adapter.validator.validate_json, encode(tolerated), quoted))

@@ -37,10 +37,6 @@ impl Conversation {
         Ok(self.inner.next_request().or_raise(py)?.map(|request| (request.id(), request.body().to_owned())))
     }
 
-    fn mend_request(&mut self, id: usize, error: &str) -> bool {
-        self.inner.mend_request(id, error)
-    }
-
     fn receive(&mut self, py: Python<'_>, id: usize, reply: Given<'_>) -> PyResult<()> {
         self.inner.receive(id, reply.output()?).or_raise(py)
     }

@@ -71,11 +71,10 @@ mod _native {
         members: &str,
         wanted: Option<&Type>,
     ) -> PyResult<(Bound<'py, PyAny>, String)> {
-        // The value stays JSON, so the type is asked only about one that its schema refuses.
-        let judged = || Validation::new().judged_by_type(Decimals::AsWritten).formats(true);
-        let options = options(py, wanted.map_or_else(Validation::new, |_| judged()), members)?;
+        let judged = |wanted: &Type| Validation::new().judged_by_type(wanted.tolerated.clone(), Decimals::AsWritten);
+        let options = options(py, wanted.map_or_else(Validation::new, judged), members)?;
         let answer = schema_of(schema).validate(reply.output()?, &options).or_raise(py)?;
-        if answer.awaits_type() {
+        if wanted.is_some() && answer.calls().is_empty() {
             Type::instance(wanted, py, &answer)?.map_err(|refused| refused.raise(py))?;
         }
         Ok((objects::of(py, answer.value())?, answer.details_json()))

@@ -31,6 +31,7 @@ impl Given<'_> {
 pub struct Type {
     /// Makes an instance from JSON text.
     build: Py<PyAny>,
+    pub tolerated: std::sync::Arc<str>,
     decimals: Decimals,
 }
 
@@ -57,20 +58,20 @@ impl Refused {
 #[pymethods]
 impl Type {
     #[new]
-    fn new(build: Py<PyAny>, quoted: Option<&str>) -> Self {
+    fn new(build: Py<PyAny>, tolerated: &str, quoted: Option<&str>) -> Self {
         let decimals = match quoted {
             None => Decimals::AsWritten,
             Some("all") => Decimals::Quoted,
             Some(_) => Decimals::QuotedIfLong,
         };
-        Self { build, decimals }
+        Self { build, tolerated: tolerated.into(), decimals }
     }
 }
 
 impl Type {
     pub fn judging<'r>(wanted: Option<&Self>, options: Validation<'r>) -> Validation<'r> {
         match wanted {
-            Some(wanted) => options.judged_by_type(wanted.decimals),
+            Some(wanted) => options.judged_by_type(wanted.tolerated.clone(), wanted.decimals),
             None => options,
         }
     }

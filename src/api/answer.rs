@@ -53,11 +53,6 @@ impl<'t> Answer<'t> {
         self.schema_refusal().unwrap_or_else(own).of_text(&self.raw_text).into()
     }
 
-    /// Whether it stands only if the caller's type takes it. See [`Validation::judged_by_type`](crate::Validation::judged_by_type).
-    pub fn awaits_type(&self) -> bool {
-        self.violations.is_some()
-    }
-
     /// What was a guess. Without any, the value is exactly what the model wrote.
     pub fn warnings(&self) -> &[Problem] {
         self.warnings.as_slice()

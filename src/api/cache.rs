@@ -10,7 +10,7 @@ use quick_cache::{Equivalent, OptionsBuilder, Weighter};
 use crate::compiler::Loading;
 use crate::limits;
 use crate::plan::Profile;
-use crate::prepare::Target;
+use crate::prepare::Audience;
 
 #[derive(Default)]
 pub struct CacheStats {
@@ -23,7 +23,7 @@ pub struct CacheStats {
 pub enum Product {
     Plan(Profile),
     Loaded(Loading),
-    Adapted(Loading, Target),
+    Adapted(Loading, Audience),
 }
 
 type Key = (Product, Box<str>);

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, VecDeque};
 
 use super::schema::usable;
 use super::{Error, Output, Schema, on_any_thread};
-use crate::ground::Grounding;
 use crate::limits;
 use crate::prepare::{Cut, Preparation, Prepared, Retry};
 use crate::problem::{Code, Loc, Problem, Problems, Refusal};
@@ -39,8 +38,6 @@ pub struct Conversation {
     asked: Preparation<'static>,
     options: Validation<'static>,
     retries: usize,
-    /// Log-probabilities are asked for only by default, so they can be done without.
-    may_drop_logprobs: bool,
     warnings: Problems,
     /// One for the whole source, or one for each piece. A request's id is its thread's index.
     threads: Vec<Thread>,
@@ -59,8 +56,6 @@ struct Thread {
     /// The body of its next request, if that is made already.
     ready: Option<String>,
     refusals: Vec<Error>,
-    /// Its last request asked for log-probabilities.
-    has_logprobs: bool,
     answer: Option<PieceAnswer>,
 }
 
@@ -93,20 +88,14 @@ impl Conversation {
     pub fn new(schema: &Schema, asked: Preparation<'_>, options: Validation<'_>) -> Result<Self, Error> {
         let (mut asked, mut options) = (asked.into_owned(), options.into_owned());
         (options.target, options.context) = (Some(asked.target), asked.context.clone());
-        options.salvage.get_or_insert_default();
-        if options.wanted == Wanted::BareValue {
-            // It has no confidence, and nowhere to report a value that the source lacks.
-            asked.logprobs.get_or_insert(false);
-            asked.grounding.get_or_insert(Grounding::Require);
-        }
-        asked.grounding.get_or_insert(options.grounding);
+        options.had_messages = asked.messages.is_some();
+        asked.grounding = asked.grounding.or(options.grounding);
         let cuts =
             schema.run(asked.bytes(), || options.check_source(asked.context.is_some()).and_then(|()| asked.cuts()))?;
         let mut threads: Vec<_> = cuts.into_iter().map(|cut| Thread { cut: Some(cut), ..Thread::default() }).collect();
         threads.resize_with(threads.len().max(1), Thread::default);
         let mut conversation = Self {
             schema: schema.pinning(),
-            may_drop_logprobs: asked.logprobs.is_none(),
             asked,
             options,
             retries: limits::RETRIES,
@@ -135,7 +124,6 @@ impl Conversation {
     pub fn next_request(&mut self) -> Result<Option<Request>, Error> {
         let Some(id) = self.unsent.pop_front() else { return Ok(None) };
         let body = self.threads[id].ready.take().map_or_else(|| self.prepare(id), Ok)?;
-        self.threads[id].has_logprobs = self.asked.asks_for_logprobs();
         Ok(Some(Request { id, body }))
     }
 
@@ -154,18 +142,6 @@ impl Conversation {
             }
         };
         outcome.or_else(|error| self.retry(id, error))
-    }
-
-    /// Takes the message of a client's error in place of a reply. True if the request will be given again in a form
-    /// that may pass: many models refuse to be asked for log-probabilities.
-    pub fn mend_request(&mut self, id: usize, error: &str) -> bool {
-        let has_logprobs = self.threads.get(id).is_some_and(|thread| thread.has_logprobs);
-        let can_mend = has_logprobs && self.may_drop_logprobs && error.to_lowercase().contains("logprobs");
-        if can_mend {
-            self.asked.logprobs = Some(false);
-            self.unsent.push_front(id);
-        }
-        can_mend
     }
 
     /// The answer, once every request has a reply that is accepted.

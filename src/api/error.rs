@@ -42,6 +42,11 @@ impl Error {
         self.refusal.partial.as_ref().map(|partial| Value::of(&partial.so_far))
     }
 
+    /// The value that was refused because it is a guess.
+    pub fn guess(&self) -> Option<Value<'_>> {
+        self.refusal.guess.as_deref().map(Value::of)
+    }
+
     /// From a [`Conversation`](super::Conversation): the refusal of each reply, this one last.
     pub fn attempts(&self) -> &[Error] {
         &self.attempts

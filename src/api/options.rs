@@ -7,8 +7,7 @@ use crate::ground::Grounding;
 use crate::prepare::{Preparation, Prepared, PreparedPiece, Target, Use};
 use crate::problem::Problem;
 use crate::providers::FinishReason;
-use crate::schema::Formats;
-use crate::validate::{Coerce, Decimals, LastWord, Pick, Validation, Wanted, Warnings};
+use crate::validate::{CallersType, Coerce, Decimals, Pick, Validation, Wanted, Warnings};
 
 fn owned(text: Option<Cow<'_, str>>) -> Option<Cow<'static, str>> {
     text.map(|text| text.into_owned().into())
@@ -25,13 +24,10 @@ impl<'r> Validation<'r> {
         Self { wanted: Wanted::BareValue, warnings: Warnings::Refuse, ..Self::default() }
     }
 
-    /// Says that the schema was made from a type of the caller's, which will check the value too.
-    ///
-    /// The type has the last word, since it may take more than its schema does, such as a time without a zone. So formats
-    /// are not asserted, and a value that the schema refuses is handed over all the same: the caller must
-    /// [`parse`](crate::Answer::parse) or [`reject`](crate::Answer::reject) it.
-    pub fn judged_by_type(self, decimals: Decimals) -> Self {
-        Self { formats: Formats::Ignored, last_word: LastWord::Type, decimals, ..self }
+    /// Says that the schema was made from a type of the caller's, which will check the value too. `tolerated` is a
+    /// wider schema, of what the type takes through the caller's own validators and aliases.
+    pub fn judged_by_type(self, tolerated: std::sync::Arc<str>, decimals: Decimals) -> Self {
+        Self { callers_type: Some(CallersType { tolerated, decimals }), ..self }
     }
 
     /// With false, the whole text must be one JSON value.
@@ -71,7 +67,7 @@ impl<'r> Validation<'r> {
 
     /// Whether a value that the source lacks is a refusal.
     pub fn grounding(self, grounding: Grounding) -> Self {
-        Self { grounding, ..self }
+        Self { grounding: Some(grounding), ..self }
     }
 
     /// Says that the output answers a request that was prepared for this target.
@@ -100,9 +96,9 @@ impl<'r> Validation<'r> {
             grounding: self.grounding,
             target: self.target,
             finish_reason: self.finish_reason,
-            decimals: self.decimals,
             wanted: self.wanted,
-            last_word: self.last_word,
+            callers_type: self.callers_type,
+            had_messages: self.had_messages,
         }
     }
 }

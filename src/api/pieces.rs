@@ -12,7 +12,7 @@ use crate::plan::Extent;
 use crate::prepare::{Cut, Use};
 use crate::problem::{Code, Loc, Refusal};
 use crate::providers::FinishReason;
-use crate::validate::{Answer, Decimals, Givers, LastWord, Pick, PieceAnswer, Validation};
+use crate::validate::{Answer, CallersType, Decimals, Givers, Pick, PieceAnswer, Validation};
 use crate::{limits, work};
 
 /// An item of the member `pieces`.
@@ -88,7 +88,13 @@ impl Schema {
     ) -> Result<Answer<'static>, Refusal> {
         let about = About { source: options.context.as_deref(), extent: Extent::Whole, using: Use::Format };
         // The pieces' answers are restored already.
-        let options = Validation { target: None, context: None, salvage: None, ..*options };
+        let options = Validation {
+            target: None,
+            context: None,
+            salvage: None,
+            callers_type: options.callers_type.clone(),
+            ..*options
+        };
         self.with_judge(&options, about, |judge| judge.joined(answers, givers))
     }
 }
@@ -97,7 +103,9 @@ impl Validation<'_> {
     /// The caller's type sees only the joined value.
     pub(super) fn for_pieces(&self) -> Validation<'static> {
         let salvage = self.salvage.clone();
-        Validation { context: None, salvage, decimals: Decimals::AsWritten, last_word: LastWord::Schema, ..*self }
+        let callers_type =
+            self.callers_type.clone().map(|callers| CallersType { decimals: Decimals::AsWritten, ..callers });
+        Validation { context: None, salvage, callers_type, ..*self }
     }
 }
 

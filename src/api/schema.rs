@@ -9,12 +9,13 @@ use super::cache::{Cache, Pinned, Product};
 use super::{Error, Plan, on_any_thread};
 use crate::compiler::{self, Loaded, Loading, Tools};
 use crate::ground::Source;
+use crate::json::Json;
 use crate::plan::{Extent, Profile};
-use crate::prepare::{Adapted, Preparation, Prepared, Target, Use};
+use crate::prepare::{Adapted, Audience, Preparation, Prepared, Use};
 use crate::problem::{Code, ErrorKind, Problem, Refusal};
 use crate::providers::Completion;
 use crate::schema::Formats;
-use crate::validate::{Against, Answer, Grounder, Judge, Pick, Validation};
+use crate::validate::{self, Against, Answer, Grounder, Judge, Pick, Validation};
 use crate::{ground, limits, parse, providers, work};
 
 static SHARED_CACHE: LazyLock<Arc<Cache>> =
@@ -191,18 +192,31 @@ impl Schema {
             }
             (Some(_), Some(target)) => {
                 let using = if options.pick == Pick::All { Use::Tools } else { using };
-                adapted = self.adapted(options.formats, extent, target, using);
+                adapted =
+                    self.adapted(options.formats, extent, Audience { target, has_source: source.is_some() }, using);
                 let adapted = usable(&adapted)?;
-                Against { loaded: Some(adapted.loaded()), adapted: Some(adapted), source: None }
+                Against { loaded: Some(adapted.loaded()), adapted: Some(adapted), ..Against::default() }
             }
         };
         let read = Source::new(source.unwrap_or_default());
         let ground: Grounder<'_> = &|walker, value| ground::ground(walker, value, &read);
-        verdict(Judge::new(Against { source: source.and(Some(ground)), ..against }, options)?)
+        // Loaded only when the schema refuses a value, which is rare.
+        let tolerates = |value: &Json<'_>| {
+            let Some(callers) = &options.callers_type else { return false };
+            let wider = Self::in_cache(&self.cache, Some(&callers.tolerated)).loaded(options.formats, extent);
+            usable(&wider)
+                .ok()
+                .and_then(Loaded::for_text)
+                .is_some_and(|wider| validate::takes_without_loss(wider, value))
+        };
+        verdict(Judge::new(
+            Against { source: source.and(Some(ground)), tolerates: Some(&tolerates), ..against },
+            options,
+        )?)
     }
 
     pub(super) fn adapted_for(&self, asked: &Preparation<'_>) -> Arc<Made<Adapted>> {
-        self.adapted(Formats::Asserted, asked.extent(), asked.target, asked.using)
+        self.adapted(Formats::Asserted, asked.extent(), asked.audience(), asked.using)
     }
 
     pub(super) fn is_any(&self) -> bool {
@@ -219,12 +233,18 @@ impl Schema {
     }
 
     /// In a format, several tools are one schema: the choice of a name and its arguments.
-    pub(super) fn adapted(&self, formats: Formats, extent: Extent, target: Target, using: Use) -> Arc<Made<Adapted>> {
+    pub(super) fn adapted(
+        &self,
+        formats: Formats,
+        extent: Extent,
+        audience: Audience,
+        using: Use,
+    ) -> Arc<Made<Adapted>> {
         let adapted = |tools| {
             let loading = Loading { formats, tools, extent };
             self.cached(
-                Product::Adapted(loading, target),
-                || Adapted::new(self.text(), loading, target),
+                Product::Adapted(loading, audience),
+                || Adapted::new(self.text(), loading, audience),
                 Adapted::memory,
             )
         };

@@ -10,7 +10,7 @@ use super::schema::{About, Made};
 use super::{Error, Output, Schema, Value};
 use crate::compiler::Loaded;
 use crate::plan::Extent;
-use crate::prepare::{Adapted, Use};
+use crate::prepare::{Adapted, Audience, Use};
 use crate::problem::{Code, Refusal};
 use crate::providers::Joined;
 use crate::stream::{Edit, Follower, Schemas};
@@ -98,7 +98,9 @@ impl Schema {
     fn kept(&self, options: &Validation<'_>) -> Result<Kept, Refusal> {
         let about = About { source: options.context.as_deref(), extent: Extent::Whole, using: Use::Format };
         self.with_judge(options, about, |_| Ok(()))?;
-        let adapted = |target, using| self.adapted(options.formats, Extent::Whole, target, using);
+        let has_source = options.context.is_some();
+        let adapted =
+            |target, using| self.adapted(options.formats, Extent::Whole, Audience { target, has_source }, using);
         Ok(match options.target {
             _ if self.is_any() => Kept::Nothing,
             None => Kept::Loaded(self.loaded(options.formats, Extent::Whole)),
@@ -194,7 +196,7 @@ impl Stream {
         self.following.with_dependent_mut(|_, follower| {
             let shown = follower.shown_mut();
             let is_taken_back =
-                || shown.value.as_ref().is_some_and(|so_far| !so_far.begins(&answer.value, options.decimals));
+                || shown.value.as_ref().is_some_and(|so_far| !so_far.begins(&answer.value, options.decimals()));
             if answer.calls.is_none() && work::unmetered(is_taken_back) {
                 shown.restart();
             }

@@ -225,7 +225,7 @@ impl Validate {
             coerce: self.coerce.unwrap_or_default(),
             salvage: self.salvage.as_ref().map(names),
             pick: self.pick.unwrap_or_default(),
-            grounding: self.grounding.unwrap_or(usual.grounding),
+            grounding: self.grounding,
             warnings: self.warnings.unwrap_or_default(),
             finish_reason: self.finish_reason.as_deref().map(FinishReason::named),
             ..usual

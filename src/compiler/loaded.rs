@@ -23,7 +23,8 @@ pub struct Compiled<'a> {
     checker: Checker,
     /// A schema without a plan can still check values.
     plan: Result<Plan<'a>, Vec<Problem>>,
-    pub warning: Option<Problem>,
+    /// On what the caller may have meant otherwise.
+    pub warnings: Vec<Problem>,
 }
 
 /// How a schema is made ready.
@@ -126,6 +127,8 @@ impl<'a> Compiled<'a> {
         let resolver = Resolver::new(&document);
         let checker = Checker::build(&document, &resolver, formats, patterns)?;
         let plan = || lower(&document, &resolver, Profile::Extended).map(|plan| plan.indexed().covering(extent));
+        let mut warnings = document.misspellings(formats);
+        warnings.extend(unwrapped.warning.clone().or_else(|| document.checks_nothing()));
         Ok(Self {
             root: document.root,
             tool: part.tool.as_deref(),
@@ -136,7 +139,7 @@ impl<'a> Compiled<'a> {
             checker,
             // A lone schema may be too much to plan and still check values. The tools of a list share one budget.
             plan: if unwrapped.parts.len() == 1 { schema::budgeted(plan) } else { plan() },
-            warning: unwrapped.warning.clone().or_else(|| document.checks_nothing()),
+            warnings,
         })
     }
 

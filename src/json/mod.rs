@@ -8,8 +8,8 @@ use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
 
 pub use number::{
-    Decimal, compare_numbers, is_multiple, is_number, is_plain_number, is_written_as_integer, number_length,
-    python_number,
+    Decimal, compare_numbers, is_in_float_range, is_multiple, is_number, is_plain_number, is_written_as_integer,
+    number_length, python_number,
 };
 pub use special::{BLOCK, first_special, special_bits};
 pub use write::{ObjectWriter, Style, write_list, write_string};

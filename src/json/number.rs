@@ -69,6 +69,16 @@ impl PartialOrd for Decimal {
     }
 }
 
+/// Whether the nearest float is neither infinite, as for `1e400`, nor a zero that the number is not, as for `1e-400`.
+#[inline]
+pub fn is_in_float_range(number: &str) -> bool {
+    if number.len() < f64::MAX_10_EXP as usize && !number.bytes().any(|byte| byte | 0x20 == b'e') {
+        return true;
+    }
+    let nearest: f64 = number.parse().unwrap_or(f64::INFINITY);
+    nearest.is_finite() && (nearest != 0.0 || Decimal::new(number) == Decimal::default())
+}
+
 /// The exact order of two JSON numbers.
 #[inline]
 pub fn compare_numbers(a: &str, b: &str) -> Ordering {

@@ -117,11 +117,17 @@ impl<'t> Parser<'t> {
                 break;
             }
         }
-        // After a comma more was to come, so a closing fence does not outweigh the provider's word.
-        if comma_at.is_some() && self.options.ending == Ending::Interrupted && self.at_boundary() {
+        // A closing fence does not outweigh the provider's word.
+        if self.options.ending == Ending::Interrupted && self.at_boundary() {
             return Err(Fault::Cut);
         }
+        let gap = &self.text[entry_end..self.at];
         if self.close(open)? {
+            if open.bracket != Bracket::Curly
+                && let Some(comment) = lookahead::comment_as_item(gap, count)
+            {
+                self.notes.elision.get_or_insert(entry_end + comment);
+            }
             if let Some(offset) = comma_at {
                 self.repair_at(RepairKind::ExtraComma, offset)?;
             }

@@ -82,3 +82,18 @@ pub fn fits_value(text: &str) -> bool {
         || literal(word).is_some()
         || is_start_of_literal(text)
 }
+
+/// Where a comment stands in the place of a list's last item, as in `[1, 2, // more⏎]`. `gap` is the text between the
+/// list's `count` items and its closer. A comment right behind an item is about that item.
+pub fn comment_as_item(gap: &str, count: usize) -> Option<usize> {
+    let (mut rest, mut is_after_item) = (gap, count > 0);
+    while let Some(next) = rest.chars().next() {
+        let comment = tokens::comment(rest);
+        if comment.is_some() && !is_after_item {
+            return Some(gap.len() - rest.len());
+        }
+        is_after_item &= next != '\n' && tokens::comma(rest).is_none();
+        rest = &rest[comment.unwrap_or(next.len_utf8())..];
+    }
+    None
+}

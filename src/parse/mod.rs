@@ -83,7 +83,9 @@ pub struct Notes {
     /// The offset of a repair of structure that had another reading, or little to support it.
     pub guess: Option<usize>,
     /// Warnings that are complete as they are.
-    pub doubts: Vec<Problem>,
+    pub guesses: Vec<Problem>,
+    /// The pointer of each value that has moved since it was read, and the pointer that it was written at.
+    pub moves: Vec<(String, String)>,
 }
 
 impl Notes {

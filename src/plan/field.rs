@@ -31,6 +31,11 @@ pub enum Extraction {
 }
 
 impl Shape<'_> {
+    /// Whether it, or one of its variants, is in an `extract` mode.
+    pub fn may_be_extracted(&self) -> bool {
+        self.variants().iter().any(|variant| variant.extraction().is_some())
+    }
+
     /// None unless it is a field in one of the `extract` modes.
     pub fn extraction(&self) -> Option<Extraction> {
         match (&self.kind, self.as_scalar()) {

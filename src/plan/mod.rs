@@ -43,8 +43,8 @@ const SHAPE_BYTES: usize = 320;
 pub struct Plan<'a> {
     pub root: Shape<'a>,
     pub warnings: Vec<Problem>,
-    /// Some object would accept a value that has none of its properties.
-    pub has_lax_object: bool,
+    /// Some object may have a key that no property declares.
+    pub takes_unknown_keys: bool,
     /// The way from the root to each shape that recurs, as positions among [`Shape::children`].
     recurring: HashMap<Anchor, Vec<usize>>,
     memory: usize,
@@ -54,18 +54,19 @@ impl<'a> Plan<'a> {
     /// `nullable` has the anchors whose own schema allows null, wherever it recurs.
     pub fn new(mut root: Shape<'a>, nullable: &HashSet<Anchor>, warnings: Vec<Problem>) -> Self {
         let (mut recurring, mut memory) = (HashMap::default(), warnings.iter().map(Problem::size).sum());
-        let mut has_lax_object = false;
+        let mut takes_unknown_keys = false;
         root.visit_mut(&mut Vec::new(), &mut |shape, way| {
             recurring.extend(shape.anchors.iter().map(|anchor| (*anchor, way.to_vec())));
             memory += SHAPE_BYTES + 8 * way.len() * shape.anchors.len();
             match &shape.kind {
                 Kind::Ref(anchor) => shape.nullable |= nullable.contains(anchor),
                 Kind::Values(values) => memory += 3 * size_of_val(values.options.as_slice()),
-                Kind::Object(object) => has_lax_object |= object.is_lax(),
+                Kind::Object(object) => takes_unknown_keys |= !object.closed || !object.entries.is_empty(),
+                Kind::Free(_) => takes_unknown_keys = true,
                 _ => {}
             }
         });
-        Self { root, warnings, has_lax_object, recurring, memory }
+        Self { root, warnings, takes_unknown_keys, recurring, memory }
     }
 
     /// Makes long lists of names, options and tagged variants quick to search.

@@ -17,7 +17,6 @@ impl Plan<'_> {
     pub fn covering(mut self, extent: Extent) -> Self {
         if extent == Extent::Piece {
             relax(&mut self.root);
-            self.has_lax_object = true;
             let is_container = |shape: &Shape<'_>| matches!(shape.kind, Kind::Object(_) | Kind::Array(_));
             self.root.nullable |= !is_container(&self.root);
         }

@@ -42,6 +42,8 @@ pub struct Annotations<'a> {
     pub default: Option<&'a Json<'a>>,
     /// `"x-ground": false`: it and all inside it need not stand in the source.
     pub is_computed: bool,
+    /// `"contentMediaType": "application/json"`: the string is meant to be JSON text.
+    pub holds_json: bool,
 }
 
 pub enum Kind<'a> {
@@ -138,6 +140,7 @@ impl<'a> Annotations<'a> {
             description: self.description.or(other.description),
             default: self.default.or(other.default),
             is_computed: self.is_computed || other.is_computed,
+            holds_json: self.holds_json || other.holds_json,
         }
     }
 }

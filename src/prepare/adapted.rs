@@ -3,13 +3,21 @@
 use super::body::{Declared, Function};
 use super::form::{Form, Purpose, Rewrites, Room};
 use super::target::{Enforcer, Size, Subset, WHOLE};
-use super::{Target, prompt, samples, schema};
+use super::{MadeUp, Target, prompt, samples, schema};
 use crate::compiler::{Compiled, Loaded, Loading};
 use crate::json::{Json, Style};
 use crate::plan::{Kind, Walker};
 use crate::problem::{Code, Problem, Problems, quoted};
 use crate::schema::budgeted;
 use crate::work;
+
+/// Whom a schema is adapted for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Audience {
+    pub target: Target,
+    /// The model reads a source, which may lack any value.
+    pub has_source: bool,
+}
 
 pub struct Adapted {
     loaded: Loaded,
@@ -30,6 +38,8 @@ pub(super) struct Fitted {
     pub schema: Option<String>,
     /// The limit that it is past, in words.
     pub excess: Option<String>,
+    /// How many of the provider's nullable and union properties it takes.
+    unions: usize,
 }
 
 #[derive(Default)]
@@ -37,10 +47,16 @@ pub(super) struct Wording {
     pub fields: String,
     /// The source and the answer of each made-up example.
     pub samples: Vec<(String, String)>,
+    /// The values in those answers.
+    made_up: Vec<MadeUp>,
 }
 
 impl Adapted {
-    pub fn new(schema: &str, loading: Loading, target: Target) -> Result<Self, Vec<Problem>> {
+    pub fn new(
+        schema: &str,
+        loading: Loading,
+        Audience { target, has_source }: Audience,
+    ) -> Result<Self, Vec<Problem>> {
         let loaded = Loaded::load(schema, loading)?;
         let mut adapted = Self {
             loaded,
@@ -52,6 +68,9 @@ impl Adapted {
         };
         budgeted(|| {
             adapted.fitted = fit_all(adapted.loaded.parts(), target.subset());
+            if has_source {
+                allow_for_source(&mut adapted.fitted, adapted.loaded.parts(), target.subset());
+            }
             if let Some(part) = adapted.loaded.for_text() {
                 part.walker().map_err(<[Problem]>::to_vec)?;
                 adapted.wording = adapted.word(part).unwrap_or_default();
@@ -75,6 +94,10 @@ impl Adapted {
         Some(Form { walker: part.walker().ok()?, rewrites: &self.fitted(part)?.rewrites })
     }
 
+    pub fn made_up_values(&self) -> &[MadeUp] {
+        &self.wording.made_up
+    }
+
     pub fn memory(&self) -> usize {
         let schemas = self.fitted.iter().flatten().filter_map(|fitted| fitted.schema.as_deref());
         let samples = self.wording.samples.iter().flat_map(|(source, answer)| [source.as_str(), answer]);
@@ -95,8 +118,9 @@ impl Adapted {
             true => samples::of(form.walker, |value| part.accepts(value)),
             false => Vec::new(),
         };
+        let made_up = samples.iter().flat_map(|(_, value)| MadeUp::all_in(form.walker, value)).collect();
         let written = |(source, value): (String, Json<'_>)| (source, form.written(&value).to_text(Style::Spaced));
-        Some(Wording { fields, samples: samples.into_iter().map(written).collect() })
+        Some(Wording { fields, samples: samples.into_iter().map(written).collect(), made_up })
     }
 
     fn declare(&self) -> (Vec<Declared>, Problems) {
@@ -167,12 +191,31 @@ fn fit_all(parts: &[Compiled<'_>], subset: &'static Subset) -> Vec<Option<Fitted
     parts.iter().map(fit).collect()
 }
 
+/// This comes after all parts are fitted, and takes only the room that they leave. So a source changes no other rewrite.
+fn allow_for_source(fitted: &mut [Option<Fitted>], parts: &[Compiled<'_>], subset: &Subset) {
+    let of_tools = fitted.iter().zip(parts).filter(|(_, part)| part.tool.is_some());
+    let taken_by_tools: usize = of_tools.filter_map(|(fitted, _)| Some(fitted.as_ref()?.unions)).sum();
+    let mut left_for_tools = subset.most.union_properties.saturating_sub(taken_by_tools);
+    for (fitted, part) in fitted.iter_mut().zip(parts) {
+        let (Some(fitted), Ok(walker)) = (fitted, part.walker()) else { continue };
+        if fitted.excess.is_some() {
+            continue;
+        }
+        let mut left_for_answer = subset.most.union_properties - fitted.unions;
+        let unions = if part.tool.is_some() { &mut left_for_tools } else { &mut left_for_answer };
+        fitted.rewrites.allow_for_source(walker, unions);
+        if fitted.schema.is_some() {
+            fitted.schema = Some(schema::write(Form { walker, rewrites: &fitted.rewrites }).0.to_string());
+        }
+    }
+}
+
 impl Fitted {
     fn new(walker: Walker<'_>, subset: &'static Subset, purpose: Purpose, most: &Size) -> (Self, Size) {
         let rewrites =
             |unions| Rewrites::new(walker, subset, purpose, Room { optional: most.optional_properties, unions });
         if subset.enforcer == Enforcer::Grammar {
-            return (Self { rewrites: rewrites(0), schema: None, excess: None }, Size::default());
+            return (Self { rewrites: rewrites(0), schema: None, excess: None, unions: 0 }, Size::default());
         }
         // The unions that the schema has anyway leave less room for those that stand for optional properties.
         let own_unions = match most.union_properties {
@@ -183,13 +226,13 @@ impl Fitted {
         let (written, size) = schema::write(Form { walker, rewrites: &rewrites });
         let written = written.to_string();
         match size.excess(most) {
-            None => (Self { rewrites, schema: Some(written), excess: None }, size),
+            None => (Self { rewrites, schema: Some(written), excess: None, unions: size.union_properties }, size),
             Some(excess) => (Self::unconstrained(walker, purpose, excess), size),
         }
     }
 
     fn unconstrained(walker: Walker<'_>, purpose: Purpose, excess: String) -> Self {
         let rewrites = Rewrites::new(walker, &WHOLE, purpose, Room { optional: usize::MAX, unions: 0 });
-        Self { rewrites, schema: None, excess: Some(excess) }
+        Self { rewrites, schema: None, excess: Some(excess), unions: 0 }
     }
 }

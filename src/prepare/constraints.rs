@@ -1,6 +1,6 @@
 //! What a shape asks of a value beyond its type, as keywords and in words.
 
-use super::target::Subset;
+use super::form::Rewrites;
 use crate::json::{Json, is_written_as_integer};
 use crate::plan::{Counts, Kind, Scalar, Shape};
 
@@ -30,11 +30,14 @@ pub fn of<'p>(shape: &'p Shape<'p>) -> Vec<Constraint<'p>> {
 }
 
 impl Constraint<'_> {
-    pub fn can_be_sent(&self, subset: &Subset) -> bool {
+    pub fn can_be_sent(&self, rewrites: &Rewrites) -> bool {
+        let subset = rewrites.subset;
         let is_small = |digits: &str| digits.parse().is_ok_and(|count: usize| count <= subset.largest_count);
         match (self.keyword, &self.value) {
             ("format", Json::String(format)) => subset.formats.contains(&&**format),
             (keyword, _) if !subset.keywords.contains(&keyword) => false,
+            // A server meets these by having the model go on, whatever the source has.
+            ("minLength" | "minItems", _) if rewrites.has_source => false,
             (_, Json::String(pattern)) => is_plain(pattern),
             ("minLength" | "minItems", Json::Number(digits)) => is_small(digits),
             // Providers read numbers into 64 bits.

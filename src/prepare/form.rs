@@ -16,6 +16,8 @@ use crate::work;
 pub const ROOT: &str = "value";
 /// The member that holds a value as JSON text.
 pub const TEXT: &str = "json_text";
+/// The member that lists the entries of a map.
+pub const ENTRIES: &str = "entries";
 /// The members of a map's entry.
 pub const KEY: &str = "key";
 pub const VALUE: &str = "value";
@@ -23,7 +25,7 @@ pub const VALUE: &str = "value";
 pub const MORE_ITEMS: &str = "more_items";
 
 /// The member that lists the nulls which are values. Beside it, any other null stands for an absent member.
-const NULLS: &str = "set_to_null";
+pub const NULLS: &str = "set_to_null";
 
 static ANYTHING: LazyLock<Shape<'static>> = LazyLock::new(|| Kind::Free(Types::ANY).into());
 
@@ -36,6 +38,10 @@ pub struct Rewrites {
     always_written: HashSet<usize>,
     /// Objects and tuples in which a null could be a value or stand for an absent one.
     listing_nulls: HashSet<usize>,
+    /// Required fields for which the model may write null, because the source may lack them.
+    declinable: HashSet<usize>,
+    /// A source may hold fewer items or characters than the schema asks for, and the model must be free to say so.
+    pub has_source: bool,
     pub purpose: Purpose,
 }
 
@@ -91,8 +97,15 @@ impl Rewrites {
     /// Optional properties past the `room` for them are always written, as far as there is room for unions.
     pub fn new(walker: Walker<'_>, subset: &'static Subset, purpose: Purpose, room: Room) -> Self {
         let none = HashSet::default;
-        let mut rewrites =
-            Self { subset, purpose, cut_references: none(), always_written: none(), listing_nulls: none() };
+        let mut rewrites = Self {
+            subset,
+            purpose,
+            cut_references: none(),
+            always_written: none(),
+            listing_nulls: none(),
+            declinable: none(),
+            has_source: false,
+        };
         let mut optional = Vec::new();
         rewrites.survey(walker.root(), &mut Vec::new(), 0, &mut optional);
         // A property that is a union anyway uses up none of the spare ones.
@@ -104,6 +117,35 @@ impl Rewrites {
         let mut listing_nulls = none();
         Form { walker, rewrites: &rewrites }.find_unclear_nulls(walker.root(), &mut listing_nulls);
         Self { listing_nulls, ..rewrites }
+    }
+
+    /// Lets the model write null for required extracted fields, as far as the provider has room for `unions`. The way
+    /// back is the same with these as without.
+    pub fn allow_for_source(&mut self, walker: Walker<'_>, unions: &mut usize) {
+        self.has_source = true;
+        self.find_declinable(walker.root(), true, unions);
+    }
+
+    fn find_declinable(&mut self, shape: &Shape<'_>, is_required: bool, unions: &mut usize) {
+        work::charge(4);
+        if shape.annotations.is_computed {
+            return;
+        }
+        if is_required && !shape.nullable && shape.may_be_extracted() {
+            let cost = usize::from(!matches!(shape.kind, Kind::Union(_)));
+            if let Some(left) = unions.checked_sub(cost) {
+                *unions = left;
+                self.declinable.insert(address(shape));
+            }
+        }
+        for (position, child) in shape.children().enumerate() {
+            let is_required = match &shape.kind {
+                Kind::Object(object) => object.properties.get(position).is_some_and(|property| property.required),
+                Kind::Array(array) => position < array.prefix.len().min(*array.count.range().start()),
+                _ => false,
+            };
+            self.find_declinable(child, is_required, unions);
+        }
     }
 
     /// `anchors` are those above `shape`. The first `behind_optional` have an optional property on the way here.
@@ -204,7 +246,7 @@ impl<'p> Form<'p> {
     /// The member that lists the object's others, if they are listed.
     pub fn entries_name(self, shape: &'p Shape<'p>) -> Option<String> {
         let has_others = self.is_closed() && !self.others(shape.as_object()?).is_empty();
-        has_others.then(|| unused_name(shape, "entries"))
+        has_others.then(|| unused_name(shape, ENTRIES))
     }
 
     pub fn is_object(self, array: &Array<'_>) -> bool {
@@ -226,10 +268,10 @@ impl<'p> Form<'p> {
         may_be_written && !required && !shape.nullable
     }
 
-    /// In a grammar, the model may write null for any extracted field, so that it need not give a wrong value.
+    /// Whether the model may write null although the schema has none, so that it need not make a value up.
     pub fn may_decline(self, shape: &Shape<'_>) -> bool {
-        let is_extracted = |variant: &Shape<'_>| variant.extraction().is_some();
-        self.rewrites.subset.enforcer == Enforcer::Grammar && shape.variants().iter().any(is_extracted)
+        let is_in_grammar = self.rewrites.subset.enforcer == Enforcer::Grammar && shape.may_be_extracted();
+        is_in_grammar || self.rewrites.declinable.contains(&address(shape))
     }
 
     /// Whether a null here could be either. If null is the default, it makes no difference.

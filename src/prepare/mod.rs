@@ -17,9 +17,10 @@ mod split;
 mod target;
 mod variants;
 
-pub use adapted::Adapted;
+pub use adapted::{Adapted, Audience};
 pub use form::{Form, KEY as ENTRY_KEY, ROOT as WRAPPED_ROOT, VALUE as ENTRY_VALUE};
 pub use request::{Preparation, Prepared, PreparedPiece, Retry, Use};
-pub use rewrite::Restored;
+pub use rewrite::{Restored, is_wrapped_root, is_wrapper_member};
+pub use samples::MadeUp;
 pub use split::Cut;
 pub use target::Target;

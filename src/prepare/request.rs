@@ -8,7 +8,7 @@ use super::body::{Body, Constraint, Role, Turn};
 use super::prompt::{self, Task};
 use super::split::{self, Cut};
 use super::target::Enforcer;
-use super::{Adapted, Form, Target, examples, grammar};
+use super::{Adapted, Audience, Form, Target, examples, grammar};
 use crate::ground::{Contents, Grounding};
 use crate::json::Json;
 use crate::plan::Extent;
@@ -79,7 +79,14 @@ struct Opening<'r> {
 
 impl Preparation<'_> {
     pub(crate) fn asks_for_logprobs(&self) -> bool {
-        self.logprobs.unwrap_or(!self.target.refuses_logprobs())
+        // Many hosted models refuse a request for them.
+        self.logprobs.unwrap_or(self.target.is_self_hosted())
+    }
+
+    /// The caller's turns may hold a source, such as an image. Beside tools they are a chat, and none.
+    pub(crate) fn audience(&self) -> Audience {
+        let has_source = self.context.is_some() || self.messages.is_some() && self.using == Use::Format;
+        Audience { target: self.target, has_source }
     }
 
     pub(crate) fn extent(&self) -> Extent {
@@ -158,11 +165,12 @@ impl Adapted {
                 let msg = "Tools take no \"examples\". Show calls in \"messages\", as the provider writes them.";
                 return Err(Refusal::invalid_request("examples", Code::ConflictingMembers, msg));
             }
+            warnings.extend(self.loaded().parts().iter().flat_map(|part| part.warnings.iter().cloned()));
             warnings.extend(self.tool_warnings.as_slice().iter().cloned());
             return Ok(Opening { system: instructions.map(str::to_owned), examples: Vec::new(), messages });
         };
 
-        warnings.extend(part.warning.clone());
+        warnings.extend(part.warnings.iter().cloned());
         if let Some(excess) = self.fitted(part).and_then(|fitted| fitted.excess.as_ref()) {
             let msg = format!(
                 "The schema has {excess}. It is only in the prompt, and nothing holds the model to it before /validate."
@@ -212,7 +220,7 @@ impl Adapted {
 
         let part = self.loaded().for_text().filter(|_| asked.using == Use::Format);
         let form = part.and_then(|part| self.form(part)).filter(|_| self.target.subset().enforcer == Enforcer::Grammar);
-        let held = source.filter(|_| asked.grounding != Some(Grounding::Report));
+        let held = if asked.grounding == Some(Grounding::Require) { source } else { None };
         let grammar = form.map(|form| grammar_for(form, self.target, held, warnings));
         let constraint = match part {
             Some(part) => {

@@ -13,11 +13,11 @@
 
 use foldhash::HashSet;
 
-use super::form::{Form, KEY, MORE_ITEMS, Presence, ROOT, TEXT, VALUE, slot_index, slot_name};
+use super::form::{ENTRIES, Form, KEY, MORE_ITEMS, NULLS, Presence, ROOT, TEXT, VALUE, slot_index, slot_name};
 use super::variants::VariantFinder;
 use crate::json::{Json, Member, Object, escape_pointer_step, is_number};
 use crate::parse::{self, Notes};
-use crate::plan::{Array, Kind, Property, Scalar, Shape};
+use crate::plan::{Array, Kind, Property, Scalar, Shape, Walker};
 use crate::schema::Types;
 use crate::{limits, recover, work};
 
@@ -34,6 +34,28 @@ pub struct Restored {
     pub has_broken_text: bool,
     /// The places of the unions whose restored value no longer shows which variant the model chose.
     pub lost_variants: Vec<String>,
+}
+
+/// Whether this is `{"value": …}` around a root that some target cannot take as it is.
+pub fn is_wrapped_root(walker: Walker<'_>, value: &Json<'_>) -> bool {
+    let root = walker.root();
+    let would_be_wrapped = root.as_object().is_none() || root.nullable;
+    let is_declared = root.variants().iter().any(|variant| variant.property(ROOT).is_some());
+    would_be_wrapped && !is_declared && value.get(ROOT).is_some() && value.members().count() == 1
+}
+
+/// Whether a member of `holder` has the name and the form of one that a rewrite adds.
+pub fn is_wrapper_member(holder: &Json<'_>, name: &str, member: &Json<'_>) -> bool {
+    match (name, member) {
+        (TEXT, Json::String(_)) => holder.members().count() == 1,
+        (ENTRIES, Json::Array(entries)) => entries.iter().all(is_entry),
+        (NULLS, Json::Null | Json::Array(_)) => true,
+        _ => false,
+    }
+}
+
+fn is_entry(entry: &Json<'_>) -> bool {
+    entry.members().count() == 2 && entry.text(KEY).is_some() && entry.get(VALUE).is_some()
 }
 
 impl<'p> Form<'p> {
@@ -294,8 +316,6 @@ impl<'p> WayBack<'p> {
         let (others, entries_name) = (form.others(object), form.entries_name(shape));
         let shape_of =
             |name: &str| shape.property(name).map(|property| &property.shape).or_else(|| form.other(&others, name));
-        let is_entry =
-            |entry: &Json<'_>| entry.members().count() == 2 && entry.text(KEY).is_some() && entry.get(VALUE).is_some();
         let true_nulls = self.take_nulls(shape, members);
         let stands_for_absent = |property: &&Property<'_>| {
             let is_unlisted = true_nulls.as_ref().is_some_and(|names| !names.contains(property.name));

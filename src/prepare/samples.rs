@@ -7,6 +7,7 @@ use super::prompt::one_line;
 use crate::json::{Json, Object};
 use crate::limits;
 use crate::plan::{Kind, Scalar, Shape, Walker};
+use crate::problem::{Loc, Trail};
 
 const NAMES: [&str; 4] = ["Alpha Beta", "Gamma", "Delta", "Omega Sigma"];
 const COMPOSED: &str = "The source states a few facts.";
@@ -23,6 +24,35 @@ pub fn of(walker: Walker<'_>, is_valid: impl Fn(&Json<'_>) -> bool) -> Vec<(Stri
     };
     let (gaps, samples): (Vec<_>, Vec<_>) = [0, 1].into_iter().filter_map(sample).unzip();
     if gaps.contains(&true) { samples } else { Vec::new() }
+}
+
+/// A value that we made up for a sample, and its place there.
+pub struct MadeUp {
+    pub loc: Loc,
+    value: Json<'static>,
+}
+
+impl MadeUp {
+    /// Those of a sample's answer. An option of an enum is the schema's own.
+    pub fn all_in(walker: Walker<'_>, answer: &Json<'_>) -> Vec<Self> {
+        let mut found = Vec::new();
+        walker.visit(walker.root(), answer, &Trail::new("output"), &mut |shape, value, trail| {
+            if shape.extraction().is_some() && !value.is_null() || value.as_str() == Some(COMPOSED) {
+                found.push(Self { loc: trail.into(), value: value.clone().into_owned() });
+            }
+        });
+        found
+    }
+
+    pub fn is_composed(&self) -> bool {
+        self.value.as_str() == Some(COMPOSED)
+    }
+
+    /// Whether a value that the source lacks is this one. A small number can be worked out too, as 7 of "a week", so
+    /// it counts only in the same field.
+    pub fn is_copied(&self, loc: &Loc, value: &Json<'_>) -> bool {
+        *value == self.value && (value.as_number().is_none() || loc.names().eq(self.loc.names()))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

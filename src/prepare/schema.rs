@@ -68,7 +68,7 @@ impl<'p> Writer<'p> {
     fn schema(&mut self, shape: &'p Shape<'p>, null: Null) -> Json<'p> {
         let mut alternatives = self.alternatives(shape);
         let takes_null = alternatives.iter().any(|schema| schema.members().next().is_none());
-        if (shape.nullable || null == Null::Added) && !takes_null {
+        if (shape.nullable || null == Null::Added || self.form.may_decline(shape)) && !takes_null {
             alternatives.push(of_type(Types::NULL));
         }
         let schema = any_of(alternatives);
@@ -192,7 +192,7 @@ impl<'p> Writer<'p> {
 
     fn constrained(&self, schema: Json<'p>, constraints: Vec<Constraint<'p>>) -> Json<'p> {
         let (sent, said): (Vec<_>, Vec<_>) =
-            constraints.into_iter().partition(|one| one.can_be_sent(self.form.rewrites.subset));
+            constraints.into_iter().partition(|one| one.can_be_sent(self.form.rewrites));
         let words = Some(listed(said.iter().map(Constraint::in_words))).filter(|words| !words.is_empty());
         let schema = with(schema, sent.into_iter().map(|Constraint { keyword, value }| (keyword, value)));
         described(schema, words.map(|words| format!("({words})")).as_slice())

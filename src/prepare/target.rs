@@ -191,11 +191,6 @@ impl Target {
     pub(crate) fn is_self_hosted(self) -> bool {
         self.subset().enforcer != Enforcer::Provider
     }
-
-    /// Whether its current models refuse a request for log-probabilities.
-    pub(crate) fn refuses_logprobs(self) -> bool {
-        matches!(self, Self::Gemini | Self::OpenAiResponses)
-    }
 }
 
 impl Size {

@@ -105,6 +105,7 @@ pub enum Code {
     Unsatisfiable,
     InvalidExtension,
     UnknownKeyword,
+    MisspeltKeyword,
     UnsupportedKeyword,
     UnsupportedRef,
     UnsupportedType,
@@ -157,6 +158,8 @@ pub enum Code {
     SeveralMatchingVariants,
     NotAllowed,
     FailedValidator,
+    NotInSource,
+    ExampleValue,
     // Warnings on an answer.
     SeveralAnswers,
     DuplicateKey,
@@ -169,12 +172,45 @@ pub enum Code {
     Salvaged,
     PossibleDraft,
     NoKnownProperty,
+    MisnamedProperty,
+    MissingTarget,
+    ContainerAsString,
     NothingToGround,
     OutOfPlace,
     VariantLost,
     PiecesDisagree,
     ItemsMerged,
     NotLookedFor,
+}
+
+/// What a warning on an answer is about, which decides whether the answer is returned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum WarningKind {
+    /// What the model wrote, or what the caller meant. It is refused by default.
+    Guess,
+    /// Whether the model is right.
+    Doubt,
+    /// Neither. It never refuses.
+    Note,
+}
+
+impl Code {
+    /// Its kind, where it is a warning. A code that is not listed here is a guess, so that a new one is safe.
+    pub fn warning_kind(self) -> WarningKind {
+        match self {
+            Self::OutOfPlace => WarningKind::Doubt,
+            Self::NothingToGround
+            | Self::UnmatchedTokens
+            | Self::UnknownEnvelope
+            | Self::NotLookedFor
+            | Self::Unconstrained
+            | Self::SourceTooLong
+            | Self::NotInContext
+            | Self::ExampleChanged => WarningKind::Note,
+            _ => WarningKind::Guess,
+        }
+    }
 }
 
 #[cfg(test)]

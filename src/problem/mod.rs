@@ -5,7 +5,7 @@ mod place;
 
 use std::fmt::Display;
 
-pub use code::{Code, ErrorKind};
+pub use code::{Code, ErrorKind, WarningKind};
 pub use place::{Loc, Position, Step, Trail};
 
 use crate::json::{Json, ObjectWriter, write_list};
@@ -128,6 +128,8 @@ pub struct Refusal {
     /// The model's text, when the fault is the model's.
     pub raw_text: Option<String>,
     pub partial: Option<Box<Partial>>,
+    /// The value that would have been returned, had guesses been asked for.
+    pub guess: Option<Box<Json<'static>>>,
 }
 
 /// What there is of an answer that was cut off. It has not been checked.
@@ -141,7 +143,7 @@ pub struct Partial {
 
 impl Refusal {
     pub fn new(kind: ErrorKind, detail: Vec<Problem>) -> Self {
-        Self { kind, detail, raw_text: None, partial: None }
+        Self { kind, detail, raw_text: None, partial: None, guess: None }
     }
 
     pub fn one(kind: ErrorKind, loc: impl Into<Loc>, code: Code, msg: impl Into<String>) -> Self {

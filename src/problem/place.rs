@@ -63,6 +63,11 @@ impl Loc {
         self.split_piece().map_or_else(|| self.pointer(), |(_, loc)| loc.pointer())
     }
 
+    /// Its steps into objects. They are the same for the same field of every item.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter_map(|step| if let Step::Name(name) = step { Some(name.as_str()) } else { None })
+    }
+
     pub fn root(&self) -> Self {
         Self(self.0.iter().take(1).cloned().collect())
     }

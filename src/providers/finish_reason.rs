@@ -5,6 +5,8 @@ use crate::parse::Ending;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FinishReason {
     Ended(Ending),
+    /// Finished, but by the caller's stop sequence.
+    StopSequence,
     /// OpenAI's `content_filter`, which also ends a stream midway: a refusal, unless it left a value cut off.
     Filtered,
     Refused,
@@ -19,13 +21,29 @@ impl Default for FinishReason {
 impl FinishReason {
     pub const INTERRUPTED: Self = Self::Ended(Ending::Interrupted);
 
+    /// Of two words on one reply, the one that trusts it less. A word that is not known says nothing against the other.
+    pub fn worst(self, other: Self) -> Self {
+        if other.gravity() > self.gravity() { other } else { self }
+    }
+
+    fn gravity(self) -> u8 {
+        match self {
+            Self::Ended(Ending::Unknown) => 0,
+            Self::Ended(Ending::Finished) => 1,
+            Self::StopSequence => 2,
+            Self::Ended(Ending::Called) => 3,
+            Self::Ended(Ending::Interrupted) => 4,
+            Self::Filtered => 5,
+            Self::Refused => 6,
+        }
+    }
+
     pub fn named(word: &str) -> Self {
         // An SDK's enum prints as `FinishReason.STOP`.
-        let word = word.trim().rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
+        let word = word.trim().rsplit('.').next().unwrap_or_default().to_ascii_lowercase().replace('-', "_");
         match word.as_str() {
-            "stop" | "end_turn" | "stop_sequence" | "eos" | "eos_token" | "complete" | "completed" | "word" => {
-                Self::Ended(Ending::Finished)
-            }
+            "stop" | "end_turn" | "eos" | "eos_token" | "complete" | "completed" => Self::Ended(Ending::Finished),
+            "stop_sequence" | "word" => Self::StopSequence,
             "tool_calls" | "tool_call" | "tool_use" | "function_call" => Self::Ended(Ending::Called),
             "content_filter" => Self::Filtered,
             "refusal"

@@ -114,10 +114,8 @@ fn response<'r>(reply: &'r Json<'r>, output: &'r [Json<'r>]) -> Completion<'r> {
             _ => {}
         }
     }
-    if output.last().is_some_and(|item| item.text("status") == Some("incomplete"))
-        && matches!(completion.stop, FinishReason::Ended(_))
-    {
-        completion.stop = FinishReason::INTERRUPTED;
+    if output.last().is_some_and(|item| item.text("status") == Some("incomplete")) {
+        completion.stop = completion.stop.worst(FinishReason::INTERRUPTED);
     }
     completion
 }

@@ -89,6 +89,10 @@ impl<'j, 't> Scan<'j, 't> {
         // The closer that was dropped may be that of a larger value, which broke off before this one.
         let follows_wreck = self.prose_brackets > 0 || last_line(&self.text[..self.at]).contains('"');
         setting.enclosed |= follows_wreck && notes.repairs.has(RepairKind::SurplusBracket);
+        // In `"x", {"a": 1}, {"a": 2}]` the list starts before the place where its opener was added.
+        let lacks_opener = !self.text[self.at..].starts_with('[') && matches!(state, State::Complete(Json::Array(_)));
+        let follows_comma = self.text[..self.at].trim_end().ends_with(',');
+        setting.enclosed |= follows_comma && (lacks_opener || notes.repairs.has(RepairKind::SurplusBracket));
         self.add(Candidate { start: self.at, end, setting, state, notes })
     }
 

@@ -7,6 +7,8 @@ const ANSWER_WORDS: [&str; 9] = ["answer", "call", "final", "json", "message", "
 const REASONING_WORDS: [&str; 5] = ["think", "thought", "reasoning", "scratchpad", "monologue"];
 const CLOSING_WORDS: [&str; 5] = ["end", "stop", "close", "suffix", "finish"];
 const BRACKETS: [(char, char); 3] = [('<', '>'), ('[', ']'), ('◁', '▷')];
+/// Words of a mark that has spaces in it, such as `[BEGIN THINKING]`. A longer one is an aside in a sentence.
+const MOST_WORDS: usize = 3;
 const LONGEST_MARK: usize = 80;
 
 pub struct Mark<'t> {
@@ -21,7 +23,17 @@ impl<'t> Mark<'t> {
         let (bracket, closer) = BRACKETS.into_iter().find(|(bracket, _)| text.starts_with(*bracket))?;
         let inside = &text[bracket.len_utf8()..text.floor_char_boundary(LONGEST_MARK)];
         let is_in_name = |c: char| c.is_ascii_alphanumeric() || "_-:/|｜▁".contains(c);
-        let (name, rest) = inside.split_at(inside.find(|c| !is_in_name(c))?);
+        let mut length = inside.find(|c| !is_in_name(c))?;
+        if inside[length..].starts_with(' ') {
+            let spaced = &inside[..inside.find(|c| !is_in_name(c) && c != ' ')?];
+            // `[I think so]` is prose, so between square brackets only capitals count.
+            let is_token = bracket != '[' || !spaced.contains(char::is_lowercase);
+            let is_short = spaced.split_whitespace().count() <= MOST_WORDS;
+            if is_token && is_short && inside[spaced.len()..].starts_with(closer) && names_reasoning(spaced) {
+                length = spaced.len();
+            }
+        }
+        let (name, rest) = inside.split_at(length);
         work::charge(4 + name.len() as u64);
         let end = rest.find([closer, '\n']).filter(|&end| {
             rest[end..].starts_with(closer)

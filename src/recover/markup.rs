@@ -65,7 +65,7 @@ pub fn may_be_unfinished(text: &str) -> bool {
             Some('<') if text.starts_with("<|channel|>") => !text.contains("<|message|>"),
             Some('<') => !text[1..].starts_with(' ') && !text[1..].contains(['>', '<', '\n', '{', '[']),
             Some('[') if "[[ ##".starts_with(text) || text.starts_with("[[ ##") => !text.contains("## ]]"),
-            Some('[') => is_open_name(&text[1..]),
+            Some('[') => is_open_name(&text[1..]) || text[1..].chars().all(|c| c.is_ascii_uppercase() || c == ' '),
             Some('◁') => is_open_name(&text['◁'.len_utf8()..]),
             _ => false,
         }
@@ -106,6 +106,12 @@ fn fence(text: &str) -> (Markup, usize) {
     let label = after_marks.trim_start_matches([' ', '\t']);
     let after_label = label.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "+#-_".contains(c));
     let word = &label[..label.len() - after_label.len()];
+    if names_reasoning(word) && after_label.starts_with(['\r', '\n']) {
+        let end = after_label.find(&text[..3]).map(|at| text.len() - after_label.len() + at + 3);
+        work::scan(end.unwrap_or(text.len()));
+        let (part, length) = end.map_or((Reasoning::Unclosed, text.len()), |end| (Reasoning::Block, end));
+        return (Markup::Reasoning(part), length);
+    }
     // Prose may go on after a closing fence, and a scalar may stand right after an opening one.
     let ends_line = after_label.trim_start_matches([' ', '\t']).starts_with(['\r', '\n']);
     let labelled =

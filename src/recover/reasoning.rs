@@ -21,15 +21,12 @@ fn subject(mark: &Mark<'_>) -> Option<&'static str> {
     reasoning_subject(mark.name).or(in_template).filter(|_| !mark.has_word(&["no"]) && !mark.name.ends_with('/'))
 }
 
-pub fn opens(mark: &Mark<'_>) -> bool {
-    subject(mark).is_some() && !mark.closes()
-}
-
 /// Whether this text has a mark that could end a block.
 pub fn may_end_in(text: &str) -> bool {
     let is_heading = |mark: &Mark<'_>| mark.bracket == '[' && announces_answer(mark.name);
     let is_token = |mark: &Mark<'_>| mark.name.starts_with('|');
-    find(text, |mark| subject(mark).is_some() || is_heading(mark) || is_token(mark)).is_some() || text.contains("[[ ##")
+    find(text, |mark| subject(mark).is_some() || is_heading(mark) || is_token(mark)).is_some()
+        || ["[[ ##", "```", "~~~"].iter().any(|mark| text.contains(mark))
 }
 
 /// The reasoning, or the lone end of it, that `text` starts with.
@@ -56,13 +53,16 @@ pub fn read(before: &str, text: &str) -> Option<(Reasoning, usize)> {
         return Some((Reasoning::Block, mark.length + at + closer.length));
     }
     // `[REASONING]` may be a heading, which the next heading ends.
-    if mark.bracket == '[' {
-        let heading = find(rest, |other| other.bracket == '[' && announces_answer(other.name));
-        if heading.is_some() || mark.name != "THINK" {
-            return heading.map(|(at, heading)| (Reasoning::Block, mark.length + at + heading.length));
-        }
+    if mark.bracket == '['
+        && let Some((at, heading)) = find(rest, |other| other.bracket == '[' && announces_answer(other.name))
+    {
+        return Some((Reasoning::Block, mark.length + at + heading.length));
     }
-    (!is_mentioned()).then_some((Reasoning::Unclosed, text.len()))
+    // Square brackets also hold an editor's word in a sentence.
+    let is_in_sentence = mark.bracket == '['
+        && before.trim_end_matches(' ').ends_with(char::is_alphanumeric)
+        && mark.name.contains(char::is_lowercase);
+    (!is_mentioned() && !is_in_sentence).then_some((Reasoning::Unclosed, text.len()))
 }
 
 /// In the harmony format only the final channel holds the answer; a commentary addressed to a tool is a call.

@@ -19,6 +19,7 @@ pub fn find<'t>(text: &'t str, ending: Ending, fit: FitTest<'_>) -> Result<Findi
         language: Language::Data,
         backticks: 0..0,
         prose_brackets: 0,
+        prose_balance: 0,
         tag: None,
         fresh: true,
         after_prose: false,
@@ -49,6 +50,8 @@ pub(super) struct Scan<'j, 't> {
     backticks: Range<usize>,
     /// Brackets that are open in the prose of this fence or tag.
     pub prose_brackets: usize,
+    /// Openers less closers in that prose, those of LaTeX too. Below zero, the start of a value was lost.
+    prose_balance: isize,
     /// Inside a tag: whether it announces the answer.
     pub tag: Option<bool>,
     /// Only white space has passed since the text, a fence or a tag began, or reasoning ended.
@@ -91,9 +94,14 @@ impl<'t> Scan<'_, 't> {
     fn count_brackets(&mut self, prose: &str) {
         let is_latex_or_index = || self.text[..self.at].ends_with(|c: char| c.is_alphanumeric() || c == '\\');
         self.prose_brackets += usize::from(prose.starts_with(['{', '[']) && !is_latex_or_index());
-        if self.prose_brackets > 0 {
-            self.prose_brackets = self.prose_brackets.saturating_sub(prose.matches(['}', ']']).count());
-        }
+        let closers = prose.bytes().filter(|byte| matches!(byte, b'}' | b']')).count();
+        self.prose_brackets = self.prose_brackets.saturating_sub(closers);
+        self.prose_balance += isize::from(prose.starts_with(['{', '['])) - closers as isize;
+    }
+
+    /// Whether the text so far is the end of a value without its start, as `"x"},` is.
+    fn follows_lost_head(&self) -> bool {
+        self.prose_balance < 0 && self.text[..self.at].trim_end().ends_with([',', '}', ']'])
     }
 
     fn note_backticks(&mut self, rest: &str) {
@@ -156,7 +164,7 @@ impl<'t> Scan<'_, 't> {
             Markup::Reasoning(Reasoning::Unclosed) => return Err(Abort::UnclosedReasoning { at: self.at }),
         };
         self.fresh = fresh;
-        self.prose_brackets = 0;
+        (self.prose_brackets, self.prose_balance) = (0, 0);
         self.after_prose &= kind != RepairKind::Reasoning;
         self.may_lack_opener |= fresh;
         self.pass(kind, length);
@@ -181,7 +189,7 @@ impl<'t> Scan<'_, 't> {
             alone,
             after_prose: self.after_prose,
             in_code: !alone && (in_program || self.is_in_statement(end)),
-            enclosed: self.prose_brackets > 0 && leftover::has_stray_closer(rest),
+            enclosed: self.prose_brackets > 0 && leftover::has_stray_closer(rest) || self.follows_lost_head(),
             shares_line: !(alone || starts_line() && ends_line()),
         }
     }

@@ -8,7 +8,7 @@
 //! | `{"a":` | is offered the value, and then sees it grow |
 //! | `1}</think>` | is told to forget it, since it was reasoning after all |
 
-use super::marks::{self, Mark};
+use super::marks;
 use super::markup::{self, Language, Markup};
 use super::reasoning::{self, Reasoning};
 use crate::parse::tokens::{self, Bracket};
@@ -152,10 +152,6 @@ impl Watch {
             !self.fresh && rest.starts_with('[') && before.ends_with(|c: char| c.is_alphanumeric() || c == '_');
         match markup::read(before, rest) {
             Some((Markup::Reasoning(Reasoning::Unclosed), _)) => return self.wait_for_end_of_reasoning(text),
-            // A heading such as `[REASONING]` counts only once the next one has come.
-            None if Mark::read(rest).is_some_and(|mark| mark.bracket == '[' && reasoning::opens(&mark)) => {
-                return self.wait_for_end_of_reasoning(text);
-            }
             Some((Markup::Argument, _)) => (self.at, self.stage) = (text.len(), Stage::Broken),
             Some((markup, length)) => {
                 self.markup(&markup, viewer);

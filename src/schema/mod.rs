@@ -13,6 +13,7 @@ mod meta;
 mod metered;
 mod pattern;
 mod resolver;
+mod spelling;
 mod types;
 mod violations;
 

@@ -96,7 +96,8 @@ impl<'r> Judge<'r> {
                 Ending::Unknown => Ending::Unknown,
                 _ => Ending::Called,
             };
-            let text = Text { text: if call.arguments.trim().is_empty() { "{}" } else { &call.arguments }, ending };
+            let text = if call.arguments.trim().is_empty() { "{}" } else { &call.arguments };
+            let text = Text { text, ending, met_stop_sequence: false };
             let schema = self.schema_of(&callee.name).map_err(|refusal| refusal.of_text(&call.arguments));
             let outcome = schema.and_then(|schema| {
                 let findings = self.find(text, &|value| self.fit(schema, value))?;
@@ -133,7 +134,7 @@ impl<'r> Judge<'r> {
                 let span = spans.get(&pointer).cloned().unwrap_or(0..written.len());
                 let (start, end) = (candidate.start + span.start, candidate.start + span.end);
                 let mut notes = candidate.notes.clone();
-                notes.doubts.extend(doubt);
+                notes.guesses.extend(doubt);
                 notes.repairs.in_text(RepairKind::ToolCall, candidate.start);
                 let setting = recover::Setting {
                     after_prose: candidate.setting.after_prose && !is_announced,
@@ -256,16 +257,15 @@ impl<'r> Judge<'r> {
             return Err(Refusal::one(ErrorKind::NoJson, "response", Code::MissingToolCall, msg)
                 .of_text(raw_text.unwrap_or_default()));
         }
+        // A call of another tool is never the answer, but it is passed over like any other.
         let (others, mut calls): (Vec<_>, Vec<_>) = calls.into_iter().partition(is_for_other_tool);
-        if wanted.is_none() {
-            calls.extend(others);
-        }
+        calls.extend(others);
         let with_callee =
             |Call { callee, outcome }: Call<'t>| outcome.map(|answer| Answer { callee: Some(callee), ..answer });
         self.one_of(calls.into_iter().map(with_callee).collect())
     }
 
-    pub fn all_calls<'t>(&self, mut calls: Vec<Call<'t>>, Text { text, ending }: Text<'_>) -> Outcome<'t> {
+    pub fn all_calls<'t>(&self, mut calls: Vec<Call<'t>>, Text { text, ending, .. }: Text<'_>) -> Outcome<'t> {
         if calls.len() > limits::CANDIDATES {
             let msg = format!("A reply is limited to {} tool calls.", limits::CANDIDATES);
             return Err(Refusal::one(ErrorKind::LimitExceeded, "output", Code::TooManyCandidates, msg));
@@ -290,12 +290,12 @@ impl<'r> Judge<'r> {
             }
             _ => {}
         }
-        self.heed(&warnings).map_err(|refusal| refusal.of_text(text))?;
         let mut truncated = false;
         for answer in calls.iter_mut().filter_map(|call| call.outcome.as_mut().ok()) {
             truncated |= answer.truncated;
             answer.narrow_raw_text();
         }
-        Ok(Answer { calls: Some(calls), truncated, warnings, ..Answer::default() })
+        let answer = Answer { calls: Some(calls), truncated, warnings, ..Answer::default() };
+        self.heed(answer).map_err(|refusal| refusal.of_text(text))
     }
 }

@@ -4,31 +4,60 @@
 use foldhash::{HashMap, HashSet};
 
 use super::options::Coerce;
-use crate::json::{Json, Member, Object, Style, escape_pointer_step, is_number};
-use crate::plan::{Kind, Property, Scalar, Shape, Slot, Walker};
-use crate::repair::{RepairKind, Repairs};
+use crate::compiler::Compiled;
+use crate::json::{Json, Member, Object, Style, escape_pointer_step, is_in_float_range, is_number};
+use crate::parse::Notes;
+use crate::plan::{Array, Kind, Property, Scalar, Shape, Slot, Walker};
+use crate::problem::{Code, Loc, Problem, Step};
+use crate::repair::RepairKind;
 use crate::{limits, recover, work};
 
 /// Keys that say nothing about the value under them.
 const NEUTRAL_KEYS: [&str; 8] = ["answer", "content", "data", "output", "response", "result", "text", "value"];
 
+/// Stems of the words with which a key says that what follows is no answer.
+const FAILURE_STEMS: [&str; 8] = ["err", "fail", "fault", "exception", "refus", "reject", "denied", "warn"];
+
 /// Returns whether anything changed.
-pub fn apply(walker: Walker<'_>, level: Coerce, value: &mut Json<'_>, repairs: &mut Repairs) -> bool {
-    let mut coercion = Coercion { walker, pointer: String::new(), changes: Vec::new() };
-    match value {
-        _ if level == Coerce::Lenient => _ = coercion.fit(walker.root(), value, Wrapper::Allowed),
-        Json::Object(object) => coercion.containers_to_text(object),
-        _ => {}
-    }
-    let changed = !coercion.changes.is_empty();
-    // Past the limit, only a kind that has not been listed yet is added.
+pub fn apply(walker: Walker<'_>, level: Coerce, value: &mut Json<'_>, notes: &mut Notes) -> bool {
+    let changes = Coercion::run(walker, level, value);
     let mut listed = HashSet::default();
-    for (kind, pointer) in coercion.changes {
-        if listed.insert(kind) || repairs.0.len() < limits::PROBLEMS {
-            repairs.in_value(kind, pointer);
+    for (kind, pointer) in &changes {
+        if *kind == RepairKind::ContainerToString && notes.guesses.len() < limits::PROBLEMS {
+            notes.guesses.extend(container_as_string(walker, Loc::in_output(value, pointer)));
+        }
+        // Past the limit, only a kind that has not been listed yet is added.
+        if listed.insert(*kind) || notes.repairs.0.len() < limits::PROBLEMS {
+            notes.repairs.in_value(*kind, pointer.clone());
         }
     }
-    changed
+    !changes.is_empty()
+}
+
+/// `["Ida"]` for a name is more likely a wrong form than meant as text, unless the field is there to hold JSON.
+fn container_as_string(walker: Walker<'_>, loc: Loc) -> Option<Problem> {
+    let Some(Step::Name(name)) = loc.0.last() else { return None };
+    let mut properties = walker.root().variants().iter().filter_map(|variant| variant.property(name));
+    let holds_json = properties.all(|property| property.shape.annotations.holds_json);
+    let msg = "A string is wanted here, and an object or array was turned into its JSON text. Write the string itself.";
+    (!holds_json).then(|| Problem::new(loc.clone(), Code::ContainerAsString, msg))
+}
+
+/// Whether the schema takes the value as it is, or with numbers put in or out of quotes. That loses nothing, so the
+/// caller's type may do it.
+pub fn takes_without_loss(schema: &Compiled<'_>, value: &Json<'_>) -> bool {
+    if schema.accepts(value) {
+        return true;
+    }
+    let (Ok(walker), mut converted) = (schema.walker(), value.clone()) else { return false };
+    let changes = Coercion::run(walker, Coerce::Lenient, &mut converted);
+    let is_lossless = |(kind, pointer): &(RepairKind, String)| match (kind, value.at(pointer), converted.at(pointer)) {
+        (RepairKind::ScalarToString, Some(Json::Number(digits)), _)
+        | (RepairKind::StringToScalar, _, Some(Json::Number(digits))) => is_in_float_range(digits),
+        // Not "false" for a boolean, of which JavaScript makes true.
+        _ => false,
+    };
+    changes.iter().all(is_lossless) && schema.accepts(&converted)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,7 +74,7 @@ struct Coercion<'p> {
 
 /// A name without its case and separators. A dash before a digit may be a sign, so it stays, as does
 /// a mark between digits.
-fn spelling(name: &str) -> String {
+pub fn spelling(name: &str) -> String {
     work::charge(4 + name.len() as u64);
     let name = name.trim();
     let is_separator = |at: usize, c: char| {
@@ -61,6 +90,17 @@ fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
 }
 
 impl<'p> Coercion<'p> {
+    /// The changes that were made, each with its pointer.
+    fn run(walker: Walker<'p>, level: Coerce, value: &mut Json<'_>) -> Vec<(RepairKind, String)> {
+        let mut coercion = Self { walker, pointer: String::new(), changes: Vec::new() };
+        if level == Coerce::Lenient {
+            coercion.fit(walker.root(), value, Wrapper::Allowed);
+        } else if let Json::Object(object) = value {
+            coercion.containers_to_text(object);
+        }
+        coercion.changes
+    }
+
     fn note(&mut self, kind: RepairKind) {
         work::charge(40 + self.pointer.len() as u64);
         self.changes.push((kind, self.pointer.clone()));
@@ -96,51 +136,69 @@ impl<'p> Coercion<'p> {
             Kind::Union(_) => return self.fit_union(self.walker.variants_for(node, value), value, wrapper),
             _ => {}
         }
-        let embedded = value.as_str().and_then(recover::embedded);
-        let holds_json = value.as_str().is_some_and(|text| text.trim_start().starts_with('[')) || embedded.is_some();
-        let reformed = embedded
-            .filter(|(_, notes)| notes.repeated_keys.is_empty())
-            .and_then(|(inner, _)| self.attempt(node, inner, RepairKind::StringToContainer, wrapper))
-            .or_else(|| if wrapper == Wrapper::Allowed { self.unwrapped(node, value) } else { None })
-            .or_else(|| match &node.kind {
-                Kind::Object(_) => None,
-                Kind::Array(array) => {
-                    // An item that is an array again would be wrapped without end.
-                    let is_leaf = |variant: &Shape<'_>| {
-                        !matches!(variant.kind, Kind::Array(_) | Kind::Object(_) | Kind::Ref(_) | Kind::Union(_))
-                    };
-                    let item =
-                        array.slot(0).shape().filter(|_| !value.is_container() && !value.is_null() && !holds_json)?;
-                    (item.variants().iter().all(is_leaf) || self.walker.admits(item, value)).then(|| {
-                        self.attempt(node, Json::Array(vec![value.clone()]), RepairKind::WrappedInArray, wrapper)
-                    })?
-                }
-                _ => {
-                    let (kind, scalar) = other_spellings(node, value)
-                        .into_iter()
-                        .find(|(_, scalar)| self.walker.admits(node, scalar))?;
-                    self.note(kind);
-                    Some(scalar)
-                }
-            });
-        match (reformed, &node.kind, value) {
-            (Some(reformed), _, value) => {
-                *value = reformed;
-                true
-            }
-            (None, Kind::Array(array), Json::Array(items)) => {
-                let fit = |(index, item): (usize, _)| match array.slot(index) {
-                    Slot::Item(node) => {
-                        self.at(itoa::Buffer::new().format(index), |this| this.fit(node, item, Wrapper::Allowed))
-                    }
-                    slot => !matches!(slot, Slot::Forbidden),
-                };
-                let misfits = items.iter_mut().enumerate().map(fit).filter(|fits| !fits).count();
-                misfits == 0 && array.lengths().contains(&items.len())
-            }
-            (None, Kind::Object(_), Json::Object(object)) => self.fit_object(node, object),
+        if let Some(replacement) = self.replacement(node, value, wrapper) {
+            *value = replacement;
+            return true;
+        }
+        match (&node.kind, value) {
+            (Kind::Array(array), Json::Array(items)) => self.fit_items(array, items),
+            (Kind::Object(_), Json::Object(object)) => self.fit_object(node, object),
             _ => false,
         }
+    }
+
+    /// The same value in another form that fits: out of its string, out of its wrapper, in a list, or respelled.
+    fn replacement<'v>(&mut self, node: &'p Shape<'p>, value: &Json<'v>, wrapper: Wrapper) -> Option<Json<'v>> {
+        let embedded = value.as_str().and_then(recover::embedded);
+        let holds_json = embedded.is_some() || value.as_str().is_some_and(|text| text.trim_start().starts_with('['));
+        if let Some((inner, notes)) = embedded
+            && notes.repeated_keys.is_empty()
+            && let Some(fitted) = self.attempt(node, inner, RepairKind::StringToContainer, wrapper)
+        {
+            return Some(fitted);
+        }
+        if wrapper == Wrapper::Allowed
+            && let Some(fitted) = self.unwrapped(node, value)
+        {
+            return Some(fitted);
+        }
+        match &node.kind {
+            Kind::Object(_) => None,
+            // A string that holds a broken list is not that list's one item.
+            Kind::Array(_) if value.is_container() || value.is_null() || holds_json => None,
+            Kind::Array(array) => {
+                let item = array.slot(0).shape()?;
+                // An item that is an array again would be wrapped without end.
+                let is_leaf = |variant: &Shape<'_>| {
+                    !matches!(variant.kind, Kind::Array(_) | Kind::Object(_) | Kind::Ref(_) | Kind::Union(_))
+                };
+                if !item.variants().iter().all(is_leaf) && !self.walker.admits(item, value) {
+                    return None;
+                }
+                self.attempt(node, Json::Array(vec![value.clone()]), RepairKind::WrappedInArray, wrapper)
+            }
+            _ => {
+                let mut spellings = other_spellings(node, value).into_iter();
+                let (kind, scalar) = spellings.find(|(_, scalar)| self.walker.admits(node, scalar))?;
+                self.note(kind);
+                Some(scalar)
+            }
+        }
+    }
+
+    /// Goes on past an item that does not fit, so that the refusal names only what no coercion mends.
+    fn fit_items(&mut self, array: &'p Array<'p>, items: &mut [Json<'_>]) -> bool {
+        let mut fits = array.lengths().contains(&items.len());
+        for (index, item) in items.iter_mut().enumerate() {
+            fits &= match array.slot(index) {
+                Slot::Item(node) => {
+                    self.at(itoa::Buffer::new().format(index), |this| this.fit(node, item, Wrapper::Allowed))
+                }
+                Slot::Forbidden => false,
+                _ => true,
+            };
+        }
+        fits
     }
 
     /// The replacement, if it can be made to fit. If not, nothing is noted.
@@ -171,9 +229,10 @@ impl<'p> Coercion<'p> {
                     && inner.as_object().is_none_or(|members| !members.is_empty())
             }
             // The key of a scalar is part of its meaning, as in `{"total": {"cents": 1250}}`.
-            _ => inner.is_container() || is_neutral || self.pointer.is_empty(),
+            // Any text would pass for a string, a message too, so only a neutral key shows it to be the answer.
+            _ => inner.is_container() || is_neutral || self.pointer.is_empty() && inner.as_str().is_none(),
         };
-        if !is_wrapper || matches!(spelled.as_str(), "error" | "errors") {
+        if !is_wrapper || names_failure(name) {
             return None;
         }
         self.attempt(node, inner.clone(), RepairKind::Unwrapped, Wrapper::Used)
@@ -269,6 +328,20 @@ impl<'p> Coercion<'p> {
         }
         Object::new(members)
     }
+}
+
+/// As `errors`, `lastError` and `failure_code` do. `terror` and `default` do not, since a stem must start a word.
+fn names_failure(key: &str) -> bool {
+    let mut previous = ' ';
+    for (at, letter) in key.char_indices() {
+        let starts_word = !previous.is_alphabetic() || previous.is_lowercase() && letter.is_uppercase();
+        let is_stem = |stem: &&str| key[at..].get(..stem.len()).is_some_and(|start| start.eq_ignore_ascii_case(stem));
+        if starts_word && FAILURE_STEMS.iter().any(is_stem) {
+            return true;
+        }
+        previous = letter;
+    }
+    false
 }
 
 /// Whether this top-level property is required, and can only be a string.

@@ -1,12 +1,20 @@
 //! Puts the numbers of decimal fields in quotes, for a caller whose types would round a bare one.
 
+use super::answer::Answer;
 use super::options::Decimals;
 use crate::json::{Json, is_written_as_integer};
 use crate::plan::{Kind, Scalar, Shape, Walker};
 use crate::work;
 
+pub fn quote(walker: Walker<'_>, answer: &mut Answer<'_>, which: Decimals) {
+    if which != Decimals::AsWritten {
+        quote_at(walker, walker.root(), &mut answer.value, which);
+        answer.origin.is_verbatim = false;
+    }
+}
+
 /// Only a field that is nothing but a decimal counts. In a union, quotes could change which variant is taken.
-pub fn quote<'p>(walker: Walker<'p>, slot: &'p Shape<'p>, value: &mut Json<'_>, which: Decimals) {
+fn quote_at<'p>(walker: Walker<'p>, slot: &'p Shape<'p>, value: &mut Json<'_>, which: Decimals) {
     work::charge(4);
     let is_decimal = matches!(walker.plan.target(slot).as_scalar(), Some(Scalar::Number { as_text: true, .. }));
     let shape = if value.is_container() { walker.shape_of(slot, value) } else { slot };
@@ -17,14 +25,14 @@ pub fn quote<'p>(walker: Walker<'p>, slot: &'p Shape<'p>, value: &mut Json<'_>, 
         (Kind::Array(array), Json::Array(items)) => {
             for (index, item) in items.iter_mut().enumerate() {
                 if let Some(slot) = array.slot(index).shape() {
-                    quote(walker, slot, item, which);
+                    quote_at(walker, slot, item, which);
                 }
             }
         }
         (_, Json::Object(members)) => {
             for (name, member) in members.values_mut() {
                 if let Some(slot) = walker.member(shape, name).shape() {
-                    quote(walker, slot, member, which);
+                    quote_at(walker, slot, member, which);
                 }
             }
         }

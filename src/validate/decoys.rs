@@ -94,7 +94,7 @@ fn remove_code(candidates: &mut Vec<Candidate<'_>>) {
     candidates.retain(|candidate| !is_code(candidate));
     for candidate in candidates.iter_mut().filter(|candidate| may_be_meant && !candidate.setting.fenced) {
         let msg = "Another value stands in code, and was passed over.";
-        candidate.notes.doubts.push(Problem::new("output", Code::SeveralAnswers, msg));
+        candidate.notes.guesses.push(Problem::new("output", Code::SeveralAnswers, msg));
     }
 }
 

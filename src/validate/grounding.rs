@@ -1,17 +1,19 @@
 //! The refusals and warnings that follow from where an answer's values stand in the source.
 
 use super::answer::Answer;
-use super::options::{Validation, Wanted};
-use crate::ground::{Grounded, Grounding};
+use super::options::Validation;
+use crate::ground::Grounded;
 use crate::json::Json;
 use crate::plan::Walker;
-use crate::problem::{Code, ErrorKind, Problem, Problems, Refusal, Trail, shown};
+use crate::problem::{Code, ErrorKind, Loc, Problem, Problems, Refusal, Trail, shown};
 
 /// Refuses the values that the source lacks, if the caller asked for that.
 pub fn require(answer: &Answer<'_>, options: &Validation<'_>) -> Result<(), Refusal> {
-    let required = answer.grounding.iter().flatten().filter(|_| options.grounding == Grounding::Require);
+    if !options.requires_grounding() {
+        return Ok(());
+    }
     let mut missing = Problems::default();
-    missing.extend(required.filter(|one| one.found.is_none()).map(|one| {
+    missing.extend(answer.grounding.iter().flatten().filter(|one| one.found.is_none()).map(|one| {
         let hint = one.near.as_ref().map(|near| format!(" It has {}.", Json::from(near.excerpt.as_str())));
         let msg = format!("{} is not in the source text.{}", shown_in(&answer.value, one), hint.unwrap_or_default());
         Problem::new(one.loc.clone(), Code::NotInContext, msg)
@@ -19,15 +21,11 @@ pub fn require(answer: &Answer<'_>, options: &Validation<'_>) -> Result<(), Refu
     missing.into_result().map_err(|detail| Refusal::new(ErrorKind::UngroundedOutput, detail))
 }
 
-/// The caller's type may make a value of what the schema refuses: 0 of null or of "", or a field of another name.
+/// The caller's own validator may make a value of what the schema refuses, such as null.
 /// Such a value was not looked for in the source.
-pub fn doubt_unlisted(answer: &mut Answer<'_>, walker: Walker<'_>, options: &Validation<'_>) -> Result<(), Refusal> {
-    let Some(refusal) = answer.grounding.as_ref().and_then(|_| answer.schema_refusal()) else { return Ok(()) };
-    let misnamed = refusal
-        .detail
-        .iter()
-        .filter(|problem| matches!(problem.code, Code::MissingProperty | Code::UnexpectedProperty));
-    let mut unlisted = misnamed.map(|problem| problem.loc.clone()).next();
+pub fn note_unlisted(answer: &mut Answer<'_>, walker: Walker<'_>, options: &Validation<'_>) -> Result<(), Refusal> {
+    let Some(refusal) = answer.schema_refusal() else { return Ok(()) };
+    let mut unlisted: Option<Loc> = None;
     walker.visit(walker.root(), &answer.value, &Trail::new("output"), &mut |shape, value, trail| {
         let is_sought = value.as_number().is_some() || value.as_str().is_some_and(|text| !text.trim().is_empty());
         if unlisted.is_none() && shape.extraction().is_some() && !is_sought && !walker.admits(shape, value) {
@@ -35,20 +33,19 @@ pub fn doubt_unlisted(answer: &mut Answer<'_>, walker: Walker<'_>, options: &Val
         }
     });
     match unlisted {
-        Some(_) if options.grounding == Grounding::Require => return Err(refusal),
-        Some(loc) if options.wanted == Wanted::Report => {
+        Some(_) if options.requires_grounding() => return Err(refusal),
+        Some(loc) => {
             let msg = "The schema refuses what the model wrote here, and your type made a value of it. That was not looked for in the source.";
             answer.warnings.push(Problem::new(loc, Code::NotLookedFor, msg));
         }
-        _ => {}
+        None => {}
     }
     Ok(())
 }
 
-pub fn warn(Answer { value, grounding, warnings, .. }: &mut Answer<'_>, options: &Validation<'_>) {
+pub fn warn(Answer { value, grounding, warnings, .. }: &mut Answer<'_>) {
     let Some(grounded) = grounding else { return };
-    // This explains an empty list, which a bare value does not come with.
-    if grounded.is_empty() && options.wanted == Wanted::Report {
+    if grounded.is_empty() {
         let msg = "No value stands at an extracted field, so nothing was looked for in the context.";
         warnings.push(Problem::new("context", Code::NothingToGround, msg));
     }

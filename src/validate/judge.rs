@@ -3,8 +3,8 @@
 use super::answer::Answer;
 use super::choose::{self, Chooser};
 use super::confidence::Spelling;
-use super::options::{Decimals, Pick, Validation, Wanted, Warnings};
-use super::{confidence, decimals, grounding};
+use super::options::{Pick, Validation, Wanted};
+use super::{confidence, decimals, declined, grounding};
 use crate::compiler::{Compiled, Loaded};
 use crate::ground::Grounded;
 use crate::json::Json;
@@ -12,11 +12,14 @@ use crate::limits;
 use crate::parse::Ending;
 use crate::plan::{Extent, Walker};
 use crate::prepare::{Adapted, Form};
-use crate::problem::{Code, ErrorKind, Position, Problem, Problems, Refusal};
+use crate::problem::{Code, ErrorKind, Position, Problem, Refusal};
 use crate::recover::{self, Abort, Findings, Fit};
 
 /// Looks for a value's extracted fields in the request's source.
 pub type Grounder<'s> = &'s dyn Fn(Walker<'_>, &Json<'_>) -> Vec<Grounded>;
+
+/// Whether the caller's type may take a value that the schema refuses.
+pub type Tolerance<'s> = &'s dyn Fn(&Json<'_>) -> bool;
 
 /// What an answer is checked against.
 #[derive(Clone, Copy, Default)]
@@ -25,13 +28,15 @@ pub struct Against<'s> {
     /// Has the forms that /prepare asked the model to write it in.
     pub adapted: Option<&'s Adapted>,
     pub source: Option<Grounder<'s>>,
+    pub tolerates: Option<Tolerance<'s>>,
 }
 
 #[derive(Clone, Copy)]
 pub struct Judge<'r> {
     pub(super) loaded: Option<&'r Loaded>,
-    adapted: Option<&'r Adapted>,
+    pub(super) adapted: Option<&'r Adapted>,
     source: Option<Grounder<'r>>,
+    tolerates: Option<Tolerance<'r>>,
     pub(super) options: &'r Validation<'r>,
     pub(super) spelling: Option<&'r Spelling>,
 }
@@ -41,13 +46,18 @@ pub struct Judge<'r> {
 pub struct Text<'t> {
     pub text: &'t str,
     pub ending: Ending,
+    /// A stop sequence ended it, which may as well have matched inside the value.
+    pub met_stop_sequence: bool,
 }
 
 pub type Outcome<'t> = Result<Answer<'t>, Refusal>;
 
 impl<'r> Judge<'r> {
     /// Refuses options that do not go together.
-    pub fn new(Against { loaded, adapted, source }: Against<'r>, options: &'r Validation<'r>) -> Result<Self, Refusal> {
+    pub fn new(
+        Against { loaded, adapted, source, tolerates }: Against<'r>,
+        options: &'r Validation<'r>,
+    ) -> Result<Self, Refusal> {
         if options.wanted == Wanted::BareValue && options.pick == Pick::All {
             let msg = "\"pick\": \"all\" gives calls and no one value. Use validate().";
             return Err(Refusal::invalid_request("pick", Code::InvalidMember, msg));
@@ -64,14 +74,33 @@ impl<'r> Judge<'r> {
                 return Err(Refusal::new(ErrorKind::InvalidSchema, problems.to_vec()));
             }
         }
-        Ok(Self { loaded, adapted, source, options, spelling: None })
+        let on_schema = loaded.iter().flat_map(|loaded| loaded.parts()).flat_map(|part| &part.warnings);
+        let guesses: Vec<_> = on_schema.filter(|warning| options.warnings.refuses(warning.code)).cloned().collect();
+        if !guesses.is_empty() {
+            return Err(Refusal::new(ErrorKind::InvalidSchema, guesses));
+        }
+        Ok(Self { loaded, adapted, source, tolerates, options, spelling: None })
+    }
+
+    pub(super) fn type_tolerates(&self, value: &Json<'_>) -> bool {
+        self.tolerates.is_some_and(|tolerates| tolerates(value))
+    }
+
+    /// Why the schema refuses a value.
+    pub(super) fn violations(&self, schema: &Compiled<'_>, value: &Json<'_>) -> Vec<Problem> {
+        let violations = schema.violations(value);
+        let could_decline = self.adapted.is_some() && (self.source.is_some() || self.options.had_messages);
+        match schema.walker() {
+            Ok(walker) if could_decline => declined::explain(walker, value, violations),
+            _ => violations,
+        }
     }
 
     pub(super) fn with_spelling(self, spelling: Option<&'r Spelling>) -> Self {
         Self { spelling, ..self }
     }
 
-    fn form(&self, schema: Option<&'r Compiled<'r>>) -> Option<Form<'r>> {
+    pub(super) fn form(&self, schema: Option<&'r Compiled<'r>>) -> Option<Form<'r>> {
         self.adapted?.form(schema?)
     }
 
@@ -82,7 +111,7 @@ impl<'r> Judge<'r> {
 
     pub fn find<'t>(
         &self,
-        Text { text, ending }: Text<'t>,
+        Text { text, ending, .. }: Text<'t>,
         fit: &dyn Fn(&Json<'_>) -> Fit,
     ) -> Result<Findings<'t>, Refusal> {
         let findings =
@@ -90,56 +119,67 @@ impl<'r> Judge<'r> {
         findings.map_err(|abort| aborted(&abort, text).of_text(text))
     }
 
-    /// The answer among the findings, checked and grounded.
+    /// The answer among the findings, checked and grounded. `guess` is a warning on where it was found.
     pub fn answer<'t>(
         &self,
         text: Text<'t>,
         findings: Findings<'t>,
         schema: Option<&'r Compiled<'r>>,
-        doubt: Option<Problem>,
+        guess: Option<Problem>,
     ) -> Outcome<'t> {
-        let (Text { text, ending }, options) = (text, self.options);
-        let envelope = self.loaded.and_then(Loaded::envelope);
-        let answer = || {
-            let mut answer =
-                Chooser { text, ending, schema, envelope, form: self.form(schema), options }.choose(findings)?;
-            answer.repairs.locate(text);
-            if let Some(spelling) = self.spelling {
-                answer.confidence = confidence::of(&answer, text, spelling);
-                // A bare value does not come with its confidence.
-                if answer.confidence.is_none() && options.wanted == Wanted::Report {
-                    let msg = "The tokens of the log-probabilities do not spell this answer, so it has no confidence.";
-                    answer.warnings.push(Problem::new("response", Code::UnmatchedTokens, msg));
-                }
-            }
-            answer.warnings.extend(doubt.into_iter().chain(schema.and_then(|schema| schema.warning.clone())));
-            if let Some(walker) = schema.and_then(|schema| schema.walker().ok()) {
-                answer.grounding = self.source.map(|ground| ground(walker, &answer.value));
-                grounding::require(&answer, options).map_err(|missing| answer.schema_refusal().unwrap_or(missing))?;
-                grounding::doubt_unlisted(&mut answer, walker, options)?;
-                // Of a piece it is too early to say.
-                if schema.is_some_and(|schema| schema.extent == Extent::Whole) {
-                    grounding::warn(&mut answer, options);
-                }
-                if options.decimals != Decimals::AsWritten {
-                    decimals::quote(walker, walker.root(), &mut answer.value, options.decimals);
-                    answer.origin.is_verbatim = false;
-                }
-            }
-            // With a doubt beside it, the schema's refusal stands.
-            self.heed(&answer.warnings).map_err(|doubt| answer.schema_refusal().unwrap_or(doubt)).map(|()| answer)
-        };
-        answer().map_err(|refusal| refusal.of_text(text))
+        let chosen = Chooser { judge: self, text, schema }.choose(findings);
+        chosen.and_then(|answer| self.checked(answer, schema, guess)).map_err(|refusal| refusal.of_text(text.text))
     }
 
-    /// Refuses the warnings if the caller asked for that.
-    pub fn heed(&self, warnings: &Problems) -> Result<(), Refusal> {
-        match warnings.as_slice() {
-            listed @ [_, ..] if self.options.warnings == Warnings::Refuse => {
-                Err(Refusal::new(ErrorKind::AmbiguousOutput, listed.to_vec()))
+    fn checked<'t>(
+        &self,
+        mut answer: Answer<'t>,
+        schema: Option<&'r Compiled<'r>>,
+        guess: Option<Problem>,
+    ) -> Outcome<'t> {
+        answer.repairs.locate(&answer.raw_text);
+        if let Some(spelling) = self.spelling {
+            answer.confidence = confidence::of(&answer, &answer.raw_text, spelling);
+            if answer.confidence.is_none() {
+                let msg = "The tokens of the log-probabilities do not spell this answer, so it has no confidence.";
+                answer.warnings.push(Problem::new("response", Code::UnmatchedTokens, msg));
             }
-            _ => Ok(()),
         }
+        answer.warnings.extend(guess);
+        if let Some(schema) = schema {
+            answer.warnings.extend(schema.warnings.iter().cloned());
+            if let Ok(walker) = schema.walker() {
+                self.ground(&mut answer, walker, schema.extent)?;
+                decimals::quote(walker, &mut answer, self.options.decimals());
+            }
+        }
+        self.heed(answer)
+    }
+
+    fn ground(&self, answer: &mut Answer<'_>, walker: Walker<'_>, extent: Extent) -> Result<(), Refusal> {
+        let Some(ground) = self.source else { return Ok(()) };
+        answer.grounding = Some(ground(walker, &answer.value));
+        if let Some(adapted) = self.adapted {
+            declined::refuse_example_values(answer, adapted.made_up_values())?;
+        }
+        grounding::require(answer, self.options)?;
+        grounding::note_unlisted(answer, walker, self.options)?;
+        // Of a piece it is too early to say.
+        if extent == Extent::Whole {
+            grounding::warn(answer);
+        }
+        Ok(())
+    }
+
+    /// Refuses the answer if it has a warning that the caller does not take.
+    pub fn heed<'t>(&self, answer: Answer<'t>) -> Outcome<'t> {
+        let is_refused = |warning: &&Problem| self.options.warnings.refuses(warning.code);
+        let refused: Vec<_> = answer.warnings.as_slice().iter().filter(is_refused).cloned().collect();
+        if refused.is_empty() {
+            return Ok(answer);
+        }
+        let guess = answer.calls.is_none().then(|| answer.value.into_owned().into());
+        Err(Refusal { guess, ..Refusal::new(ErrorKind::AmbiguousOutput, refused) })
     }
 
     /// The answer that `pick` asks for, among those of separate messages or calls.
@@ -152,20 +192,22 @@ impl<'r> Judge<'r> {
             Pick::Last | Pick::Only => cut.or_else(|| outcomes.iter().rposition(Result::is_ok)),
         };
         let mut answer = outcomes.swap_remove(chosen.unwrap_or_default())?;
-        let name = |answer: &Answer<'_>| answer.callee.as_ref().map(|callee| callee.name.clone());
-        let is_same = |other: &Outcome<'_>| {
-            other.as_ref().is_ok_and(|other| other.value == answer.value && name(other) == name(&answer))
+        // A message may be repeated, but a call that is made twice is meant to run twice.
+        let is_repeat = |other: &Outcome<'_>| {
+            other.as_ref().is_ok_and(|other| other.callee.is_none() && other.value == answer.value)
         };
-        if !outcomes.iter().all(is_same) {
-            let msg =
-                "The reply has another answer or tool call, which was passed over. \"pick\": \"all\" gives every call.";
-            let problem = Problem::new("output", Code::SeveralAnswers, msg);
-            if self.options.pick == Pick::Only || self.options.warnings == Warnings::Refuse {
-                return Err(Refusal::new(ErrorKind::AmbiguousOutput, vec![problem]).of_text(&answer.value.to_string()));
-            }
-            answer.warnings.push(problem);
+        if outcomes.iter().all(is_repeat) {
+            return Ok(answer);
         }
-        Ok(answer)
+        let msg =
+            "The reply has another answer or tool call, which was passed over. \"pick\": \"all\" gives every call.";
+        let problem = Problem::new("output", Code::SeveralAnswers, msg);
+        let written = answer.value.to_string();
+        if self.options.pick == Pick::Only {
+            return Err(Refusal::new(ErrorKind::AmbiguousOutput, vec![problem]).of_text(&written));
+        }
+        answer.warnings.push(problem);
+        self.heed(answer).map_err(|refusal| refusal.of_text(&written))
     }
 }
 

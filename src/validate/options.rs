@@ -1,13 +1,14 @@
 //! What steers the verdict: the members of a request to /validate, apart from the schema and the output.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use foldhash::HashSet;
 use strum::{EnumString, VariantNames};
 
 use crate::ground::Grounding;
 use crate::prepare::Target;
-use crate::problem::{Code, Refusal};
+use crate::problem::{Code, Refusal, WarningKind};
 use crate::providers::FinishReason;
 use crate::schema::Formats;
 
@@ -46,11 +47,24 @@ pub enum Pick {
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 #[non_exhaustive]
 pub enum Warnings {
-    /// It is returned with the warning.
+    /// A guess is refused. A doubt or a note is returned.
     #[default]
+    Safe,
+    /// It is returned with the warning.
     Report,
-    /// It is refused.
+    /// A guess or a doubt is refused.
     Refuse,
+}
+
+impl Warnings {
+    pub(crate) fn refuses(self, code: Code) -> bool {
+        match (self, code.warning_kind()) {
+            (Self::Report, _) | (_, WarningKind::Note) | (Self::Safe, WarningKind::Doubt) => false,
+            // Here nothing is salvaged unless the caller sent `salvage`, and so asked for this guess.
+            (Self::Safe, WarningKind::Guess) => code != Code::Salvaged,
+            (Self::Refuse, _) => true,
+        }
+    }
 }
 
 /// Which numbers at a decimal field (one that takes a number or its text) are given in quotes. Some libraries read a
@@ -75,13 +89,12 @@ pub enum Wanted {
     BareValue,
 }
 
-/// Who decides on a value that the schema refuses.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum LastWord {
-    #[default]
-    Schema,
-    /// The caller's type, from which the schema was made.
-    Type,
+/// A type of the caller's, such as a Pydantic model, from which the schema was made and which checks the value too.
+#[derive(Clone, Debug)]
+pub struct CallersType {
+    /// A wider schema, as JSON text: what the type takes through the caller's own validators and aliases.
+    pub tolerated: Arc<str>,
+    pub decimals: Decimals,
 }
 
 /// How an output is read and checked. Each setting is the member of `POST /validate` with the same name.
@@ -96,13 +109,15 @@ pub struct Validation<'r> {
     pub(crate) warnings: Warnings,
     pub(crate) formats: Formats,
     pub(crate) context: Option<Cow<'r, str>>,
-    pub(crate) grounding: Grounding,
+    /// None for the default.
+    pub(crate) grounding: Option<Grounding>,
     pub(crate) target: Option<Target>,
     /// The caller's word for how the model stopped, which counts over the provider's.
     pub(crate) finish_reason: Option<FinishReason>,
-    pub(crate) decimals: Decimals,
     pub(crate) wanted: Wanted,
-    pub(crate) last_word: LastWord,
+    pub(crate) callers_type: Option<CallersType>,
+    /// The request had the caller's own turns, which may hold a source that is no text.
+    pub(crate) had_messages: bool,
 }
 
 impl Default for Validation<'_> {
@@ -115,19 +130,19 @@ impl Default for Validation<'_> {
             warnings: Warnings::default(),
             formats: Formats::default(),
             context: None,
-            grounding: Grounding::Report,
+            grounding: None,
             target: None,
             finish_reason: None,
-            decimals: Decimals::default(),
             wanted: Wanted::default(),
-            last_word: LastWord::default(),
+            callers_type: None,
+            had_messages: false,
         }
     }
 }
 
 impl Validation<'_> {
     pub(crate) fn check_source(&self, has_source: bool) -> Result<(), Refusal> {
-        if self.grounding == Grounding::Require && !has_source {
+        if self.grounding == Some(Grounding::Require) && !has_source {
             let msg = "\"grounding\": \"require\" needs the source text as \"context\".";
             return Err(Refusal::invalid_request("context", Code::MissingMember, msg));
         }
@@ -135,6 +150,21 @@ impl Validation<'_> {
     }
 
     pub(crate) fn salvages(&self, name: &str) -> bool {
-        self.salvage.as_ref().map_or(name == "code", |names| names.contains(name))
+        match &self.salvage {
+            Some(names) => names.contains(name),
+            None => self.warnings == Warnings::Report && name == "code",
+        }
+    }
+
+    /// A bare value has nowhere to say that the source lacks it, so by default that is a refusal.
+    pub(crate) fn requires_grounding(&self) -> bool {
+        match self.grounding {
+            Some(chosen) => chosen == Grounding::Require,
+            None => self.wanted == Wanted::BareValue,
+        }
+    }
+
+    pub(crate) fn decimals(&self) -> Decimals {
+        self.callers_type.as_ref().map(|callers| callers.decimals).unwrap_or_default()
     }
 }

@@ -29,43 +29,54 @@ impl<'r> Judge<'r> {
             Refusal::one(ErrorKind::Refused, "output", Code::ModelRefused, msg).of_text(&texts.concat())
         };
         let overriding = self.options.finish_reason.filter(|_| reported != FinishReason::Refused);
+        let reply = |ending, met_stop_sequence| {
+            // Only the last message can have been cut off.
+            let (last, earlier) = texts.split_last().unwrap_or((&"", &[]));
+            let earlier: Vec<_> =
+                earlier.iter().map(|text| Text { text, ending: Ending::Unknown, met_stop_sequence: false }).collect();
+            self.reply(&earlier, Text { text: last, ending, met_stop_sequence }, calls)
+        };
         match overriding.unwrap_or(reported) {
-            FinishReason::Ended(ending) => self.reply(texts, calls, ending),
+            FinishReason::Ended(ending) => reply(ending, false),
+            FinishReason::StopSequence => reply(Ending::Finished, true),
             FinishReason::Refused => Err(refused()),
-            FinishReason::Filtered => {
-                let refusal = self.reply(texts, calls, Ending::Interrupted).err();
-                Err(refusal.filter(|refusal| refusal.partial.is_some()).map_or_else(refused, cut_by_filter))
-            }
+            FinishReason::Filtered => match reply(Ending::Interrupted, false) {
+                Err(refusal) if refusal.partial.is_some() => Err(cut_by_filter(refusal)),
+                _ => Err(refused()),
+            },
         }
     }
 
-    fn reply<'t>(&self, texts: &[&'t str], made: &'t [ToolCall<'t>], ending: Ending) -> Outcome<'t> {
-        // Only the last message can have been cut off.
-        let (last, earlier) = texts.split_last().unwrap_or((&"", &[]));
-        let last = Text { text: last, ending };
-        let earlier = earlier.iter().map(|text| Text { text, ending: Ending::Unknown });
+    fn reply<'t>(&self, earlier: &[Text<'t>], last: Text<'t>, made: &'t [ToolCall<'t>]) -> Outcome<'t> {
         let has_tools = self.loaded.is_some_and(|loaded| loaded.tools().next().is_some());
-        if has_tools || !made.is_empty() || self.options.pick == Pick::All {
-            let mut calls = self.calls_made(made, ending);
-            for text in earlier.clone().chain([last]).filter(|_| made.is_empty()) {
-                calls.append(&mut self.calls_written(text)?);
-            }
-            if self.options.pick == Pick::All {
-                return self.all_calls(calls, last);
-            }
-            if !calls.is_empty() {
-                return self.one_call(calls);
+        let wants_all_calls = self.options.pick == Pick::All;
+        let mut calls = Vec::new();
+        if !made.is_empty() {
+            // Text beside the provider's own calls only talks about them.
+            calls = self.calls_made(made, last.ending);
+        } else if has_tools || wants_all_calls {
+            for text in earlier.iter().chain([&last]) {
+                calls.append(&mut self.calls_written(*text)?);
             }
         }
-        let answer = self.message(last);
-        if texts.len() < 2 {
-            return answer;
+        if wants_all_calls {
+            self.all_calls(calls, last)
+        } else if calls.is_empty() {
+            self.messages(earlier, last)
+        } else {
+            self.one_call(calls)
         }
-        let holds_json =
-            |outcome: &Outcome<'_>| outcome.as_ref().err().is_none_or(|refusal| refusal.kind != ErrorKind::NoJson);
-        let mut outcomes: Vec<_> = earlier.map(|text| self.message(text)).filter(holds_json).collect();
-        if holds_json(&answer) || outcomes.is_empty() {
-            outcomes.push(answer);
+    }
+
+    /// A message without JSON, such as "Let me look that up", is no rival of one that has some.
+    fn messages<'t>(&self, earlier: &[Text<'t>], last: Text<'t>) -> Outcome<'t> {
+        let of_last = self.message(last);
+        if earlier.is_empty() {
+            return of_last;
+        }
+        let mut outcomes: Vec<_> = earlier.iter().map(|text| self.message(*text)).filter(holds_json).collect();
+        if holds_json(&of_last) || outcomes.is_empty() {
+            outcomes.push(of_last);
         }
         self.one_of(outcomes)
     }
@@ -79,7 +90,11 @@ impl<'r> Judge<'r> {
     }
 }
 
-fn no_call(Text { text, ending }: Text<'_>) -> Refusal {
+fn holds_json(outcome: &Outcome<'_>) -> bool {
+    !matches!(outcome, Err(Refusal { kind: ErrorKind::NoJson, .. }))
+}
+
+fn no_call(Text { text, ending, .. }: Text<'_>) -> Refusal {
     let refusal = if ending == Ending::Interrupted {
         Refusal::one(
             ErrorKind::TruncatedOutput,

@@ -10,6 +10,10 @@ pub fn prompt(refusal: &Refusal) -> Option<String> {
         ErrorKind::MalformedJson => {
             ("Your reply was not valid JSON.", "Reply again with only the complete, valid JSON.")
         }
+        // Told that null is wrong, a model makes something up.
+        ErrorKind::SchemaViolation if refusal.detail.iter().any(|problem| problem.code == Code::NotInSource) => {
+            return None;
+        }
         ErrorKind::SchemaViolation => {
             ("Your JSON does not match the schema.", "Reply again with only the corrected JSON.")
         }
@@ -22,7 +26,7 @@ pub fn prompt(refusal: &Refusal) -> Option<String> {
         }
         ErrorKind::UngroundedOutput => (
             "Some values in your JSON are not in the source text.",
-            "Reply again with only the JSON. Copy values from the source; where it has none, use null or leave the field out if the schema allows.",
+            "Reply again with only the JSON. Correct a value that you misread, and write null for one that the source does not give. Keep one that a field asks you to work out, such as a code or a sum.",
         ),
         _ => return None,
     };
@@ -45,5 +49,5 @@ pub fn prompt(refusal: &Refusal) -> Option<String> {
 
 /// A warning about the schema, the source or the provider's reply comes again whatever the model writes.
 fn is_callers_own(warning: &Problem) -> bool {
-    warning.loc.root() != Loc::from("output") || warning.code == Code::VariantLost
+    warning.loc.root() != Loc::from("output") || matches!(warning.code, Code::VariantLost | Code::MissingTarget)
 }

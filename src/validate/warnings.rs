@@ -4,20 +4,19 @@ use std::ops::Range;
 
 use crate::json::Json;
 use crate::parse::{Notes, looks_like_broken_latex, looks_like_broken_path};
-use crate::plan::Walker;
 use crate::problem::{Code, Position, Problem, Problems, Trail, quoted};
 use crate::recover::{has_fence_restart, has_leaked_tag};
 use crate::repair::RepairKind;
 
 /// `span` is where the value stands in `text`.
 pub fn add(warnings: &mut Problems, value: &Json<'_>, notes: &Notes, text: &str, span: Range<usize>) {
-    warnings.extend(notes.doubts.iter().cloned());
+    warnings.extend(notes.guesses.iter().cloned());
     for (name, offset) in &notes.repeated_keys {
         let msg = format!("this object repeats the key {}, and the last one counts.", quoted(name));
         warnings.push(Problem::new("output", Code::DuplicateKey, msg).at(Position::of(text, *offset)));
     }
     if let Some(offset) = notes.elision {
-        let msg = "this comment suggests that the model left data out.";
+        let msg = "this comment suggests that the model left data out. Write all of it, and no comment.";
         warnings.push(Problem::new("output", Code::Placeholder, msg).at(Position::of(text, offset)));
     }
     if let Some(offset) = notes.guess {
@@ -33,21 +32,6 @@ pub fn add(warnings: &mut Problems, value: &Json<'_>, notes: &Notes, text: &str,
 fn may_have_tag(written: &[u8]) -> bool {
     let opens_tag = |at: usize| written[at] == b'<' || written[at + 1..].starts_with(b"u003");
     memchr::memchr2_iter(b'<', b'\\', written).any(opens_tag)
-}
-
-/// Objects that pass only because all their properties are optional.
-pub fn unknown_objects(warnings: &mut Problems, walker: Walker<'_>, value: &Json<'_>) {
-    walker.visit(walker.root(), value, &Trail::new("output"), &mut |shape, value, trail| {
-        let is_unknown = |(name, _)| walker.member(shape, name).shape().is_none();
-        if let Some((first, _)) = value.members().next()
-            && value.members().all(is_unknown)
-            && shape.as_object().is_some_and(|object| object.is_lax())
-        {
-            let msg =
-                format!("The schema knows no key of this object, such as {}. Use the schema's names.", quoted(first));
-            warnings.push(Problem::new(trail, Code::NoKnownProperty, msg));
-        }
-    });
 }
 
 fn check_strings<'v>(warnings: &mut Problems, value: &'v Json<'v>, notes: &Notes, trail: &Trail<'v>) {

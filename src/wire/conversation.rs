@@ -29,7 +29,7 @@ impl Conversation {
         let asked = prepare::preparation(&mut members);
         members.retain(|name| !matches!(name, "target" | "context" | "grounding"));
         let mut options = validate::options(&mut members, defaults);
-        options.grounding = asked.grounding.unwrap_or(options.grounding);
+        options.grounding = asked.grounding.or(options.grounding);
         let retries = members.count("retries").unwrap_or(limits::RETRIES);
         members.finish(Self::MEMBERS)?;
         Ok(Self::new(schema, asked, options)?.retries(retries))

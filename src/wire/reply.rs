@@ -66,6 +66,9 @@ pub(super) fn write_error(out: &mut String, refusal: &Refusal) {
     if let Some(prompt) = retry::prompt(refusal) {
         error.string("retry_prompt", &prompt);
     }
+    if let Some(guess) = &refusal.guess {
+        error.value("guess", guess);
+    }
     if let Some(partial) = &refusal.partial {
         error.value("partial", &partial.complete);
         error.value("so_far", &partial.so_far);

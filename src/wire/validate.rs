@@ -84,7 +84,7 @@ pub(super) fn options<'b>(members: &mut Members<'b>, defaults: Validation<'b>) -
         target: members.choice("target").or(defaults.target),
         context: members.string("context").or(defaults.context),
         finish_reason: (members.string("finish_reason").as_deref().map(FinishReason::named)).or(defaults.finish_reason),
-        grounding: members.choice("grounding").unwrap_or(defaults.grounding),
+        grounding: members.choice("grounding").or(defaults.grounding),
         repair: members.flag("repair").unwrap_or(defaults.repair),
         coerce: members.choice("coerce").unwrap_or(defaults.coerce),
         salvage: members.strings("salvage").or(defaults.salvage),

@@ -46,7 +46,8 @@ fn what_the_type_refuses_is_a_violation_with_its_place() {
 fn a_bare_value_refuses_what_an_answer_warns_of() {
     let (schema, text) = (Schema::new(ORDER).unwrap(), r#"{"boxes": 1} or {"boxes": 2}"#);
     assert_eq!(schema.parse::<Order>(text).unwrap_err().kind(), ErrorKind::AmbiguousOutput);
-    let answer = schema.validate(text, &Validation::new().pick(Pick::Last)).unwrap();
+    let answer =
+        schema.validate(text, &Validation::new().pick(Pick::Last).warnings(fillplan::Warnings::Report)).unwrap();
     assert_eq!((answer.parse().unwrap(), answer.warnings()[0].code()), (Order { boxes: 2 }, "several_answers"));
 }
 
@@ -60,7 +61,7 @@ fn a_value_prints_as_json() {
 fn a_value_that_only_the_callers_type_makes_does_not_pass_for_grounded() {
     let schema = Schema::new(ORDER).unwrap();
     for text in [r#"{"boxes": null}"#, r#"{"boxes": ""}"#] {
-        let options = Validation::new().judged_by_type(Decimals::AsWritten).context("Nothing.");
+        let options = Validation::new().judged_by_type("{}".into(), Decimals::AsWritten).context("Nothing.");
         assert_eq!(schema.validate(text, &options).unwrap().warnings()[0].code(), "not_looked_for");
         let refusal = schema.validate(text, &options.grounding(Grounding::Require)).unwrap_err();
         assert_eq!(refusal.kind(), ErrorKind::SchemaViolation);

@@ -17,7 +17,7 @@ fn read_case(line: &str) -> Value {
 
 fn plan_of(case: &Value, profile: &str) -> Value {
     let request = format!(r#"{{"schema": {}, "profile": "{profile}"}}"#, case["written"]["schema"].as_str().unwrap());
-    described(&ENGINE.compile(request.as_bytes()), "Plan")
+    described(&post("/compile", request.as_bytes()), "Plan")
 }
 
 /// Runs every case before it fails, so that one run shows all that a change broke.
@@ -46,12 +46,36 @@ fn meets(case: &Value, reply: &Value, holds: impl Fn(&str, &Value) -> bool) -> R
     }
 }
 
+/// The reply with `"warnings": "report"`, once the default is seen to refuse exactly its guesses.
+fn with_guesses(case: &Value) -> Result<Response, String> {
+    const NO_GUESSES: [&str; 4] = ["out_of_place", "nothing_to_ground", "unmatched_tokens", "unknown_envelope"];
+    let request = case["written"]["request"].as_str().unwrap();
+    let reported = post("/validate", request.replacen('{', r#"{"warnings": "report", "#, 1));
+    let (report, by_default) = (reported.json(), post("/validate", request).json());
+    let asked_for_salvage = case["request"].get("salvage").is_some();
+    let is_guess = |code: &&str| !(NO_GUESSES.contains(code) || *code == "salvaged" && asked_for_salvage);
+    let guesses: Vec<_> = each(&report["warnings"], "code").into_iter().filter(is_guess).collect();
+    let error = &by_default["error"];
+    let holds = match error["type"].as_str() {
+        _ if case["request"].get("warnings").is_some() || report.get("calls").is_some() => true,
+        _ if !reported.is_success() => error.is_object(),
+        _ if guesses.is_empty() => by_default == report,
+        Some("ambiguous_output") => error["guess"] == report["value"],
+        Some("truncated_output") => guesses.contains(&"salvaged"),
+        Some("invalid_schema") => guesses.iter().any(|code| code.ends_with("_keyword")),
+        _ => false,
+    };
+    if holds { Ok(reported) } else { Err(format!("by default {by_default}, with guesses {report}")) }
+}
+
 fn check_answer(case: &Value) -> Result<(), String> {
-    let sent = ENGINE.validate(case["written"]["request"].as_str().unwrap().as_bytes());
+    let sent = with_guesses(case)?;
     let reply = described(&sent, "Answer");
     let error = &reply["error"];
     let is_models_fault = error["status"] == 422 && error["type"] != "invalid_schema";
-    let can_retry = is_models_fault && error["type"] != "truncated_output" && error["type"] != "refused";
+    let is_declined = each(&error["detail"], "code").contains(&"not_in_source");
+    let can_retry =
+        is_models_fault && error["type"] != "truncated_output" && error["type"] != "refused" && !is_declined;
     assert_eq!(error.get("raw_text").is_some(), is_models_fault, "{reply}");
     assert_eq!(error.get("retry_prompt").is_some(), can_retry, "{reply}");
     let expect = &case["expect"];
@@ -62,7 +86,7 @@ fn check_answer(case: &Value) -> Result<(), String> {
     }
     meets(case, &reply, |name, expected| match name {
         "value" => reply.get("value").is_some_and(|value| same(expected, value)) && reply["truncated"] == is_truncated,
-        "digits" => sent.json().contains(expected.as_str().unwrap()),
+        "digits" => sent.body.contains(expected.as_str().unwrap()),
         "warning" => each(&reply["warnings"], "code").contains(&expected.as_str().unwrap()),
         "repairs" => json!(each(&reply["repairs"], "kind")) == *expected,
         "places" => reply["repairs"] == *expected,
@@ -95,18 +119,19 @@ fn grounding() {
     check_all("grounding.jsonl", check_answer);
 }
 
-/// A report's `value` is the only one that may pass, and any of its `errors` may refuse it.
+/// A report gives its `value` or, if it has none, one of its `errors`.
 fn check_report(case: &Value) -> Result<(), String> {
-    let (reply, expect) = (validate(&case["request"]), &case["expect"]);
+    let (reply, expect) = (described(&with_guesses(case)?, "Answer"), &case["expect"]);
     if let Some(error) = reply.get("error") {
-        return if items(&expect["errors"]).contains(&error["type"]) { Ok(()) } else { Err(reply.to_string()) };
+        let is_expected = expect.get("value").is_none() && items(&expect["errors"]).contains(&error["type"]);
+        return if is_expected { Ok(()) } else { Err(reply.to_string()) };
     }
     if expect.get("value").is_some() && expect.get("warned").is_none() && reply["warnings"] != json!([]) {
         return Err(format!("expected no warning, got {}", reply["warnings"]));
     }
     meets(case, &reply, |name, expected| match name {
         "value" => same(expected, &reply["value"]),
-        "errors" => expect.get("value").is_some(),
+        "errors" => false,
         "warned" => reply["warnings"] != json!([]),
         "spans" => expected.as_object().unwrap().iter().all(|(pointer, span)| {
             let found = items(&reply["grounding"]).iter().find(|found| found["pointer"] == *pointer);

@@ -170,10 +170,10 @@ fn lines_may_be_batch_results_and_may_not_be_misspelt() {
 #[test]
 fn a_flag_does_not_overrule_why_a_reply_ended() {
     let response = json!({"choices": [{"finish_reason": "length", "message": {"content": "{\"total\": 12"}}]});
-    let log = [json!({"response": response}), json!({"output": "{\"total\": 12", "content": "a", "format": "b"})];
+    let log = [json!({"response": response}), json!({"output": "{\"paid\": true", "content": "a", "format": "b"})];
     let ran = run("validate --lines --finish-reason stop", "", log.map(|line| line.to_string()).join("\n"));
     let replies: Vec<_> = ran.stdout.lines().map(parse).collect();
-    assert_eq!((refusal(&replies[0]).0, &replies[1]["value"]), ("truncated_output", &json!({"total": 12})));
+    assert_eq!((refusal(&replies[0]).0, &replies[1]["value"]), ("truncated_output", &json!({"paid": true})));
 }
 
 #[test]
@@ -192,7 +192,11 @@ fn the_summary_says_which_fields_fail() {
         json!({"output": r#"[{"n": 1.5}]"#}),
         json!({"output": r#"[{"name": "Ida", "n": 1, "n": 2,}]"#, "context": "2 of them"}),
     ];
-    let ran = run("validate --lines --schema schema.json", schema, log.map(|line| line.to_string()).join("\n"));
+    let ran = run(
+        "validate --lines --warnings report --schema schema.json",
+        schema,
+        log.map(|line| line.to_string()).join("\n"),
+    );
     let expected = "requests: 3\n  schema_violation 2\n  ok 1\nerrors: 2\n  wrong_type 2\nfields that fail: 3\n  /*/n 2\n  /*/name 1\n\
         repairs: 1\n  extra_comma 1\nwarnings: 1\n  duplicate_key 1\ngrounding: 2\n  exact 1\n  missing 1\n";
     assert_eq!((ran.status, ran.stderr.as_str()), (1, expected));

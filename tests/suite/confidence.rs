@@ -78,16 +78,9 @@ fn a_written_call_counts_only_the_tokens_of_its_arguments() {
 }
 
 #[test]
-fn a_warning_that_is_not_the_models_fault_has_no_retry_prompt() {
-    let retry_prompt = |mut request: Value| {
-        request["warnings"] = "refuse".into();
-        let reply = validate(&request);
-        assert_eq!(reply["error"]["type"], "ambiguous_output");
-        reply["error"].get("retry_prompt").cloned()
-    };
+fn a_note_never_refuses() {
     let mut response = reply("[|1|]");
     response["choices"][0]["message"]["content"] = "[2]".into();
-    assert_eq!(retry_prompt(json!({"response": response})), None);
-    assert_eq!(retry_prompt(json!({"schema": {"name": "string"}, "output": "{}"})), None);
-    assert!(retry_prompt(json!({"output": r#"{"a": 1, "a": 2}"#})).is_some());
+    let answer = validate(&json!({"response": response, "warnings": "refuse"}));
+    assert_eq!((&answer["value"], each(&answer["warnings"], "code")), (&json!([2]), vec!["unmatched_tokens"]));
 }

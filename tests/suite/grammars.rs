@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 fn prepared(schema: &Value, context: &str) -> (Grammar, Value) {
-    let mut reply = prepare(&json!({"schema": schema, "target": "llama.cpp", "context": context}));
+    let mut reply =
+        prepare(&json!({"schema": schema, "target": "llama.cpp", "grounding": "require", "context": context}));
     (Grammar::new(reply["request"]["grammar"].as_str().unwrap()), reply["warnings"].take())
 }
 
@@ -122,7 +123,7 @@ fn a_recursion_can_end_though_the_source_has_nothing_for_its_leaves() {
 #[test]
 fn for_a_report_only_the_shape_is_kept() {
     let reply = prepare(
-        &json!({"schema": {"type": "string"}, "target": "llama.cpp", "context": "Germany", "grounding": "report"}),
+        &json!({"schema": {"type": "string"}, "target": "llama.cpp", "grounding": "require", "context": "Germany", "grounding": "report"}),
     );
     let grammar = Grammar::new(reply["request"]["grammar"].as_str().unwrap());
     assert!(grammar.takes("\"DE\"") && grammar.takes("null") && !grammar.takes("1"));
@@ -134,7 +135,9 @@ fn a_long_source_leaves_only_the_shape() {
     assert!(grammar.takes("\"other\"") && !grammar.takes("1"));
     assert_eq!(each(&warnings, "code"), ["source_too_long"]);
     for (target, words, warnings) in [("vllm", 3000, 0), ("sglang", 3001, 1), ("llama.cpp", 3001, 0)] {
-        let reply = prepare(&json!({"schema": {"type": "string"}, "target": target, "context": "word ".repeat(words)}));
+        let reply = prepare(
+            &json!({"schema": {"type": "string"}, "target": target, "grounding": "require", "context": "word ".repeat(words)}),
+        );
         assert_eq!(items(&reply["warnings"]).len(), warnings, "{target}");
     }
 }

@@ -18,10 +18,10 @@ fn nested(depth: usize, inner: &str) -> String {
 
 #[test]
 fn nesting() {
-    assert!(ENGINE.validate(json!({"output": nested(128, "1")}).to_string().as_bytes()).is_success());
+    assert!(post("/validate", json!({"output": nested(128, "1")}).to_string().as_bytes()).is_success());
     assert_eq!(refusal(&validate(&json!({"output": nested(129, "1")}))), ("limit_exceeded", "too_deep"));
     let schema = format!("{{\"schema\": {}true{}}}", "{\"items\":".repeat(50_000), "}".repeat(50_000));
-    assert_eq!(refusal(&parse(ENGINE.compile(schema.as_bytes()).json())), ("invalid_schema", "too_deep"));
+    assert_eq!(refusal(&post("/compile", schema.as_bytes()).json()), ("invalid_schema", "too_deep"));
 }
 
 #[test]
@@ -68,7 +68,7 @@ fn chains_and_fans_of_references() {
 fn a_verdict_survives_an_explanation_that_is_too_costly() {
     let branch = json!({"type": "array", "items": {"$ref": "#"}});
     let reply = validate(&json!({"schema": {"anyOf": [branch, branch]}, "output": nested(60, "1")}));
-    assert_eq!(refusal(&reply).0, "schema_violation");
+    assert_eq!(refusal(&reply), ("schema_violation", "too_much_work"));
 }
 
 #[test]
@@ -89,11 +89,11 @@ fn patterns_that_backtrack() {
 
 #[test]
 fn numbers_with_huge_exponents() {
-    let plan = ENGINE.compile(br#"{"profile": "extended", "schema": {"type": "integer", "maximum": 1e999999999}}"#);
-    assert_eq!(refusal(&parse(plan.json())), ("invalid_schema", "number_too_large"));
-    let checked = |schema| ENGINE.validate(json!({"schema": schema, "output": "1e999999999"}).to_string().as_bytes());
+    let plan = post("/compile", br#"{"profile": "extended", "schema": {"type": "integer", "maximum": 1e999999999}}"#);
+    assert_eq!(refusal(&plan.json()), ("invalid_schema", "number_too_large"));
+    let checked = |schema| post("/validate", json!({"schema": schema, "output": "1e999999999"}).to_string().as_bytes());
     assert!(checked(json!({"minimum": 0})).is_success());
-    assert_eq!(refusal(&parse(checked(json!({"maximum": 0})).json())), ("schema_violation", "out_of_range"));
+    assert_eq!(refusal(&checked(json!({"maximum": 0})).json()), ("schema_violation", "out_of_range"));
 }
 
 #[test]
@@ -199,11 +199,11 @@ fn many_lists_of_the_same_words() {
     let schema = json!({"items": {"properties": {"words": {"items": {"type": "string"}}}}});
     let output = json!(vec![json!({"words": ["the"]}); 10_000]).to_string();
     assert!(
-        ENGINE
-            .validate(
-                json!({"schema": schema, "output": output, "context": "the ".repeat(10_000)}).to_string().as_bytes()
-            )
-            .is_success()
+        post(
+            "/validate",
+            json!({"schema": schema, "output": output, "context": "the ".repeat(10_000)}).to_string().as_bytes()
+        )
+        .is_success()
     );
 }
 
@@ -211,7 +211,7 @@ fn many_lists_of_the_same_words() {
 fn a_pattern_that_is_too_slow_to_narrow_the_spans_leaves_them_wide() {
     let context = format!("See {} and {}", "a1".repeat(6000), "more words. ".repeat(50));
     let reply = prepare(
-        &json!({"schema": {"type": "string", "pattern": r"^.*(?<!\s)$"}, "target": "llama.cpp", "context": context}),
+        &json!({"schema": {"type": "string", "pattern": r"^.*(?<!\s)$"}, "target": "llama.cpp", "grounding": "require", "context": context}),
     );
     assert!(reply["request"]["grammar"].as_str().unwrap().contains("\nspan ::="));
 }

@@ -51,7 +51,7 @@ fn rows(page: &str, header: &str) -> Vec<Vec<String>> {
 
 #[track_caller]
 fn assert_repaired(request: &Value, kind: &str, value: &str) {
-    let reply = validate(request);
+    let reply = guessed(request);
     assert_eq!(reply["value"], parse(value), "{reply}");
     assert!(each(&reply["repairs"], "kind").contains(&kind), "no {kind} in {reply}");
 }

@@ -25,7 +25,7 @@ fn join(schema: &Value, source: &str, answers: &[(&str, Value)]) -> Value {
         let start = source[..source.find(text).unwrap()].chars().count();
         json!({"start": start, "end": start + text.chars().count(), "output": value.to_string()})
     };
-    validate(&json!({"schema": schema, "context": source, "pieces": answers.iter().map(piece).collect::<Vec<_>>()}))
+    guessed(&json!({"schema": schema, "context": source, "pieces": answers.iter().map(piece).collect::<Vec<_>>()}))
 }
 
 fn row(item: &str, amount: u32) -> Value {
@@ -217,7 +217,7 @@ fn wrong_use_is_named() {
     ] {
         let mut request = members;
         request["schema"] = json!({"type": "integer"});
-        assert_eq!(refusal(&validate(&request)), ("invalid_request", code));
+        assert_eq!(refusal(&guessed(&request)), ("invalid_request", code));
     }
     for (split, code) in [(0, "invalid_member"), (1, "too_many_pieces")] {
         let request = json!({"schema": ledger(), "target": "openai", "context": "a".repeat(10_001), "split": split});

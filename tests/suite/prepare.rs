@@ -37,7 +37,7 @@ fn holding(schema: Value) -> Value {
 #[test]
 fn each_target_gets_the_members_of_its_own_body() {
     for (target, members) in [
-        ("openai", "messages response_format logprobs"),
+        ("openai", "messages response_format"),
         ("openai-responses", "instructions input text store"),
         ("bedrock", "system messages outputConfig"),
         ("anthropic", "system messages max_tokens output_config"),
@@ -105,7 +105,7 @@ fn rewrites_are_written_as_documented_and_restored() {
         let prepared =
             prepare(&json!({"schema": schema, "target": target, "examples": [{"context": "", "value": value}]}));
         assert_eq!((parse(shown_answer(&prepared["request"])), &prepared["warnings"]), (written.clone(), &json!([])));
-        let restored = validate(&json!({"schema": schema, "target": target, "output": written.to_string()}));
+        let restored = guessed(&json!({"schema": schema, "target": target, "output": written.to_string()}));
         assert_eq!(restored["value"], value);
         assert_eq!(each(&restored["repairs"], "kind").contains(&"restored"), written != value);
     }
@@ -150,7 +150,7 @@ fn a_maps_names_are_sent_and_said() {
 
 #[test]
 fn the_way_back_is_never_wrong_in_silence() {
-    let back = |schema, output: &str| validate(&json!({"schema": schema, "target": "openai", "output": output}));
+    let back = |schema, output: &str| guessed(&json!({"schema": schema, "target": "openai", "output": output}));
     assert_eq!(refusal(&back(holding(json!({})), r#"{"a": {"json_text": "[1, "}}"#)).0, "malformed_json");
     let repeated = r#"{"entries": [{"key": "x", "value": 1}, {"key": "x", "value": 2}]}"#;
     assert_eq!(
@@ -165,13 +165,13 @@ fn the_way_back_is_never_wrong_in_silence() {
 #[test]
 fn what_cannot_be_sent_is_said_and_enforced() {
     let schema = holding(json!({"type": "integer", "minimum": 100, "description": "The size."}));
-    assert_eq!(constraint(&request(&schema, "openai"))["properties"]["a"]["minimum"], 100);
+    assert_eq!(constraint(&request(&schema, "openai"))["properties"]["a"]["anyOf"][0]["minimum"], 100);
     assert_eq!(
         constraint(&request(&schema, "anthropic"))["properties"]["a"],
-        json!({"type": "integer", "description": "The size. (at least 100)"})
+        json!({"anyOf": [{"type": "integer", "description": "(at least 100)"}, {"type": "null"}], "description": "The size."})
     );
     assert_eq!(
-        refusal(&validate(&json!({"schema": schema, "target": "anthropic", "output": "{\"a\": 1}"}))).1,
+        refusal(&guessed(&json!({"schema": schema, "target": "anthropic", "output": "{\"a\": 1}"}))).1,
         "out_of_range"
     );
 }
@@ -252,7 +252,7 @@ fn a_bad_request_names_its_member() {
         let reply = prepare(&request);
         assert_eq!((&reply["error"]["detail"][0]["loc"][0], refusal(&reply).1), (&json!(member), code));
     }
-    assert_eq!(refusal(&validate(&json!({"output": "1", "target": "openai"}))).1, "missing_member");
+    assert_eq!(refusal(&guessed(&json!({"output": "1", "target": "openai"}))).1, "missing_member");
 }
 
 #[test]
@@ -267,7 +267,7 @@ fn answers_of_format_1_are_restored_as_they_were() {
             json!({"a": [null]}),
         ),
     ] {
-        let restored = validate(&json!({"schema": schema, "target": "openai", "output": written}));
+        let restored = guessed(&json!({"schema": schema, "target": "openai", "output": written}));
         assert_eq!((&restored["value"], &restored["warnings"]), (&value, &json!([])));
     }
 }
@@ -277,7 +277,7 @@ fn a_dropped_null_does_not_erase_the_variant() {
     let action = |name: &str, option: Value| json!({"type": "object", "properties": {"path": {"type": "string"}, name: option}, "required": ["path"]});
     let back = |folder: Value| {
         let schema = holding(json!({"anyOf": [action("force", json!({"type": "boolean"})), action("folder", folder)]}));
-        validate(&json!({"schema": schema, "target": "openai", "output": r#"{"a": {"path": "p", "folder": null}}"#}))
+        guessed(&json!({"schema": schema, "target": "openai", "output": r#"{"a": {"path": "p", "folder": null}}"#}))
     };
     let with_default = back(json!({"type": "string", "default": "old"}));
     assert_eq!(
@@ -293,7 +293,7 @@ fn a_recursive_union_is_restored_in_linear_time() {
     let node = |name: &str| json!({"type": "object", "properties": {"next": below, name: {"type": "string"}}, "required": ["next", name]});
     let schema = json!({"$defs": {"e": {"anyOf": [node("a"), node("b"), node("c"), {"type": "integer"}]}}, "properties": {"e": below}, "required": ["e"]});
     let value = json!({"e": (0..60).fold(json!(1), |next, _| json!({"next": next, "a": "x"}))});
-    assert_eq!(validate(&json!({"schema": schema, "target": "openai", "output": value.to_string()}))["value"], value);
+    assert_eq!(guessed(&json!({"schema": schema, "target": "openai", "output": value.to_string()}))["value"], value);
 }
 
 #[test]

@@ -219,7 +219,7 @@ proptest! {
         let written = if pretty { format!("{value:#}") } else { value.to_string() };
         let text = harms.iter().fold(written, |text, (place, harm)| damaged(&text, *place, *harm));
         prop_assume!(serde_json::from_str::<Value>(&text).is_err());
-        let reply = validate(&json!({"output": format!("{before}{text}{after}"), "finish_reason": "stop", "warnings": "refuse"}));
+        let reply = guessed(&json!({"output": format!("{before}{text}{after}"), "finish_reason": "stop", "warnings": "refuse"}));
         // Two harms can leave a text that is one edit away from another document, or is one in doubled braces.
         let dense = |text: &str| text.split_whitespace().collect::<String>().replace('\\', "");
         let read = dense(&reply["value"].to_string());
@@ -238,33 +238,33 @@ proptest! {
     ) {
         let text = mistyped(&if pretty { format!("{value:#}") } else { value.to_string() }, place, &mistype).unwrap_or_default();
         prop_assume!(serde_json::from_str::<Value>(&text).is_err());
-        let reply = validate(&json!({"output": format!("{before}{text}{after}"), "finish_reason": "stop", "warnings": "refuse"}));
+        let reply = guessed(&json!({"output": format!("{before}{text}{after}"), "finish_reason": "stop", "warnings": "refuse"}));
         prop_assert!(reply.get("value").is_none_or(|read| *read == value), "{} gave {}", text, reply);
     }
 
     #[test]
     fn valid_json_comes_back_unchanged(value in any_document(), (before, after) in wrapper(), pretty: bool) {
         let written = if pretty { format!("{value:#}") } else { value.to_string() };
-        let reply = validate(&json!({"output": format!("{before}{written}{after}")}));
+        let reply = guessed(&json!({"output": format!("{before}{written}{after}")}));
         prop_assert_eq!(reply["value"].to_string(), value.to_string(), "{}", reply);
         prop_assert_eq!(reply["repairs"] == json!([]), before.is_empty());
     }
 
     #[test]
     fn no_prefix_of_json_passes(value in any_document(), (before, _) in wrapper(), at: Index) {
-        let reply = validate(&json!({"output": format!("{before}{}", cut(&value.to_string(), at))}));
+        let reply = guessed(&json!({"output": format!("{before}{}", cut(&value.to_string(), at))}));
         prop_assert!(reply.get("error").is_some(), "{}", reply);
     }
 
     #[test]
     fn a_dialect_comes_back_equal(value in worded_document(), dialect in dialect(), (before, after) in wrapper()) {
-        let reply = validate(&json!({"output": format!("{before}{}{after}", dialect.write(&value))}));
+        let reply = guessed(&json!({"output": format!("{before}{}{after}", dialect.write(&value))}));
         prop_assert_eq!(&reply["value"], &value, "{}", reply);
     }
 
     #[test]
     fn no_prefix_of_a_dialect_passes(value in plain_document(), dialect in dialect(), at: Index) {
-        let reply = validate(&json!({"output": cut(&dialect.write(&value), at)}));
+        let reply = guessed(&json!({"output": cut(&dialect.write(&value), at)}));
         prop_assert!(reply.get("error").is_some(), "{}", reply);
     }
 
@@ -272,7 +272,7 @@ proptest! {
     fn any_text_gets_a_verdict(text in tricky_text(40), finish in select(vec!["stop", "length", "other"])) {
         let schema = json!({"additionalProperties": {"type": ["string", "number", "array"], "items": {"type": "number"}}});
         let request = json!({"output": text, "finish_reason": finish, "schema": schema, "coerce": "lenient", "salvage": ["a"]});
-        let reply = validate(&request);
+        let reply = guessed(&request);
         prop_assert!(reply["valid"] == true || reply["error"]["raw_text"] == text, "{}", reply);
     }
 
@@ -281,14 +281,14 @@ proptest! {
         let whole = value.to_string();
         let start = cut(&whole, at);
         let text = format!("{start}{piece}{}", whole[start.len()..].chars().skip(lost).collect::<String>());
-        let reply = validate(&json!({"output": text, "repair": false}));
+        let reply = guessed(&json!({"output": text, "repair": false}));
         prop_assert_eq!(reply.get("value").cloned(), serde_json::from_str::<Value>(&text).ok(), "{}", text);
     }
 
     #[test]
     fn any_body_is_json_to_us_exactly_when_it_is_json(text in tricky_text(12), name in select(vec!["output", "schema"])) {
         let body = format!("{{\"{name}\": \"{text}\"}}");
-        let reply = parse(ENGINE.validate(body.as_bytes()).json());
+        let reply = post("/validate", body.as_bytes()).json();
         let is_json = serde_json::from_str::<serde::de::IgnoredAny>(&body).is_ok();
         prop_assert_eq!(reply["error"]["detail"][0]["code"] != "invalid_json", is_json, "{}", reply);
     }
@@ -297,7 +297,7 @@ proptest! {
     fn an_exact_match_is_the_value_at_its_offsets(before in any::<String>(), word in "\\p{L}{1,8}", after in any::<String>()) {
         let context = format!("{before} {word} {after}");
         let request = json!({"output": json!(word).to_string(), "schema": {"type": "string"}, "context": context});
-        let found = &validate(&request)["grounding"][0];
+        let found = &guessed(&request)["grounding"][0];
         prop_assert_eq!(&found["status"], "exact");
         let [start, end] = ["start", "end"].map(|name| found[name].as_u64().unwrap() as usize);
         prop_assert_eq!(context.chars().take(end).skip(start).collect::<String>(), word);
@@ -315,10 +315,10 @@ fn most_single_breaks_give_the_original() {
         let text = damaged(&format!("{value:#}"), place, harm);
         if serde_json::from_str::<Value>(&text).is_err() {
             broken += 1;
-            recovered += usize::from(validate(&json!({"output": text, "finish_reason": "stop"}))["value"] == value);
+            recovered += usize::from(guessed(&json!({"output": text, "finish_reason": "stop"}))["value"] == value);
         }
     }
-    assert!(broken > 200 && 10 * recovered >= 7 * broken, "{recovered} of {broken}");
+    assert_eq!((recovered, broken), (270, 300));
 }
 
 #[test]
@@ -328,8 +328,8 @@ fn a_third_of_all_mistypes_give_the_original() {
         let (value, place, mistype) =
             (worded_document(), any::<Index>(), mistype()).new_tree(&mut runner).unwrap().current();
         let text = mistyped(&format!("{value:#}"), place, &mistype).unwrap_or_default();
-        validate(&json!({"output": text, "finish_reason": "stop"}))["value"] == value
+        guessed(&json!({"output": text, "finish_reason": "stop"}))["value"] == value
     };
     let recovered = (0..300).filter(is_recovered).count();
-    assert!(recovered >= 100, "{recovered} of 300");
+    assert_eq!(recovered, 123);
 }

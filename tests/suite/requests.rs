@@ -23,7 +23,7 @@ fn a_cut_is_explained_by_what_stopped_the_model() {
 }
 
 fn validate_bytes(body: &[u8]) -> Value {
-    described(&ENGINE.validate(body), "Answer")
+    described(&post("/validate", body), "Answer")
 }
 
 fn locs(problems: &Value) -> Value {
@@ -70,7 +70,7 @@ fn a_bare_schema_and_an_envelope_give_the_same_plan() {
     let schema = json!({"type": "object", "properties": {"a": {"type": "boolean"}}});
     let plan = compile(&schema, "strict");
     assert_eq!(plan["fields"][0]["mode"], "decide.noul");
-    assert_eq!(parse(ENGINE.compile(format!("{schema:#}").as_bytes()).json()), plan);
+    assert_eq!(post("/compile", format!("{schema:#}").as_bytes()).json(), plan);
     assert_eq!(compile(&json!({"name": "f", "inputSchema": schema}), "strict"), plan);
 }
 
@@ -139,16 +139,16 @@ fn a_repair_and_a_syntax_problem_have_their_place_in_the_raw_text() {
 
 #[test]
 fn key_order_and_digits_survive_a_repair() {
-    let reply = ENGINE.validate(br#"{"output": "{z: 1.50, a: 1E400, m: -0, z: 2.0,}"}"#);
-    assert!(reply.json().contains(r#""value":{"z":2.0,"a":1E400,"m":-0}"#), "{}", reply.json());
-    assert!(reply.json().contains(r#""code":"duplicate_key""#));
+    let reply = post("/validate", br#"{"warnings": "report", "output": "{z: 1.50, a: 1E400, m: -0, z: 2.0,}"}"#);
+    assert!(reply.body.contains(r#""value":{"z":2.0,"a":1E400,"m":-0}"#), "{}", reply.json());
+    assert!(reply.body.contains(r#""code":"duplicate_key""#));
 }
 
 #[test]
 fn a_schema_that_starts_like_a_recent_one_is_not_taken_for_it() {
     for (most, valid) in [("1", false), ("10", true), ("1", false), ("1e1", true)] {
         let request = format!(r#"{{"schema": {{"maximum": {most}}}, "output": "5"}}"#);
-        assert_eq!(ENGINE.validate(request.as_bytes()).is_success(), valid);
+        assert_eq!(post("/validate", request.as_bytes()).is_success(), valid);
     }
 }
 

@@ -19,16 +19,16 @@ fn await_metric(server: &Server, series: &str, least: u64) {
 }
 
 #[test]
-fn the_routes_answer_as_the_library_does() {
+fn two_servers_give_the_same_bytes() {
     let server = Server::start(&[]);
     let large = json!({"output": json!(vec!["text"; 50_000]).to_string()}).to_string();
     for request in [SMALL, SMALL, &large, "{", r#"{"output": "no"}"#] {
-        assert_eq!(server.post("/validate", request).body, ENGINE.validate(request.as_bytes()).json());
+        assert_eq!(server.post("/validate", request).body, post("/validate", request.as_bytes()).body);
     }
     let schema = r#"{"type": "object", "properties": {"a": {"type": "string"}}}"#;
-    assert_eq!(server.post("/compile", schema).body, ENGINE.compile(schema.as_bytes()).json());
+    assert_eq!(server.post("/compile", schema).body, post("/compile", schema.as_bytes()).body);
     let request = format!(r#"{{"schema": {schema}, "target": "sglang", "context": "Ida"}}"#);
-    assert_eq!(server.post("/prepare", &request).body, ENGINE.prepare(request.as_bytes()).json());
+    assert_eq!(server.post("/prepare", &request).body, post("/prepare", request.as_bytes()).body);
     assert_eq!((server.get("/healthz").status, server.get("/readyz").status), (200, 200));
     assert_eq!(server.get("/openapi.yaml").body, project_file("openapi.yaml"));
 }
@@ -49,14 +49,14 @@ fn a_gzip_body_is_decoded_up_to_the_limit() {
             Server::head("/validate", body.len()).replace("Host", &format!("Content-Encoding: {encoding}\r\nHost"));
         Response::read(&server.begin([head.as_bytes(), body].concat()))
     };
-    let expected = ENGINE.validate(SMALL.as_bytes());
-    assert_eq!(post("GZip", &gzip(SMALL)).body, expected.json());
-    assert_eq!(post("identity", SMALL.as_bytes()).body, expected.json());
+    let expected = server.post("/validate", SMALL);
+    assert_eq!(post("GZip", &gzip(SMALL)).body, expected.body);
+    assert_eq!(post("identity", SMALL.as_bytes()).body, expected.body);
     post("gzip", &gzip(&" ".repeat(9 << 20))).assert_refused(413, "payload_too_large", "body_too_large");
     let (head, tail) = SMALL.split_at(9);
     for empty_members in [0, 1000] {
         let members = [gzip(head), gzip("").repeat(empty_members), gzip(tail)].concat();
-        assert_eq!(post("gzip", &members).body, expected.json());
+        assert_eq!(post("gzip", &members).body, expected.body);
     }
     let whole = gzip(SMALL);
     for broken in [SMALL.as_bytes(), &whole[..whole.len() - 3]] {

@@ -11,8 +11,8 @@ fn a_stored_plan_is_still_produced_byte_for_byte() {
         fs::read_dir(project_path("tests/stored")).unwrap().map(|entry| entry.unwrap().path()).collect();
     assert!(folders.len() >= 2);
     for folder in folders {
-        let reply = ENGINE.compile(&fs::read(folder.join("request.json")).unwrap());
+        let reply = post("/compile", &fs::read(folder.join("request.json")).unwrap());
         assert!(reply.is_success());
-        assert_eq!(reply.json(), fs::read_to_string(folder.join("plan.json")).unwrap().trim_end(), "{folder:?}");
+        assert_eq!(reply.body, fs::read_to_string(folder.join("plan.json")).unwrap().trim_end(), "{folder:?}");
     }
 }

@@ -42,7 +42,11 @@ struct Viewer {
 impl Viewer {
     fn new(schema: &Value, members: &Value) -> Self {
         let schema = if schema.is_null() { Schema::any() } else { Schema::new(&schema.to_string()).unwrap() };
-        let stream = Stream::new(&schema, Validation::new().with_members(&members.to_string()).unwrap()).unwrap();
+        let stream = Stream::new(
+            &schema,
+            Validation::new().warnings(fillplan::Warnings::Report).with_members(&members.to_string()).unwrap(),
+        )
+        .unwrap();
         Self { stream, copy: None, pointers: Vec::new() }
     }
 
@@ -108,7 +112,7 @@ fn assert_shown_whole(text: &str, value: &Value) {
     let mut viewer = Viewer::new(&Value::Null, &json!({}));
     viewer.feed_each_character(text);
     assert_eq!(viewer.copy.as_ref(), Some(value), "{text}");
-    assert_eq!(viewer.finish(), validate(&json!({"output": text})));
+    assert_eq!(viewer.finish(), guessed(&json!({"output": text})));
     assert_eq!(viewer.stream.restarts(), 0, "{text}");
 }
 
@@ -140,7 +144,7 @@ proptest! {
         let mut viewer = Viewer::new(&Value::Null, &json!({}));
         viewer.feed_each_character(&text);
         let (restarts, reply) = (viewer.stream.restarts(), viewer.finish());
-        prop_assert_eq!(&reply, &validate(&json!({"output": text})));
+        prop_assert_eq!(&reply, &guessed(&json!({"output": text})));
         if let (Some(shown), Some(value)) = (&viewer.copy, reply.get("value")) {
             prop_assert_eq!(begins(shown, value), viewer.stream.restarts() == restarts);
         }
@@ -237,7 +241,7 @@ fn with_a_target_it_is_in_the_callers_shape() {
         "at": {"item_1": "a", "item_2": "b"}, "free": {"json_text": "[1]"}, "pet": {"kind": "dog", "bark": "woof"},
         "set_to_null": ["due"]}]}"#;
     let value = json!([{"due": null, "sizes": {"s": "ten"}, "at": ["a", "b"], "free": [1], "pet": {"kind": "dog", "bark": "woof"}}]);
-    assert_eq!(validate(&json!({"schema": schema, "target": "openai", "output": whole}))["value"], value);
+    assert_eq!(guessed(&json!({"schema": schema, "target": "openai", "output": whole}))["value"], value);
     let until = |end| &whole[..whole.find(end).unwrap()];
     let rows = [
         (until("en\""), json!([{"sizes": {"s": "t"}}])),
@@ -360,7 +364,7 @@ fn fed(chunks: &[Value]) -> (Option<Value>, Value) {
     let mut viewer = Viewer::new(&Value::Null, &json!({}));
     chunks.iter().for_each(|chunk| viewer.feed(Output::Response(&chunk.to_string())));
     let reply = viewer.finish();
-    assert_eq!(reply, validate(&json!({"response": chunks})));
+    assert_eq!(reply, guessed(&json!({"response": chunks})));
     (viewer.copy, reply)
 }
 
@@ -400,7 +404,7 @@ fn a_new_id_starts_a_new_call() {
         call("b", "{\"n\": 2}"),
         json!({"choices": [{"delta": {}, "finish_reason": "tool_calls"}]}),
     ];
-    let reply = validate(&json!({"response": chunks, "pick": "all"}));
+    let reply = guessed(&json!({"response": chunks, "pick": "all"}));
     assert_eq!((&reply["calls"][0]["value"], &reply["calls"][1]["value"]), (&json!({"n": 1}), &json!({"n": 2})));
 }
 

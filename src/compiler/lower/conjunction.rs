@@ -90,6 +90,7 @@ impl<'a> Conjunction<'a> {
                 description: schema.text("description"),
                 default: schema.get("default"),
                 is_computed: schema.get(keywords::GROUND) == Some(&Json::Bool(false)),
+                holds_json: schema.text("contentMediaType") == Some("application/json"),
             })
         })
     }

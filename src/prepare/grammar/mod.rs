@@ -187,7 +187,11 @@ impl<'p> Writer<'p> {
 
     fn array(&mut self, array: &'p Array<'p>, place: Place<'p>) -> Option<String> {
         // To enforce `maxItems` would cut the list off in silence, so /validate is left to refuse it.
-        let least = *array.count.range().start();
+        let mut least = *array.count.range().start();
+        // With a source, `minItems` would force items that it lacks. A tuple's own slots may be null.
+        if self.form.rewrites.has_source {
+            least = least.min(array.prefix.len());
+        }
         let mut slots = Vec::new();
         for (index, slot) in array.prefix.iter().enumerate() {
             let Some(rule) = self.rule(slot, place.needed_if(index < least)) else { break };

@@ -127,8 +127,8 @@ impl Joined {
             joined.refuse(Some(&self.refusal));
             joined
         });
-        if matches!(self.state, State::Open | State::Failed) && matches!(completion.stop, FinishReason::Ended(_)) {
-            completion.stop = FinishReason::INTERRUPTED;
+        if matches!(self.state, State::Open | State::Failed) {
+            completion.stop = completion.stop.worst(FinishReason::INTERRUPTED);
         }
         completion
     }

@@ -294,9 +294,12 @@ impl<'t> Lattice<'t> {
         let is_finished = self.is_finished_at(path, after);
         if is_finished && open.bracket != Bracket::Round {
             let may_be_cut = self.ending == Ending::Called && after.is_empty();
-            // In `{"a": 1# "b": 2}` the comment may be members.
-            let comment_has_closer = next.gap.contains(['}', ']']);
-            let edit = self.added_closer(path, open).weak_if(may_be_cut || comment_has_closer);
+            // It may say that more was left out, or be members itself, as in `{"a": 1# "b": 2}`.
+            let ends_in_comment = !next.gap.trim().is_empty();
+            // A comma promises more, and a number may have had more digits. A closer of the model's own ends both.
+            let has_closer = tokens::closer(next.rest).is_some();
+            let may_go_on = !has_closer && (path.state.expect == Expect::NextEntry || self.is_after_number(at));
+            let edit = self.added_closer(path, open).weak_if(may_be_cut || ends_in_comment || may_go_on);
             self.edit(path.to(at, Expect::Separator).within(open.outer), edit, cost::BREAK);
         }
         is_finished
@@ -306,7 +309,8 @@ impl<'t> Lattice<'t> {
     fn is_finished_at(&self, path: Path, after: &str) -> bool {
         let (at, follows_comma) = (path.state.at, path.state.expect == Expect::NextEntry);
         match self.ending {
-            Ending::Interrupted if follows_comma => false,
+            // A model that sees its limit coming closes the fence all the same.
+            Ending::Interrupted => false,
             _ if tokens::closes_wrapper(after) => !leftover::resumes(after),
             Ending::Finished if after.is_empty() => true,
             Ending::Finished => {
@@ -318,11 +322,17 @@ impl<'t> Lattice<'t> {
             }
             // More digits, items or members may have followed.
             Ending::Called => {
-                let ends_in_number = self.text[..at].ends_with(|c: char| c.is_ascii_digit() || c == '.');
-                after.is_empty() && !follows_comma && !ends_in_number && !self.stacks.has_array(path.state.stack)
+                after.is_empty()
+                    && !follows_comma
+                    && !self.is_after_number(at)
+                    && !self.stacks.has_array(path.state.stack)
             }
-            Ending::Unknown | Ending::Interrupted => false,
+            Ending::Unknown => false,
         }
+    }
+
+    fn is_after_number(&self, at: usize) -> bool {
+        self.text[..at].ends_with(|c: char| c.is_ascii_digit() || c == '.')
     }
 
     /// The outermost container is closed.

@@ -19,8 +19,7 @@ pub use parts::PieceAnswer;
 
 use super::answer::{Answer, Confidence};
 use super::judge::{Judge, Outcome};
-use super::options::{Decimals, LastWord};
-use super::{decimals, grounding};
+use super::{decimals, declined, grounding};
 use crate::compiler::Loaded;
 use crate::json::{Json, Object};
 use crate::problem::{Code, ErrorKind, Loc, Refusal, Trail};
@@ -59,21 +58,18 @@ impl Judge<'_> {
         answer.value = Assembly { answer: &mut answer, givers }.value(joined, &root);
         answer.raw_text = answer.value.to_string().into();
 
+        let written = answer.raw_text.to_string();
         if !schema.accepts(&answer.value) {
-            answer.violations = Some(schema.violations(&answer.value));
+            let violations = declined::explain(walker, &answer.value, schema.violations(&answer.value));
+            if !self.type_tolerates(&answer.value) {
+                return Err(Refusal::new(ErrorKind::SchemaViolation, violations).of_text(&written));
+            }
+            answer.violations = Some(violations);
         }
-        grounding::doubt_unlisted(&mut answer, walker, self.options)
-            .map_err(|refusal| refusal.of_text(&answer.raw_text))?;
-        grounding::warn(&mut answer, self.options);
-        let doubt = self.heed(&answer.warnings).err();
-        let is_left_to_type = self.options.last_word == LastWord::Type && doubt.is_none();
-        if let Some(refusal) = answer.schema_refusal().filter(|_| !is_left_to_type).or(doubt) {
-            return Err(refusal.of_text(&answer.raw_text));
-        }
-        if self.options.decimals != Decimals::AsWritten {
-            decimals::quote(walker, walker.root(), &mut answer.value, self.options.decimals);
-        }
-        Ok(answer)
+        grounding::note_unlisted(&mut answer, walker, self.options).map_err(|refusal| refusal.of_text(&written))?;
+        grounding::warn(&mut answer);
+        decimals::quote(walker, &mut answer, self.options.decimals());
+        self.heed(answer).map_err(|refusal| refusal.of_text(&written))
     }
 }
 

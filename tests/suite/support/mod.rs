@@ -7,18 +7,14 @@ mod process;
 
 use std::io::Read;
 use std::path::PathBuf;
-use std::sync::LazyLock;
 
-use fillplan::{Engine, Reply};
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
 pub use description::assert_described;
 pub use gbnf::Grammar;
 pub use outline::{nodes, outline};
-pub use process::{Response, Server, binary, eventually};
-
-pub static ENGINE: LazyLock<Engine> = LazyLock::new(Engine::new);
+pub use process::{Response, Server, binary, eventually, post};
 
 pub fn project_path(path: &str) -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -39,22 +35,29 @@ pub fn gzip(text: &str) -> Vec<u8> {
 }
 
 /// The reply's body, once it is known to match `openapi.yaml`.
-pub fn described(reply: &Reply, success: &str) -> Value {
-    let body = parse(reply.json());
+pub fn described(reply: &Response, success: &str) -> Value {
+    let body = reply.json();
     assert_described(if reply.is_success() { success } else { "Refusal" }, &body);
     body
 }
 
 pub fn validate(request: &Value) -> Value {
-    described(&ENGINE.validate(request.to_string().as_bytes()), "Answer")
+    described(&post("/validate", request.to_string().as_bytes()), "Answer")
+}
+
+/// The same, with guesses returned unless the request says otherwise.
+pub fn guessed(request: &Value) -> Value {
+    let mut request = request.clone();
+    request.as_object_mut().unwrap().entry("warnings").or_insert("report".into());
+    validate(&request)
 }
 
 pub fn prepare(request: &Value) -> Value {
-    described(&ENGINE.prepare(request.to_string().as_bytes()), "Prepared")
+    described(&post("/prepare", request.to_string().as_bytes()), "Prepared")
 }
 
 pub fn compile(schema: &Value, profile: &str) -> Value {
-    described(&ENGINE.compile(json!({"schema": schema, "profile": profile}).to_string().as_bytes()), "Plan")
+    described(&post("/compile", json!({"schema": schema, "profile": profile}).to_string().as_bytes()), "Plan")
 }
 
 pub fn items(list: &Value) -> &[Value] {

@@ -1,9 +1,11 @@
 //! The real binary as a server on a free loopback port, and a client that sends exactly what it is told.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::process::{Child, Command, ExitStatus};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
@@ -28,6 +30,29 @@ pub fn eventually<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
         assert!(started.elapsed() < PATIENCE, "it never happened");
         std::thread::sleep(Duration::from_millis(10));
     }
+}
+
+/// Sends a request to the one server that all tests share.
+pub fn post(path: &str, body: impl AsRef<[u8]>) -> Response {
+    // A static is never dropped, so a shell ends the server when its input, a pipe from this process, closes.
+    const UNTIL_INPUT_ENDS: &str = r#""$0" serve --listen 127.0.0.1:0 --workers 4 & read -r _; kill -9 $!"#;
+    static SERVER: LazyLock<Server> = LazyLock::new(|| {
+        let mut shell = Command::new("/bin/sh");
+        shell.env_clear().args(["-c", UNTIL_INPUT_ENDS, env!("CARGO_BIN_EXE_fillplan")]);
+        Server::of(shell.stdin(Stdio::piped()).stdout(Stdio::null()))
+    });
+    thread_local! {
+        // One for each request would use up the ports in a property test.
+        static CONNECTION: RefCell<Option<TcpStream>> = const { RefCell::new(None) };
+    }
+    let body = body.as_ref();
+    let mut stream = CONNECTION.take().unwrap_or_else(|| SERVER.begin(""));
+    stream.write_all(&[Server::head(path, body.len()).as_bytes(), body].concat()).unwrap();
+    let response = Response::read(&stream);
+    if !response.headers.contains_key("connection") {
+        CONNECTION.set(Some(stream));
+    }
+    response
 }
 
 pub struct Server {
@@ -107,6 +132,10 @@ pub struct Response {
 }
 
 impl Response {
+    pub fn is_success(&self) -> bool {
+        self.status == 200
+    }
+
     pub fn read(stream: &TcpStream) -> Self {
         let mut reader = BufReader::new(stream);
         let mut lines = reader.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty());
