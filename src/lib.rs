@@ -24,59 +24,38 @@
 // Parts of the core serve only the server and the command line.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
-// Each module imports only from those above it. `docs/architecture.md` has the map.
-mod limits;
+// In the order of the pipeline. Each module imports only from those above it; `docs/architecture.md` has the map.
+mod base;
 
-mod work;
-
-mod json;
-
-mod problem;
-
-mod repair;
-
-mod parse;
-
-mod recover;
+mod syntax;
 
 mod schema;
 
-mod plan;
+mod grounding;
 
-mod compiler;
+mod request;
 
-mod ground;
+mod reply;
 
-mod providers;
+mod evidence;
 
-mod prepare;
-
-mod validate;
-
-mod stream;
+mod pieces;
 
 mod api;
 
-mod wire;
-
-mod review;
-
-#[cfg(feature = "cli")]
-mod http;
-
-#[cfg(feature = "cli")]
-mod cli;
+mod doors;
 
 pub use api::{
     Change, Conversation, Error, Field, Items, Members, Output, Plan, Request, Schema, Stream, Value, around_long_work,
     integer_bytes,
 };
+pub use base::path::Step;
+pub use base::problem::{ErrorKind, Problem};
 #[cfg(feature = "cli")]
-pub use cli::run;
-pub use ground::{Grounded, Grounding};
-pub use plan::Profile;
-pub use prepare::{Preparation, Prepared, PreparedPiece, Target, Use};
-pub use problem::{ErrorKind, Problem, Step};
-pub use review::review_page;
-pub use validate::{Answer, Call, Coerce, Confidence, Decimals, Pick, Validation, Warnings};
-pub use wire::{Engine, Reply};
+pub use doors::cli::run;
+pub use doors::wire::{Engine, Reply};
+pub use evidence::page::review_page;
+pub use grounding::{Grounded, Grounding};
+pub use reply::check::{Answer, Call, Coerce, Confidence, Decimals, Pick, Validation, Warnings};
+pub use request::{Preparation, Prepared, PreparedPiece, Target, Use};
+pub use schema::plan::Profile;

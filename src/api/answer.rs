@@ -7,9 +7,10 @@ use serde::de::DeserializeOwned;
 use serde_path_to_error::Segment;
 
 use super::{Error, Value};
-use crate::ground::Grounded;
-use crate::problem::{Code, ErrorKind, Loc, Problem, Problems, Refusal, Step};
-use crate::validate::{Answer, Call, Confidence};
+use crate::base::path::{Path, Step};
+use crate::base::problem::{Code, ErrorKind, Problem, Problems, Refusal};
+use crate::grounding::Grounded;
+use crate::reply::check::{Answer, Call, Confidence};
 
 impl<'t> Answer<'t> {
     /// The value. It is null under [`Pick::All`](crate::Pick::All), which gives [`calls`](Self::calls).
@@ -44,11 +45,9 @@ impl<'t> Answer<'t> {
     /// message for the model.
     pub fn reject(&self, faults: impl IntoIterator<Item = (Vec<Step>, String)>) -> Error {
         let mut problems = Problems::default();
-        problems.extend(
-            faults.into_iter().map(|(path, msg)| {
-                Problem::new(Loc([Loc::from("output").0, path].concat()), Code::FailedValidator, msg)
-            }),
-        );
+        problems.extend(faults.into_iter().map(|(path, msg)| {
+            Problem::new(Path([Path::from("output").0, path].concat()), Code::FailedValidator, msg)
+        }));
         let own = || Refusal::new(ErrorKind::SchemaViolation, problems.into_vec());
         self.schema_refusal().unwrap_or_else(own).of_text(&self.raw_text).into()
     }

@@ -7,10 +7,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use quick_cache::sync::DefaultLifecycle;
 use quick_cache::{Equivalent, OptionsBuilder, Weighter};
 
-use crate::compiler::Loading;
-use crate::limits;
-use crate::plan::Profile;
-use crate::prepare::Audience;
+use crate::base::limits;
+use crate::request::Audience;
+use crate::schema::compile::Loading;
+use crate::schema::plan::Profile;
 
 #[derive(Default)]
 pub struct CacheStats {
@@ -29,7 +29,7 @@ pub enum Product {
 type Key = (Product, Box<str>);
 
 #[derive(Clone)]
-struct Entry {
+struct CacheEntry {
     made: Arc<dyn Any + Send + Sync>,
     memory: usize,
 }
@@ -46,14 +46,14 @@ impl Equivalent<Key> for Lookup<'_> {
 #[derive(Clone)]
 struct ByMemory;
 
-impl Weighter<Key, Entry> for ByMemory {
-    fn weight(&self, (_, schema): &Key, entry: &Entry) -> u64 {
+impl Weighter<Key, CacheEntry> for ByMemory {
+    fn weight(&self, (_, schema): &Key, entry: &CacheEntry) -> u64 {
         (limits::KIB + schema.len() + entry.memory) as u64
     }
 }
 
 pub struct Cache {
-    entries: quick_cache::sync::Cache<Key, Entry, ByMemory, foldhash::quality::RandomState>,
+    entries: quick_cache::sync::Cache<Key, CacheEntry, ByMemory, foldhash::quality::RandomState>,
     pub stats: CacheStats,
 }
 
@@ -82,7 +82,7 @@ impl Cache {
         let made = Arc::new(made);
 
         self.stats.misses.fetch_add(1, Ordering::Relaxed);
-        self.entries.insert((product, schema.into()), Entry { made: made.clone(), memory });
+        self.entries.insert((product, schema.into()), CacheEntry { made: made.clone(), memory });
         made
     }
 }

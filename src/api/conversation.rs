@@ -4,10 +4,13 @@ use std::collections::{BTreeMap, VecDeque};
 
 use super::schema::usable;
 use super::{Error, Output, Schema, on_any_thread};
-use crate::limits;
-use crate::prepare::{Cut, Preparation, Prepared, Retry};
-use crate::problem::{Code, Loc, Problem, Problems, Refusal};
-use crate::validate::{Answer, Givers, PieceAnswer, Validation, Wanted};
+use crate::base::limits;
+use crate::base::path::Path;
+use crate::base::problem::{Code, Problem, Problems, Refusal};
+use crate::pieces::join::{Givers, PieceAnswer};
+use crate::pieces::split::Cut;
+use crate::reply::check::{Answer, Delivery, Validation};
+use crate::request::{Preparation, Prepared, Retry};
 
 /// Has a model fill a schema, and asks again while that can help. It sends nothing itself: it gives the next
 /// requests, takes their replies, and ends in an answer.
@@ -131,7 +134,9 @@ impl Conversation {
     pub fn receive<'t>(&mut self, id: usize, reply: impl Into<Output<'t>>) -> Result<(), Error> {
         let (reply, source) = (reply.into(), self.asked.context.as_deref().unwrap_or_default());
         let Some(thread) = self.threads.get_mut(id) else {
-            return Err(Refusal::invalid_request(Loc::default(), Code::InvalidMember, "No request has this id.").into());
+            return Err(
+                Refusal::invalid_request(Path::default(), Code::InvalidMember, "No request has this id.").into()
+            );
         };
         let outcome = match &thread.cut {
             None => self.schema.validate(reply, &self.options).map(|answer| self.answer = Some(answer.into_owned())),
@@ -160,7 +165,7 @@ impl Conversation {
             }
         }
         let mut answer = self.answer.take();
-        if let Some(answer) = answer.as_mut().filter(|_| self.options.wanted == Wanted::Report) {
+        if let Some(answer) = answer.as_mut().filter(|_| self.options.delivery == Delivery::Report) {
             answer.warnings.extend_with_new(self.warnings.as_slice().iter().cloned());
         }
         Ok(answer)

@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use crate::limits;
-use crate::problem::{ErrorKind, Problem, Refusal, Step};
-use crate::validate::retry;
+use crate::base::limits;
+use crate::base::path::Step;
+use crate::base::problem::{ErrorKind, Problem, Refusal};
+use crate::reply::check::retry;
 
 use super::Value;
 

@@ -3,8 +3,8 @@
 use bigdecimal::num_bigint::{BigInt, BigUint, Sign};
 
 use super::{Error, on_any_thread};
-use crate::problem::{Code, ErrorKind, Refusal};
-use crate::{limits, work};
+use crate::base::problem::{Code, ErrorKind, Refusal};
+use crate::base::{limits, work};
 
 /// Up to this many digits, the schoolbook method is the quickest.
 const SHORT: usize = 2_000;

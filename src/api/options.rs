@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::ground::Grounding;
-use crate::prepare::{Preparation, Prepared, PreparedPiece, Target, Use};
-use crate::problem::Problem;
-use crate::providers::FinishReason;
-use crate::validate::{CallersType, Coerce, Decimals, Pick, Validation, Wanted, Warnings};
+use crate::base::problem::Problem;
+use crate::grounding::Grounding;
+use crate::reply::check::{CallersType, Coerce, Decimals, Delivery, Pick, Validation, Warnings};
+use crate::reply::providers::FinishReason;
+use crate::request::{Preparation, Prepared, PreparedPiece, Target, Use};
 
 fn owned(text: Option<Cow<'_, str>>) -> Option<Cow<'static, str>> {
     text.map(|text| text.into_owned().into())
@@ -21,7 +21,7 @@ impl<'r> Validation<'r> {
 
     /// The defaults for a caller who hands on the value alone. That has nowhere to show a warning, so one is a refusal.
     pub fn for_bare_value() -> Self {
-        Self { wanted: Wanted::BareValue, warnings: Warnings::Refuse, ..Self::default() }
+        Self { delivery: Delivery::BareValue, warnings: Warnings::Refuse, ..Self::default() }
     }
 
     /// Says that the schema was made from a type of the caller's, which will check the value too. `tolerated` is a
@@ -96,7 +96,7 @@ impl<'r> Validation<'r> {
             grounding: self.grounding,
             target: self.target,
             finish_reason: self.finish_reason,
-            wanted: self.wanted,
+            delivery: self.delivery,
             callers_type: self.callers_type,
             had_messages: self.had_messages,
         }

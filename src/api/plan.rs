@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use crate::plan::PlanText;
-use crate::problem::Problem;
+use crate::base::problem::Problem;
+use crate::schema::plan::PlanText;
 
 /// Which fields of a schema are decided, extracted or generated: the success of `POST /compile`.
 #[derive(Clone, Debug)]

@@ -7,16 +7,19 @@ use serde::de::DeserializeOwned;
 
 use super::cache::{Cache, Pinned, Product};
 use super::{Error, Plan, on_any_thread};
-use crate::compiler::{self, Loaded, Loading, Tools};
-use crate::ground::Source;
-use crate::json::Json;
-use crate::plan::{Extent, Profile};
-use crate::prepare::{Adapted, Audience, Preparation, Prepared, Use};
-use crate::problem::{Code, ErrorKind, Problem, Refusal};
-use crate::providers::Completion;
-use crate::schema::Formats;
-use crate::validate::{self, Against, Answer, Grounder, Judge, Pick, Validation};
-use crate::{ground, limits, parse, providers, work};
+use crate::base::json::Json;
+use crate::base::problem::{Code, ErrorKind, Problem, Refusal};
+use crate::base::{limits, work};
+use crate::grounding;
+use crate::grounding::Source;
+use crate::reply::check::{self, Against, Answer, Grounder, Judge, Pick, Validation};
+use crate::reply::providers;
+use crate::reply::providers::Completion;
+use crate::request::{Adapted, Audience, Preparation, Prepared, Use};
+use crate::schema::compile::{self, Loaded, Loading, Tools};
+use crate::schema::load::Formats;
+use crate::schema::plan::{Extent, Profile};
+use crate::syntax::parse;
 
 static SHARED_CACHE: LazyLock<Arc<Cache>> =
     LazyLock::new(|| Cache::new(u64::from(limits::CACHE_MIB) * limits::MIB as u64).into());
@@ -46,7 +49,7 @@ pub enum Output<'t> {
 }
 
 /// What an answer is about, and how the model gave it.
-pub(super) struct About<'s> {
+pub(super) struct Subject<'s> {
     pub source: Option<&'s str>,
     pub extent: Extent,
     pub using: Use,
@@ -129,7 +132,7 @@ impl Schema {
     }
 
     pub(crate) fn plan(&self, profile: Profile) -> Result<Plan, Refusal> {
-        let compile = || compiler::compile(self.text(), profile, &mut |_| {}).map(Plan::new);
+        let compile = || compile::compile(self.text(), profile, &mut |_| {}).map(Plan::new);
         usable(&self.cached(Product::Plan(profile), compile, Plan::memory)).cloned()
     }
 
@@ -149,10 +152,10 @@ impl Schema {
         output: Output<'t>,
         options: &Validation<'_>,
     ) -> Result<Answer<'t>, Refusal> {
-        work::foresee(source.map_or(0, ground::usual_steps));
+        work::foresee(source.map_or(0, grounding::usual_steps));
         match output {
             Output::Text(text) => {
-                self.with_judge(options, About { source, extent, using: Use::Format }, |judge| judge.text(text))
+                self.with_judge(options, Subject { source, extent, using: Use::Format }, |judge| judge.text(text))
             }
             Output::Response(json) => {
                 let response = parse::member("response", json)?;
@@ -170,13 +173,13 @@ impl Schema {
         options: &Validation<'_>,
     ) -> Result<Answer<'static>, Refusal> {
         let using = if completion.calls.is_empty() { Use::Format } else { Use::Tools };
-        self.with_judge(options, About { source, extent, using }, |judge| judge.completion(completion))
+        self.with_judge(options, Subject { source, extent, using }, |judge| judge.completion(completion))
     }
 
     pub(super) fn with_judge<T>(
         &self,
         options: &Validation<'_>,
-        About { source, extent, using }: About<'_>,
+        Subject { source, extent, using }: Subject<'_>,
         verdict: impl FnOnce(Judge<'_>) -> Result<T, Refusal>,
     ) -> Result<T, Refusal> {
         let (loaded, adapted);
@@ -199,15 +202,12 @@ impl Schema {
             }
         };
         let read = Source::new(source.unwrap_or_default());
-        let ground: Grounder<'_> = &|walker, value| ground::ground(walker, value, &read);
+        let ground: Grounder<'_> = &|walker, value| grounding::ground(walker, value, &read);
         // Loaded only when the schema refuses a value, which is rare.
         let tolerates = |value: &Json<'_>| {
             let Some(callers) = &options.callers_type else { return false };
             let wider = Self::in_cache(&self.cache, Some(&callers.tolerated)).loaded(options.formats, extent);
-            usable(&wider)
-                .ok()
-                .and_then(Loaded::for_text)
-                .is_some_and(|wider| validate::takes_without_loss(wider, value))
+            usable(&wider).ok().and_then(Loaded::for_text).is_some_and(|wider| check::takes_without_loss(wider, value))
         };
         verdict(Judge::new(
             Against { source: source.and(Some(ground)), tolerates: Some(&tolerates), ..against },
@@ -215,7 +215,7 @@ impl Schema {
         )?)
     }
 
-    pub(super) fn adapted_for(&self, asked: &Preparation<'_>) -> Arc<Made<Adapted>> {
+    pub(super) fn adapted_for(&self, asked: &Preparation<'_>) -> Arc<Built<Adapted>> {
         self.adapted(Formats::Asserted, asked.extent(), asked.audience(), asked.using)
     }
 
@@ -227,7 +227,7 @@ impl Schema {
         self.text.as_deref().unwrap_or("{}")
     }
 
-    pub(super) fn loaded(&self, formats: Formats, extent: Extent) -> Arc<Made<Loaded>> {
+    pub(super) fn loaded(&self, formats: Formats, extent: Extent) -> Arc<Built<Loaded>> {
         let loading = Loading { formats, tools: Tools::Apart, extent };
         self.cached(Product::Loaded(loading), || Loaded::load(self.text(), loading), Loaded::memory)
     }
@@ -239,7 +239,7 @@ impl Schema {
         extent: Extent,
         audience: Audience,
         using: Use,
-    ) -> Arc<Made<Adapted>> {
+    ) -> Arc<Built<Adapted>> {
         let adapted = |tools| {
             let loading = Loading { formats, tools, extent };
             self.cached(
@@ -256,9 +256,9 @@ impl Schema {
     fn cached<T: Send + Sync + 'static>(
         &self,
         product: Product,
-        make: impl FnOnce() -> Made<T>,
+        make: impl FnOnce() -> Built<T>,
         memory: fn(&T) -> usize,
-    ) -> Arc<Made<T>> {
+    ) -> Arc<Built<T>> {
         let from_cache = || {
             self.cache.get_or_make(product, self.text(), || {
                 let made = make();
@@ -276,9 +276,9 @@ impl Schema {
 }
 
 /// What was made of a schema, or what is wrong with it.
-pub(super) type Made<T> = Result<T, Vec<Problem>>;
+pub(super) type Built<T> = Result<T, Vec<Problem>>;
 
-pub(super) fn usable<T>(made: &Made<T>) -> Result<&T, Refusal> {
+pub(super) fn usable<T>(made: &Built<T>) -> Result<&T, Refusal> {
     made.as_ref().map_err(|problems| Refusal::new(ErrorKind::InvalidSchema, problems.clone()))
 }
 

@@ -6,17 +6,18 @@ use std::sync::Arc;
 
 use self_cell::self_cell;
 
-use super::schema::{About, Made};
+use super::schema::{Built, Subject};
 use super::{Error, Output, Schema, Value};
-use crate::compiler::Loaded;
-use crate::plan::Extent;
-use crate::prepare::{Adapted, Audience, Use};
-use crate::problem::{Code, Refusal};
-use crate::providers::Joined;
-use crate::stream::{Edit, Follower, Schemas};
-use crate::validate::{Answer, Validation};
-use crate::work::Allowance;
-use crate::{limits, parse, work};
+use crate::base::problem::{Code, Refusal};
+use crate::base::work::Allowance;
+use crate::base::{limits, work};
+use crate::reply::check::{Answer, Validation};
+use crate::reply::providers::Transcript;
+use crate::reply::stream::{Follower, Growth, Schemas};
+use crate::request::{Adapted, Audience, Use};
+use crate::schema::compile::Loaded;
+use crate::schema::plan::Extent;
+use crate::syntax::parse;
 
 /// Shows the answer while the model writes it, and gives the verdict at the end.
 ///
@@ -38,7 +39,7 @@ use crate::{limits, parse, work};
 pub struct Stream {
     schema: Schema,
     options: Validation<'static>,
-    reply: Joined,
+    reply: Transcript,
     /// Without a chunk that was refused, the rest is not what the model wrote.
     refusal: Option<Refusal>,
     following: Following,
@@ -67,21 +68,21 @@ pub enum Change<'c> {
 }
 
 /// What the follower borrows of the schema's products.
-enum Kept {
+enum StreamSchemas {
     Nothing,
-    Loaded(Arc<Made<Loaded>>),
-    Adapted { for_text: Arc<Made<Adapted>>, for_calls: Arc<Made<Adapted>> },
+    Loaded(Arc<Built<Loaded>>),
+    Adapted { for_text: Arc<Built<Adapted>>, for_calls: Arc<Built<Adapted>> },
 }
 
 self_cell!(
     struct Following {
-        owner: Kept,
+        owner: StreamSchemas,
         #[not_covariant]
         dependent: Follower,
     }
 );
 
-impl Kept {
+impl StreamSchemas {
     fn schemas(&self, using: Use) -> Schemas<'_> {
         match self {
             Self::Nothing => Schemas::default(),
@@ -95,18 +96,19 @@ impl Kept {
 }
 
 impl Schema {
-    fn kept(&self, options: &Validation<'_>) -> Result<Kept, Refusal> {
-        let about = About { source: options.context.as_deref(), extent: Extent::Whole, using: Use::Format };
+    fn kept(&self, options: &Validation<'_>) -> Result<StreamSchemas, Refusal> {
+        let about = Subject { source: options.context.as_deref(), extent: Extent::Whole, using: Use::Format };
         self.with_judge(options, about, |_| Ok(()))?;
         let has_source = options.context.is_some();
         let adapted =
             |target, using| self.adapted(options.formats, Extent::Whole, Audience { target, has_source }, using);
         Ok(match options.target {
-            _ if self.is_any() => Kept::Nothing,
-            None => Kept::Loaded(self.loaded(options.formats, Extent::Whole)),
-            Some(target) => {
-                Kept::Adapted { for_text: adapted(target, Use::Format), for_calls: adapted(target, Use::Tools) }
-            }
+            _ if self.is_any() => StreamSchemas::Nothing,
+            None => StreamSchemas::Loaded(self.loaded(options.formats, Extent::Whole)),
+            Some(target) => StreamSchemas::Adapted {
+                for_text: adapted(target, Use::Format),
+                for_calls: adapted(target, Use::Tools),
+            },
         })
     }
 }
@@ -121,7 +123,7 @@ impl Stream {
         Ok(Self {
             schema,
             options: options.into_owned(),
-            reply: Joined::default(),
+            reply: Transcript::default(),
             refusal: None,
             following,
             allowance: Allowance::default(),
@@ -170,11 +172,11 @@ impl Stream {
     /// What the last call of [`feed`](Self::feed) did to the value so far, in order.
     pub fn changes(&self) -> impl Iterator<Item = Change<'_>> {
         self.following.with_dependent(|_, follower| follower.shown().edits.iter()).map(|edit| match edit {
-            Edit::Restart => Change::Restart,
-            Edit::Add { depth, key, value } => {
+            Growth::Restart => Change::Restart,
+            Growth::Add { depth, key, value } => {
                 Change::Add { depth: *depth, key: key.as_deref(), value: Value::of(value) }
             }
-            Edit::Append(text) => Change::Append(text),
+            Growth::Append(text) => Change::Append(text),
         })
     }
 

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::slice::Iter;
 
-use crate::json::{Json, Member};
-use crate::stream::Growing;
+use crate::base::json::{Json, Member};
+use crate::reply::stream::Growing;
 
 /// A JSON value, with its keys in order and its numbers as they were written.
 #[derive(Clone, Debug)]

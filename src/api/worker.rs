@@ -3,12 +3,12 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 
-use crate::problem::Refusal;
-use crate::work;
+use crate::base::problem::Refusal;
+use crate::base::work;
 
-type Wrapper = fn(&mut (dyn FnMut() + Send));
+type LongWorkHook = fn(&mut (dyn FnMut() + Send));
 
-static AROUND_LONG_WORK: OnceLock<Wrapper> = OnceLock::new();
+static AROUND_LONG_WORK: OnceLock<LongWorkHook> = OnceLock::new();
 
 /// Has `wrapper` run all work that takes more than about half a millisecond. The first wrapper set stays.
 ///

@@ -1,0 +1,8 @@
+//! What every stage needs: limits, the budget of work, JSON values, paths, and the catalogues of problems and repairs.
+
+pub mod json;
+pub mod limits;
+pub mod path;
+pub mod problem;
+pub mod repair;
+pub mod work;

@@ -1,0 +1,116 @@
+//! The server: listening, serving each connection, and stopping.
+
+mod admission;
+mod connections;
+mod encoding;
+mod logging;
+mod metrics;
+mod routes;
+mod settings;
+
+use std::io;
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper_util::rt::TokioIo;
+use tokio::net::{TcpListener, TcpStream};
+use tokio::runtime::Builder;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::watch;
+use tokio::time::{sleep, timeout};
+
+pub use settings::{Listen, Settings};
+
+use crate::base::limits;
+use connections::{Connections, Tracked};
+use routes::App;
+
+/// Tasks that may run before the sockets are looked at again. With tokio's 61, new requests would join a batch that
+/// is half done, and mix the stages that `routes` keeps apart.
+const POLLS_BETWEEN_EVENTS: u32 = 255;
+
+/// Serves until SIGTERM or SIGINT. An error is one line for the operator.
+pub fn serve(settings: &Settings) -> Result<(), String> {
+    let log = logging::start(settings);
+    let threads = settings.workers();
+    let mut builder = if threads == 1 { Builder::new_current_thread() } else { Builder::new_multi_thread() };
+    builder
+        .worker_threads(threads)
+        .max_blocking_threads(threads)
+        .thread_stack_size(limits::THREAD_STACK_BYTES)
+        .event_interval(POLLS_BETWEEN_EVENTS)
+        .enable_all();
+    let runtime = builder.build().map_err(|error| format!("cannot start threads: {error}"))?;
+    let served = runtime
+        .block_on(run(settings))
+        .map_err(|error| format!("cannot listen on {}: {error}", settings.listen.address));
+    runtime.shutdown_background();
+    log.finish();
+    served
+}
+
+async fn run(settings: &Settings) -> io::Result<()> {
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let listener = TcpListener::bind(settings.listen.address).await?;
+    tracing::info!(address = %listener.local_addr()?, version = env!("CARGO_PKG_VERSION"), "listening");
+    let app = App::new(settings);
+    let connections = Arc::new(Connections::new(settings, app.metrics().connections.clone()));
+    let (closing, _) = watch::channel(false);
+    tokio::spawn(connections.clone().sweep());
+    let accepting = tokio::spawn(accept(listener, app.clone(), connections, closing.clone()));
+
+    let notice = tokio::select! {
+        _ = terminate.recv() => limits::SHUTDOWN_NOTICE,
+        _ = interrupt.recv() => Duration::ZERO,
+    };
+    tracing::info!("stopping");
+    app.stop_being_ready();
+    let drain = async {
+        sleep(notice).await;
+        accepting.abort();
+        closing.send_replace(true);
+        closing.closed().await;
+    };
+    if timeout(Duration::from_secs(settings.shutdown_seconds.into()), drain).await.is_err() {
+        tracing::warn!(connections = closing.receiver_count(), "closing connections that did not finish in time");
+    }
+    Ok(())
+}
+
+async fn accept(listener: TcpListener, app: App, connections: Arc<Connections>, closing: watch::Sender<bool>) {
+    loop {
+        match listener.accept().await {
+            Ok((stream, _)) => {
+                while !connections.make_room() {
+                    sleep(Duration::from_millis(10)).await;
+                }
+                _ = stream.set_nodelay(true);
+                connections.spawn(stream, |stream| serve_connection(stream, app.clone(), closing.subscribe()));
+            }
+            Err(error) => {
+                // Most likely out of file descriptors, below the configured number of connections.
+                tracing::warn!(%error, "cannot accept a connection");
+                connections.evict_one();
+                sleep(Duration::from_millis(10)).await;
+            }
+        }
+    }
+}
+
+async fn serve_connection(stream: Tracked<TcpStream>, app: App, mut closing: watch::Receiver<bool>) {
+    let activity = stream.activity();
+    let service = service_fn(move |request| app.handle(request, activity.clone()));
+    let mut builder = http1::Builder::new();
+    builder.max_buf_size(limits::HEADER_BYTES).half_close(true);
+    let mut connection = pin!(builder.serve_connection(TokioIo::new(stream), service));
+    tokio::select! {
+        biased;
+        _ = connection.as_mut() => return,
+        _ = closing.wait_for(|closing| *closing) => {}
+    }
+    connection.as_mut().graceful_shutdown();
+    _ = connection.await;
+}

@@ -1,0 +1,241 @@
+//! The routes, and what every request gets around them: an id, a log line and its metrics.
+
+use std::convert::Infallible;
+use std::future::poll_fn;
+use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::task::Poll;
+use std::time::Instant;
+
+use axum::Router;
+use axum::body::{Body, Bytes};
+use axum::extract::{Request, State};
+use axum::http::{HeaderName, HeaderValue, StatusCode, header};
+use axum::response::Response;
+use axum::routing::{get, post};
+use hyper::body::Incoming;
+use tower_http::catch_panic::{CatchPanic, ResponseForPanic};
+use tower_service::Service;
+
+use super::Settings;
+use super::admission::{Admission, GaugeShare};
+use super::connections::{Activity, Phase};
+use super::encoding::Encoding;
+use super::metrics::{self, Metrics};
+use crate::base::limits;
+use crate::base::problem::{Code, ErrorKind};
+use crate::doors::wire::{Engine, Operation, Reply};
+
+const PATHS: [&str; 7] = ["/validate", "/prepare", "/compile", "/healthz", "/readyz", "/metrics", "/openapi.yaml"];
+const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
+const JSON: &str = "application/json";
+
+struct Shared {
+    engine: Engine,
+    admission: Admission,
+    metrics: Metrics,
+    ready: AtomicBool,
+    next_id: AtomicU64,
+}
+
+#[derive(Clone)]
+pub struct App {
+    router: Router,
+    shared: Arc<Shared>,
+}
+
+impl App {
+    pub fn new(settings: &Settings) -> Self {
+        let engine = Engine::with_cache_bytes(u64::from(settings.cache_mib) * limits::MIB as u64);
+        let metrics = Metrics::new();
+        let admission = Admission::new(settings, &metrics);
+        // Ids count up from a random start, so that those of different processes do not meet.
+        let next_id = AtomicU64::new(RandomState::new().hash_one(()));
+        let shared = Arc::new(Shared { engine, admission, metrics, ready: AtomicBool::new(true), next_id });
+        let router = Router::new()
+            .route("/compile", post(|State(shared), request| operate(shared, Operation::Compile, request)))
+            .route("/prepare", post(|State(shared), request| operate(shared, Operation::Prepare, request)))
+            .route("/validate", post(|State(shared), request| operate(shared, Operation::Validate, request)))
+            .route("/healthz", get(async || content(JSON, r#"{"status":"ok"}"#)))
+            .route("/readyz", get(readiness))
+            .route(
+                "/metrics",
+                get(async |State(shared): State<Arc<Shared>>| {
+                    content(metrics::CONTENT_TYPE, shared.metrics.text(shared.engine.cache_stats()))
+                }),
+            )
+            .route("/openapi.yaml", get(async || content("application/yaml", include_str!("../../../openapi.yaml"))))
+            .method_not_allowed_fallback(async || {
+                let msg =
+                    "This route does not take this method. /compile, /prepare and /validate take POST, the others GET.";
+                respond(Reply::rejection(ErrorKind::MethodNotAllowed, Code::WrongMethod, msg), None)
+            })
+            .fallback(async || {
+                let msg = format!("There is no such route. The routes are {}.", PATHS.join(", "));
+                respond(Reply::rejection(ErrorKind::NotFound, Code::UnknownRoute, msg), None)
+            })
+            .with_state(shared.clone());
+        Self { router, shared }
+    }
+
+    pub fn metrics(&self) -> &Metrics {
+        &self.shared.metrics
+    }
+
+    pub fn stop_being_ready(&self) {
+        self.shared.ready.store(false, Ordering::Relaxed);
+    }
+
+    pub fn handle(
+        &self,
+        mut request: Request<Incoming>,
+        activity: Activity,
+    ) -> impl Future<Output = Result<Response, Infallible>> + use<> {
+        let started = Instant::now();
+        activity.enter(Phase::Body, started);
+        let route = PATHS.into_iter().find(|path| *path == request.uri().path()).unwrap_or("other");
+        let id = self.request_id(request.headers().get(REQUEST_ID));
+        request.extensions_mut().insert(activity.clone());
+        let routed = guarded(self.router.clone()).call(request);
+        let shared = self.shared.clone();
+        async move {
+            let mut response = routed.await?.map(Body::new);
+            let finished = Instant::now();
+            activity.enter(Phase::Idle, finished);
+            let outcome = response.extensions().get::<ErrorKind>().map_or("ok", Into::into);
+            let (status, took) = (response.status().as_u16(), finished - started);
+            shared.metrics.count_request(route, outcome, took.as_secs_f64());
+            let (micros, request_id) = (took.as_micros() as u64, id.to_str().unwrap_or_default());
+            if matches!(route, "/healthz" | "/readyz" | "/metrics") {
+                tracing::debug!(route, status, outcome, micros, request_id);
+            } else {
+                tracing::info!(route, status, outcome, micros, request_id);
+            }
+            response.headers_mut().insert(REQUEST_ID, id);
+            Ok(response)
+        }
+    }
+
+    fn request_id(&self, sent: Option<&HeaderValue>) -> HeaderValue {
+        let is_usable = |id: &&HeaderValue| (1..=limits::REQUEST_ID_BYTES).contains(&id.len()) && id.to_str().is_ok();
+        sent.filter(is_usable).cloned().unwrap_or_else(|| self.shared.next_id.fetch_add(1, Ordering::Relaxed).into())
+    }
+}
+
+/// Turns a panic into the error body. Cheaper around the whole router than as a layer of each route.
+fn guarded(router: Router) -> CatchPanic<Router, impl ResponseForPanic<ResponseBody = Body>> {
+    CatchPanic::custom(router, |_| respond(Reply::internal_error(), None))
+}
+
+async fn operate(shared: Arc<Shared>, operation: Operation, request: Request) -> Response {
+    let _in_flight = GaugeShare::new(&shared.metrics.in_flight, 1);
+    let (parts, body) = request.into_parts();
+    let encoding = Encoding::of(&parts.headers);
+    let received = match shared.admission.receive(body, &encoding).await {
+        Ok(received) => received,
+        Err(refusal) => {
+            let mut response = respond(refusal, None);
+            response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
+            return response;
+        }
+    };
+    let is_alone = shared.metrics.in_flight.get() == 1;
+    if !is_alone {
+        let_others_work().await;
+    }
+    let inline = encoding.decode_inline(received.bytes()).and_then(|body| shared.engine.inline(operation, &body));
+    let reply = match inline {
+        Some(reply) => {
+            drop(received);
+            let_others_work().await;
+            reply
+        }
+        None => {
+            if let Some(activity) = parts.extensions.get::<Activity>() {
+                activity.enter(Phase::Working, Instant::now());
+            }
+            let worker = shared.clone();
+            let work = move || match encoding.decode(received.bytes(), limits::BODY_BYTES) {
+                Ok(body) => worker.engine.in_full(operation, &body),
+                Err(refusal) => refusal,
+            };
+            shared.admission.on_worker(work).await
+        }
+    };
+    reply.repairs.iter().for_each(|kind| shared.metrics.count_repair(*kind));
+    match shared.admission.hold_reply(reply.json().len()) {
+        Ok(memory) => respond(reply, memory),
+        Err(refusal) => respond(refusal, None),
+    }
+}
+
+/// Goes to the back of the thread's queue once. Under load, the requests that are ready are then all
+/// read, all worked out and all answered, in that order. That keeps each stage's code in the processor's
+/// caches and wakes a client less often. tokio's `yield_now` would add a system call.
+async fn let_others_work() {
+    let mut has_waited = false;
+    poll_fn(|context| {
+        if std::mem::replace(&mut has_waited, true) {
+            return Poll::Ready(());
+        }
+        context.waker().wake_by_ref();
+        Poll::Pending
+    })
+    .await;
+}
+
+async fn readiness(State(shared): State<Arc<Shared>>) -> Response {
+    if shared.ready.load(Ordering::Relaxed) {
+        return content(JSON, r#"{"status":"ready"}"#);
+    }
+    respond(Reply::rejection(ErrorKind::Overloaded, Code::ShuttingDown, "The server is stopping. Use another."), None)
+}
+
+fn content(media_type: &'static str, body: impl Into<Body>) -> Response {
+    let mut response = Response::new(body.into());
+    response.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static(media_type));
+    response
+}
+
+/// Keeps a reply, and its share of memory, until the last byte is sent.
+struct Sending {
+    reply: Reply,
+    _memory: Option<GaugeShare>,
+}
+
+impl AsRef<[u8]> for Sending {
+    fn as_ref(&self) -> &[u8] {
+        self.reply.json().as_bytes()
+    }
+}
+
+fn respond(reply: Reply, memory: Option<GaugeShare>) -> Response {
+    let error = reply.error;
+    let mut response = content(JSON, Bytes::from_owner(Sending { reply, _memory: memory }));
+    if let Some(error) = error {
+        *response.status_mut() = StatusCode::from_u16(error.status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        response.extensions_mut().insert(error);
+        if error == ErrorKind::Overloaded {
+            response.headers_mut().insert(header::RETRY_AFTER, HeaderValue::from_static("1"));
+        }
+    }
+    response
+}
+
+#[cfg(test)]
+mod tests {
+    use http_body_util::BodyExt;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_panic_on_a_network_thread_is_a_json_500() {
+        async fn buggy() -> Response {
+            panic!("a bug")
+        }
+        let response = guarded(Router::new().fallback(buggy)).call(Request::new(Body::empty())).await.unwrap();
+        assert_eq!(response.status(), 500);
+        assert_eq!(response.into_body().collect().await.unwrap().to_bytes(), Reply::internal_error().json());
+    }
+}

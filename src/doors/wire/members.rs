@@ -1,0 +1,167 @@
+//! The members of a request, each left as text until it is needed. A known schema is never parsed.
+
+use std::borrow::Cow;
+use std::str::FromStr;
+
+use strum::VariantNames;
+
+use super::split::{RawMember, split};
+use crate::base::json::Json;
+use crate::base::limits;
+use crate::base::path::{Path, Position};
+use crate::base::problem::{Code, ErrorKind, Problem, Problems, Refusal, likely_meant, listed, quoted, shown};
+use crate::syntax::parse::{self, Fault};
+
+/// Of a repeated name the last counts.
+#[derive(Default)]
+pub struct RequestMembers<'b> {
+    members: Vec<RawMember<'b>>,
+    problems: Problems,
+}
+
+fn not_json(msg: String, position: Position) -> Refusal {
+    Refusal::new(ErrorKind::InvalidRequest, vec![Problem::new(Path::default(), Code::InvalidJson, msg).at(position)])
+}
+
+fn syntax_error(text: &str) -> Refusal {
+    let Err(error) = serde_json::from_str::<std::collections::BTreeMap<String, serde::de::IgnoredAny>>(text) else {
+        return not_json(format!("a request is limited to {} members.", limits::SCHEMA_VALUES), Position::of(text, 0));
+    };
+    let line_start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+    let offset = if error.is_eof() { text.len() } else { line_start + error.column().saturating_sub(1) };
+    let cause = error.to_string();
+    let cause = if text.trim().is_empty() {
+        "it is empty"
+    } else if error.is_data() {
+        "it is another kind of value"
+    } else {
+        cause.rsplit_once(" at line").map_or(cause.as_str(), |(cause, _)| cause)
+    };
+    let cause = cause.replace("expected ident", "unexpected text");
+    not_json(format!("this must be a JSON object, and is not: {cause}."), Position::of(text, offset))
+}
+
+impl<'b> RequestMembers<'b> {
+    /// The body as text, and its members.
+    pub fn of_body(body: &'b [u8]) -> Result<(&'b str, Self), Refusal> {
+        if body.len() > limits::BODY_BYTES {
+            return Err(Refusal::too_large());
+        }
+        let text = simdutf8::compat::from_utf8(body).map_err(|error| {
+            let valid = String::from_utf8_lossy(&body[..error.valid_up_to()]);
+            not_json(
+                "the request is not UTF-8. Save or send it as UTF-8; gzip needs the header Content-Encoding."
+                    .to_owned(),
+                Position::of(&valid, valid.len()),
+            )
+        })?;
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        Self::of_object(text).map(|members| (text, members)).ok_or_else(|| syntax_error(text))
+    }
+
+    pub fn of_object(text: &'b str) -> Option<Self> {
+        split(text).map(|members| Self { members, problems: Problems::default() })
+    }
+
+    pub fn retain(&mut self, mut keeps: impl FnMut(&str) -> bool) {
+        self.members.retain(|member| keeps(&member.name));
+    }
+
+    /// Adds a member from its JSON text.
+    pub fn add(&mut self, name: &'static str, text: &'b str) {
+        self.members.push(RawMember { name: name.into(), text, decoded: None });
+    }
+
+    /// The member's value as JSON text.
+    pub fn text(&self, name: &str) -> Option<&'b str> {
+        self.members.iter().rfind(|member| member.name == name).map(|member| member.text)
+    }
+
+    /// Null counts as absent, since that is what many clients send for an option left unset.
+    pub fn given(&self, name: &str) -> Option<&'b str> {
+        self.text(name).filter(|text| *text != "null")
+    }
+
+    pub fn report(&mut self, name: &str, code: Code, msg: impl Into<String>) {
+        self.problems.push(Problem::new(name, code, msg));
+    }
+
+    pub fn value(&mut self, name: &str) -> Option<Json<'b>> {
+        let member =
+            self.members.iter_mut().rfind(|member| member.name == name).filter(|member| member.text != "null")?;
+        if let Some(decoded) = member.decoded.take() {
+            return Some(Json::String(decoded));
+        }
+        let text = member.text;
+        let parsed = parse::document(text, limits::OUTPUT_VALUES).map_err(|failure| {
+            let problem = failure.fault.problem(name, text, failure.at);
+            self.problems.push(if failure.fault == Fault::LoneSurrogate {
+                Problem { code: Code::InvalidMember, ..problem }
+            } else {
+                problem
+            });
+        });
+        parsed.ok().map(|parsed| parsed.value)
+    }
+
+    /// `read` gives the value back if it is not what is `expected`.
+    fn typed<T>(
+        &mut self,
+        name: &str,
+        expected: impl FnOnce() -> String,
+        read: impl FnOnce(Json<'b>) -> Result<T, Json<'b>>,
+    ) -> Option<T> {
+        let read = read(self.value(name)?);
+        read.map_err(|other| {
+            self.report(name, Code::InvalidMember, format!("\"{name}\" must be {}, not {}.", expected(), shown(&other)))
+        })
+        .ok()
+    }
+
+    pub fn string(&mut self, name: &str) -> Option<Cow<'b, str>> {
+        self.typed(
+            name,
+            || "a string".to_owned(),
+            |value| if let Json::String(text) = value { Ok(text) } else { Err(value) },
+        )
+    }
+
+    pub fn flag(&mut self, name: &str) -> Option<bool> {
+        self.typed(name, || "true or false".to_owned(), |value| value.as_bool().ok_or(value))
+    }
+
+    pub fn count(&mut self, name: &str) -> Option<usize> {
+        let read = |value: Json<'b>| value.as_number().and_then(|digits| digits.parse().ok()).ok_or(value);
+        self.typed(name, || "a whole number that is not negative".to_owned(), read)
+    }
+
+    pub fn strings(&mut self, name: &str) -> Option<foldhash::HashSet<String>> {
+        let read = |value: &Json<'_>| {
+            value.as_array()?.iter().map(|item| item.as_str().map(str::to_owned)).collect::<Option<_>>()
+        };
+        self.typed(name, || "an array of strings".to_owned(), |value| read(&value).ok_or(value))
+    }
+
+    pub fn choice<T: FromStr + VariantNames>(&mut self, name: &str) -> Option<T> {
+        let expected = || format!("one of {}", listed(T::VARIANTS.iter().map(|variant| quoted(variant))));
+        self.typed(name, expected, |value| value.as_str().and_then(|word| word.parse().ok()).ok_or(value))
+    }
+
+    /// Refuses the request if it has a member that is not `known`, or any problem was reported.
+    pub fn finish(mut self, known: &[&str]) -> Result<(), Refusal> {
+        let unknown =
+            self.members.iter().map(|member| &member.name).filter(|name| !known.contains(&name.as_ref())).map(|name| {
+                let advice = match likely_meant(name, known.iter().copied()) {
+                    Some(meant) => format!("Did you mean \"{meant}\"?"),
+                    None => format!("The members are {}.", listed(known)),
+                };
+                Problem::new(
+                    name.as_ref(),
+                    Code::UnknownMember,
+                    format!("The member {} is unknown. {advice}", quoted(name)),
+                )
+            });
+        self.problems.extend(unknown);
+        self.problems.into_result().map_err(|detail| Refusal::new(ErrorKind::InvalidRequest, detail))
+    }
+}

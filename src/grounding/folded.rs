@@ -1,0 +1,232 @@
+//! A text without its differences of case, white space, Unicode form, quotes and dashes.
+
+use std::ops::Range;
+
+use caseless::Caseless;
+use regex_automata::util::look::LookMatcher;
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+use super::markup::{self, MarkupMode, character};
+use super::scales::CURRENCY_SIGNS;
+use crate::base::work;
+
+/// What Korean attaches to a noun; up to two in a row.
+const KOREAN_PARTICLES: &str = "은 는 이 가 을 를 의 에 에서 에게 께 께서 한테 로 으로 와 과 도 만 부터 까지 보다 처럼 마다 이나 나 랑 이랑 \
+    하고 이다 다 입니다 이며 이고 라고 이라고 라는 이라는 예요 이에요 였다 이었다 님 씨 로서 으로서";
+/// The conjunctions, prepositions and article that Arabic attaches to the front of a word.
+const ARABIC_CLITICS: &str = "و ف ب ك ل وب ول وك فب فل ال وال فال بال كال لل وبال ولل";
+/// Bytes that are searched for either.
+const LONGEST_AFFIX: usize = 24;
+
+/// Stands for skipped markup in the folded text.
+pub const SKIPPED: char = '\u{1}';
+
+pub struct Folded<'s> {
+    pub source: &'s str,
+    pub text: String,
+    /// For each byte of `text`, and for its end, where its character starts in `source`.
+    origins: Vec<u32>,
+}
+
+fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{AD}' | '\u{200B}' | '\u{200E}' | '\u{200F}' | '\u{2060}' | '\u{FEFF}')
+}
+
+pub fn is_blank(c: char) -> bool {
+    c.is_whitespace() || is_invisible(c)
+}
+
+/// Chinese, Japanese, Thai and their neighbours put no spaces between words.
+pub fn is_unspaced(c: char) -> bool {
+    matches!(c, '\u{E00}'..='\u{EFF}' | '\u{1000}'..='\u{109F}' | '\u{1780}'..='\u{17FF}' | '\u{3005}'..='\u{30FF}'
+        | '\u{3400}'..='\u{9FFF}' | '\u{F900}'..='\u{FAFF}' | '\u{FF66}'..='\u{FF9F}' | '\u{20000}'..='\u{323AF}')
+}
+
+fn is_superscript(c: char) -> bool {
+    matches!(c, '¹' | '²' | '³' | '⁰' | '⁴'..='⁹')
+}
+
+fn is_accent(c: char) -> bool {
+    !c.is_ascii() && is_combining_mark(c)
+}
+
+/// What words are made of. All else is a mark.
+#[inline]
+pub fn is_letter(c: char) -> bool {
+    if c.is_ascii() { c.is_ascii_alphanumeric() } else { c.is_alphanumeric() || is_accent(c) }
+}
+
+/// The length of the ASCII text at the start that only its case can change. Most of a source is such text.
+fn plain_length(text: &[u8]) -> usize {
+    const BLOCK: usize = 16;
+    // Without branches, so that a block takes a few vector instructions. An accent or more white space may follow a byte.
+    let stays = |(&byte, &next): (&u8, &u8)| {
+        let is_special = [b'"', b'`', b'&', b'<', b'>', b'+', b']']
+            .into_iter()
+            .fold(false, |found, special| found | (byte == special));
+        (b' '..=b'~').contains(&byte) & !is_special & next.is_ascii() & ((byte > b' ') | (next > b' '))
+    };
+    let following = text.get(1..).unwrap_or_default();
+    let blocks = text.as_chunks::<BLOCK>().0.iter().zip(following.as_chunks::<BLOCK>().0);
+    let whole = BLOCK
+        * blocks.take_while(|(bytes, next)| bytes.iter().zip(*next).fold(true, |all, pair| all & stays(pair))).count();
+    whole + text[whole..].iter().zip(&following[whole..]).take_while(|pair| stays(*pair)).count()
+}
+
+fn plain_mark(c: char) -> char {
+    match c {
+        '‘' | '’' | '‚' | '‛' | '′' | 'ʼ' | '`' | '´' | '“' | '”' | '„' | '‟' | '″' | '«' | '»' | '‹' | '›' | '"'
+        | '＂' => '\'',
+        '\u{2010}'..='\u{2015}' | '−' | '﹘' => '-',
+        _ => c,
+    }
+}
+
+impl<'s> Folded<'s> {
+    pub fn new(source: &'s str, markup: MarkupMode) -> Self {
+        work::charge(source.len() as u64 / 2);
+        let mut folded =
+            Self { source, text: String::with_capacity(source.len()), origins: Vec::with_capacity(source.len() + 1) };
+        let mut at = 0;
+        while at < source.len() {
+            let run = &source[at..at + plain_length(&source.as_bytes()[at..])];
+            folded.text.push_str(run);
+            folded.origins.extend(at as u32..(at + run.len()) as u32);
+            at = folded.push_next(at + run.len(), markup);
+        }
+        folded.text.make_ascii_lowercase();
+        folded.origins.push(source.len() as u32);
+        folded
+    }
+
+    /// Folds what stands at `start`: markup, a run of white space, or a character with its accents. Returns its end.
+    fn push_next(&mut self, start: usize, markup: MarkupMode) -> usize {
+        work::charge(2);
+        let source = self.source;
+        if let Some(length) = (markup == MarkupMode::Skipped).then(|| markup::length_at(source, start)).flatten() {
+            self.push(SKIPPED, start);
+            return start + length;
+        }
+        let Some((c, length)) = character(&source[start..]) else { return start };
+        let rest = &source[start + length..];
+        if c.is_whitespace() {
+            let after = rest.trim_start_matches(is_blank);
+            // Where words have no spaces, a line may break anywhere.
+            if !(source[..start].ends_with(is_unspaced) && after.starts_with(is_unspaced)) {
+                self.push(' ', start);
+            }
+            return source.len() - after.len();
+        }
+        let accents = &rest[..rest.len() - rest.trim_start_matches(is_accent).len()];
+        match c {
+            _ if is_invisible(c) => {}
+            '≥' | '⩾' | '≧' => ">=".chars().for_each(|part| self.push(part, start)),
+            '≤' | '⩽' | '≦' => "<=".chars().for_each(|part| self.push(part, start)),
+            // A power is no further digit.
+            _ if is_superscript(c)
+                && self.text.ends_with(|c: char| c.is_ascii_digit())
+                && !source[..start].ends_with(is_superscript) =>
+            {
+                ['^', c].into_iter().nfkd().for_each(|part| self.push(part, start));
+            }
+            '≠' => "!=".chars().for_each(|part| self.push(part, start)),
+            // The last two would fold to letters, and so join the word before them.
+            '\0'..='\x7f' | '\u{4E00}'..='\u{9FFF}' | '™' | '℠' if accents.is_empty() => self.push(c, start),
+            _ => {
+                for part in [plain_mark(c)].into_iter().chain(accents.chars()).nfkd().default_case_fold().nfkd() {
+                    work::charge(6);
+                    self.push(part, start);
+                }
+            }
+        }
+        start + length + accents.len()
+    }
+
+    #[inline]
+    fn push(&mut self, c: char, origin: usize) {
+        self.text.push(plain_mark(c));
+        self.origins.resize(self.text.len(), origin as u32);
+    }
+
+    /// Where a range of the folded text stands in the source, unless it splits a character.
+    pub fn source_span(&self, range: Range<usize>) -> Option<Range<usize>> {
+        let splits = |at: usize| at > 0 && self.origins[at] == self.origins[at - 1];
+        let (start, next) = (self.origins[range.start] as usize, self.origins[range.end] as usize);
+        let end = start + self.source[start..next].trim_end_matches(is_blank).len();
+        work::charge((next - end) as u64 / 4);
+        let leaves_mark = end == next && self.text[range.end..].starts_with(is_combining_mark);
+        (!splits(range.start) && !splits(range.end) && !leaves_mark).then_some(start..end)
+    }
+
+    /// What a range of the folded text was made from, with any invisible characters around it.
+    pub fn source_of(&self, range: Range<usize>) -> &str {
+        let (start, end) = (self.origins[range.start] as usize, self.origins[range.end] as usize);
+        &self.source[self.source[..start].trim_end_matches(is_invisible).len()..end]
+    }
+
+    /// At the start of a word, or after an Arabic clitic.
+    pub fn may_start_at(&self, at: usize) -> bool {
+        let is_arabic = |c: char| ('\u{621}'..='\u{64A}').contains(&c);
+        let follows_clitic = || {
+            let before = &self.text[self.text.ceil_char_boundary(at.saturating_sub(LONGEST_AFFIX))..at];
+            ARABIC_CLITICS.split(' ').any(|clitic| before[before.trim_end_matches(is_arabic).len()..] == *clitic)
+        };
+        !self.splits_token(at) || self.text[at..].starts_with(is_arabic) && follows_clitic()
+    }
+
+    /// At the end of a word, or before Korean particles.
+    pub fn may_end_at(&self, at: usize) -> bool {
+        let precedes_particles = || {
+            let after = &self.source[self.origins[at] as usize..];
+            let after = &after[..after.floor_char_boundary(LONGEST_AFFIX)];
+            let ending = &after[..after.find(|c| !('가'..='힣').contains(&c)).unwrap_or(after.len())];
+            let is_particle = |text: &str| KOREAN_PARTICLES.split(' ').any(|particle| particle == text);
+            !ending.is_empty()
+                && KOREAN_PARTICLES
+                    .split(' ')
+                    .filter_map(|first| ending.strip_prefix(first))
+                    .any(|rest| rest.is_empty() || is_particle(rest))
+        };
+        !self.splits_token(at) || precedes_particles()
+    }
+
+    /// Whether a match could not start or end at this offset of the folded text.
+    pub fn splits_token(&self, at: usize) -> bool {
+        let (before, after) = self.text.split_at(at);
+        // Markdown's `_word_`.
+        let is_emphasis = |marks: &str, beyond: &str, c: Option<char>| {
+            marks.len() != beyond.len() && !c.is_some_and(char::is_alphanumeric)
+        };
+        let (lead, trail) = (
+            before.strip_suffix("__").or(before.strip_suffix('_')).unwrap_or(before),
+            after.strip_prefix("__").or(after.strip_prefix('_')).unwrap_or(after),
+        );
+        if is_emphasis(before, lead, lead.chars().next_back()) || is_emphasis(after, trail, trail.chars().next()) {
+            return false;
+        }
+        let (looks, bytes) = (LookMatcher::new(), self.text.as_bytes());
+        let word_before = looks.is_word_start_half_unicode(bytes, at).is_ok_and(|starts| !starts);
+        let word_after = looks.is_word_end_half_unicode(bytes, at).is_ok_and(|ends| !ends);
+        let in_numeral = matches!(
+            (before.as_bytes(), after.as_bytes()),
+            ([.., b'0'..=b'9'], [b'.' | b',', b'0'..=b'9', ..]) | ([.., b'0'..=b'9', b'.' | b','], [b'0'..=b'9', ..])
+        );
+        let starts_amount =
+            after.strip_prefix(CURRENCY_SIGNS).unwrap_or(after).starts_with(|c: char| c.is_ascii_digit());
+        let is_after_sign = starts_amount
+            && before.strip_suffix(['-', '.']).is_some_and(|rest| rest.is_empty() || rest.ends_with([' ', '(']));
+        // A sign such as ℃, or a footnote's ¹, folds to letters, yet ends a word.
+        let is_sign = || {
+            self.source[self.origins[at] as usize..]
+                .starts_with(|c: char| is_superscript(c) || !c.is_alphanumeric() && !matches!(c, '_' | '&'))
+        };
+        in_numeral
+            || is_after_sign
+            || word_before
+                && word_after
+                && !before.ends_with(is_unspaced)
+                && !after.starts_with(is_unspaced)
+                && !is_sign()
+    }
+}

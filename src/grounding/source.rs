@@ -1,0 +1,119 @@
+//! A source text, and what has been read from it. Each reading is made when it is first needed, and then serves all
+//! the answers and tool calls of a request.
+
+use std::cell::OnceCell;
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use foldhash::quality::FixedState;
+
+use super::dates::{self, Date};
+use super::folded::Folded;
+use super::letters::Letters;
+use super::markup::{self, MarkupMode};
+use super::numbers;
+use crate::base::json::Decimal;
+use crate::base::work;
+
+pub struct Source<'s> {
+    pub text: &'s str,
+    folded: OnceCell<Folded<'s>>,
+    letters: OnceCell<Letters>,
+    /// None if it has no markup.
+    without_markup: OnceCell<Option<(Folded<'s>, Letters)>>,
+    numbers: OnceCell<Vec<(NumberKey, Range<usize>)>>,
+    dates: OnceCell<Vec<(Date, Range<usize>)>>,
+    unit_ends: OnceCell<Vec<usize>>,
+}
+
+/// A hash of a number's value. It takes a fifth of the memory of the number.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct NumberKey(u64);
+
+impl NumberKey {
+    pub fn of(digits: &str) -> Self {
+        Self(FixedState::default().hash_one(Decimal::new(digits)))
+    }
+}
+
+/// One way to read the source as words.
+#[derive(Clone, Copy)]
+pub struct WordView<'r> {
+    pub folded: &'r Folded<'r>,
+    pub letters: &'r Letters,
+    pub markup: MarkupMode,
+}
+
+impl<'s> Source<'s> {
+    pub fn new(text: &'s str) -> Self {
+        Self {
+            text,
+            folded: OnceCell::new(),
+            letters: OnceCell::new(),
+            without_markup: OnceCell::new(),
+            numbers: OnceCell::new(),
+            dates: OnceCell::new(),
+            unit_ends: OnceCell::new(),
+        }
+    }
+
+    pub(super) fn folded(&self) -> &Folded<'s> {
+        self.folded.get_or_init(|| Folded::new(self.text, MarkupMode::Kept))
+    }
+
+    /// First as it stands, since a value may be a link's target. Then without its markup, if it has any.
+    pub(super) fn readings(&self) -> impl DoubleEndedIterator<Item = WordView<'_>> {
+        let letters = self.letters.get_or_init(|| Letters::of(self.folded()));
+        let without_markup = self.without_markup.get_or_init(|| {
+            let folded = markup::is_in(self.text).then(|| Folded::new(self.text, MarkupMode::Skipped))?;
+            let letters = Letters::of(&folded);
+            Some((folded, letters))
+        });
+        let skipping =
+            without_markup.iter().map(|(folded, letters)| WordView { folded, letters, markup: MarkupMode::Skipped });
+        std::iter::once(WordView { folded: self.folded(), letters, markup: MarkupMode::Kept }).chain(skipping)
+    }
+
+    /// Each reading of each numeral.
+    pub(super) fn numbers(&self) -> &[(NumberKey, Range<usize>)] {
+        self.numbers.get_or_init(|| {
+            let mut found = Vec::new();
+            numbers::each(self.folded(), &mut |digits, span| {
+                work::charge(6);
+                found.push((NumberKey::of(digits), span));
+            });
+            found
+        })
+    }
+
+    /// Each reading of each date.
+    pub(super) fn dates(&self) -> &[(Date, Range<usize>)] {
+        self.dates.get_or_init(|| dates::all(self.folded()))
+    }
+
+    /// The number of the line or sentence that an offset is in.
+    pub(super) fn unit_at(&self, offset: usize) -> usize {
+        self.unit_ends.get_or_init(|| unit_ends(self.text)).partition_point(|end| *end < offset)
+    }
+}
+
+fn unit_ends(text: &str) -> Vec<usize> {
+    const IDEOGRAPHIC_LEAD: u8 = "。".as_bytes()[0];
+    work::scan(text.len());
+    let marks = memchr::memchr2_iter(b'\n', b'.', text.as_bytes()).chain(memchr::memchr3_iter(
+        b'!',
+        b'?',
+        IDEOGRAPHIC_LEAD,
+        text.as_bytes(),
+    ));
+    let mut ends: Vec<_> = marks.filter(|at| text.as_bytes()[*at] == b'\n' || ends_sentence(&text[*at..])).collect();
+    work::charge(ends.len() as u64);
+    ends.sort();
+    ends
+}
+
+/// Whether `text` starts with the mark that ends a sentence.
+pub fn ends_sentence(text: &str) -> bool {
+    let next = text.strip_prefix(['.', '!', '?']).and_then(|rest| rest.strip_prefix(char::is_whitespace));
+    text.starts_with('。') || next.is_some_and(|next| !next.starts_with(char::is_lowercase))
+}

@@ -1,0 +1,4 @@
+//! Long sources.
+
+pub mod join;
+pub mod split;

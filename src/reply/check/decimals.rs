@@ -1,0 +1,45 @@
+//! Puts the numbers of decimal fields in quotes, for a caller whose types would round a bare one.
+
+use super::answer::Answer;
+use super::options::Decimals;
+use crate::base::json::{Json, is_written_as_integer};
+use crate::base::work;
+use crate::schema::plan::{Kind, Scalar, Shape, Walker};
+
+pub fn quote(walker: Walker<'_>, answer: &mut Answer<'_>, which: Decimals) {
+    if which != Decimals::AsWritten {
+        quote_at(walker, walker.root(), &mut answer.value, which);
+        answer.origin.is_verbatim = false;
+    }
+}
+
+/// Only a field that is nothing but a decimal counts. In a union, quotes could change which variant is taken.
+fn quote_at<'p>(walker: Walker<'p>, slot: &'p Shape<'p>, value: &mut Json<'_>, which: Decimals) {
+    work::charge(4);
+    let is_decimal = matches!(walker.plan.target(slot).as_scalar(), Some(Scalar::Number { as_text: true, .. }));
+    let shape = if value.is_container() { walker.shape_of(slot, value) } else { slot };
+    match (&shape.kind, &mut *value) {
+        (_, Json::Number(digits)) if is_decimal && (which == Decimals::Quoted || is_long(digits)) => {
+            *value = Json::String(std::mem::take(digits));
+        }
+        (Kind::Array(array), Json::Array(items)) => {
+            for (index, item) in items.iter_mut().enumerate() {
+                if let Some(slot) = array.slot(index).shape() {
+                    quote_at(walker, slot, item, which);
+                }
+            }
+        }
+        (_, Json::Object(members)) => {
+            for (name, member) in members.values_mut() {
+                if let Some(slot) = walker.member(shape, name).shape() {
+                    quote_at(walker, slot, member, which);
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+fn is_long(number: &str) -> bool {
+    !is_written_as_integer(number) && number.bytes().filter(u8::is_ascii_digit).count() > f64::DIGITS as usize
+}

@@ -1,0 +1,62 @@
+//! The refusals and warnings that follow from where an answer's values stand in the source.
+
+use super::answer::Answer;
+use super::options::Validation;
+use crate::base::json::Json;
+use crate::base::path::{Path, Trail};
+use crate::base::problem::{Code, ErrorKind, Problem, Problems, Refusal, shown};
+use crate::grounding::Grounded;
+use crate::schema::plan::Walker;
+
+/// Refuses the values that the source lacks, if the caller asked for that.
+pub fn require(answer: &Answer<'_>, options: &Validation<'_>) -> Result<(), Refusal> {
+    if !options.requires_grounding() {
+        return Ok(());
+    }
+    let mut missing = Problems::default();
+    missing.extend(answer.grounding.iter().flatten().filter(|one| one.found.is_none()).map(|one| {
+        let hint = one.near.as_ref().map(|near| format!(" It has {}.", Json::from(near.excerpt.as_str())));
+        let msg = format!("{} is not in the source text.{}", shown_in(&answer.value, one), hint.unwrap_or_default());
+        Problem::new(one.loc.clone(), Code::NotInContext, msg)
+    }));
+    missing.into_result().map_err(|detail| Refusal::new(ErrorKind::UngroundedOutput, detail))
+}
+
+/// The caller's own validator may make a value of what the schema refuses, such as null.
+/// Such a value was not looked for in the source.
+pub fn note_unlisted(answer: &mut Answer<'_>, walker: Walker<'_>, options: &Validation<'_>) -> Result<(), Refusal> {
+    let Some(refusal) = answer.schema_refusal() else { return Ok(()) };
+    let mut unlisted: Option<Path> = None;
+    walker.visit(walker.root(), &answer.value, &Trail::new("output"), &mut |shape, value, trail| {
+        let is_sought = value.as_number().is_some() || value.as_str().is_some_and(|text| !text.trim().is_empty());
+        if unlisted.is_none() && shape.extraction().is_some() && !is_sought && !walker.admits(shape, value) {
+            unlisted = Some(trail.into());
+        }
+    });
+    match unlisted {
+        Some(_) if options.requires_grounding() => return Err(refusal),
+        Some(loc) => {
+            let msg = "The schema refuses what the model wrote here, and your type made a value of it. That was not looked for in the source.";
+            answer.warnings.push(Problem::new(loc, Code::NotLookedFor, msg));
+        }
+        None => {}
+    }
+    Ok(())
+}
+
+pub fn warn(Answer { value, grounding, warnings, .. }: &mut Answer<'_>) {
+    let Some(grounded) = grounding else { return };
+    if grounded.is_empty() {
+        let msg = "No value stands at an extracted field, so nothing was looked for in the context.";
+        warnings.push(Problem::new("context", Code::NothingToGround, msg));
+    }
+    let misplaced = grounded.iter().filter(|one| one.found.as_ref().is_some_and(|found| found.is_out_of_place));
+    warnings.extend(misplaced.map(|one| {
+        let msg = format!("{} stands in the source only among the values of another item.", shown_in(value, one));
+        Problem::new(one.loc.clone(), Code::OutOfPlace, msg)
+    }));
+}
+
+fn shown_in(value: &Json<'_>, grounded: &Grounded) -> String {
+    value.at(&grounded.loc.pointer()).map(shown).unwrap_or_default()
+}

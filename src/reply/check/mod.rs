@@ -1,0 +1,28 @@
+//! From a model's text to a verdict: find candidates, choose and coerce, check, ground.
+//!
+//! `reply` decides which texts and tool calls of a reply count, `calls` reads the calls, and `judge` gives the
+//! verdict on one text.
+
+pub mod answer;
+mod calls;
+mod choose;
+mod coerce;
+mod confidence;
+pub mod decimals;
+pub mod declined;
+mod decoys;
+pub mod grounding;
+pub mod judge;
+mod keys;
+mod markdown;
+mod options;
+mod reply;
+pub mod retry;
+mod rivals;
+mod warnings;
+
+pub use answer::{Answer, Call, Callee, Confidence};
+pub use calls::{ARGUMENT_KEYS, NAME_KEYS, OTHER_KEYS};
+pub use coerce::takes_without_loss;
+pub use judge::{Against, Grounder, Judge};
+pub use options::{CallersType, Coerce, Decimals, Delivery, Pick, Validation, Warnings};

@@ -1,0 +1,123 @@
+//! The verdict on a whole reply: its tool calls if it has any, and else its messages, each read alone.
+
+use super::answer::Answer;
+use super::calls;
+use super::confidence::TokenText;
+use super::judge::{Judge, Message, Outcome};
+use super::options::Pick;
+use crate::base::problem::{Code, ErrorKind, Problem, Refusal};
+use crate::base::repair::RepairKind;
+use crate::reply::providers::{Completion, FinishReason, ToolCall};
+use crate::schema::compile::Loaded;
+use crate::syntax::parse::Ending;
+
+impl<'r> Judge<'r> {
+    pub fn text<'t>(&self, text: &'t str) -> Outcome<'t> {
+        self.stopped_by(FinishReason::default(), &[text], &[])
+    }
+
+    pub fn completion(&self, completion: &Completion<'_>) -> Outcome<'static> {
+        let texts: Vec<&str> = completion.texts.iter().map(AsRef::as_ref).collect();
+        let spelling = TokenText::of(&completion.tokens);
+        let judge = self.with_spelling(spelling.as_ref());
+        judge.stopped_by(completion.stop, &texts, &completion.calls).map(Answer::into_owned)
+    }
+
+    fn stopped_by<'t>(&self, reported: FinishReason, texts: &[&'t str], calls: &'t [ToolCall<'t>]) -> Outcome<'t> {
+        let refused = || {
+            let msg = "The model refused to answer, or a filter stopped it. Its words are in raw_text.";
+            Refusal::one(ErrorKind::Refused, "output", Code::ModelRefused, msg).of_text(&texts.concat())
+        };
+        let overriding = self.options.finish_reason.filter(|_| reported != FinishReason::Refused);
+        let reply = |ending, met_stop_sequence| {
+            // Only the last message can have been cut off.
+            let (last, earlier) = texts.split_last().unwrap_or((&"", &[]));
+            let earlier: Vec<_> = earlier
+                .iter()
+                .map(|text| Message { text, ending: Ending::Unknown, met_stop_sequence: false })
+                .collect();
+            self.reply(&earlier, Message { text: last, ending, met_stop_sequence }, calls)
+        };
+        match overriding.unwrap_or(reported) {
+            FinishReason::Ended(ending) => reply(ending, false),
+            FinishReason::StopSequence => reply(Ending::Finished, true),
+            FinishReason::Refused => Err(refused()),
+            FinishReason::Filtered => match reply(Ending::Interrupted, false) {
+                Err(refusal) if refusal.partial.is_some() => Err(cut_by_filter(refusal)),
+                _ => Err(refused()),
+            },
+        }
+    }
+
+    fn reply<'t>(&self, earlier: &[Message<'t>], last: Message<'t>, made: &'t [ToolCall<'t>]) -> Outcome<'t> {
+        let has_tools = self.loaded.is_some_and(|loaded| loaded.tools().next().is_some());
+        let wants_all_calls = self.options.pick == Pick::All;
+        let mut calls = Vec::new();
+        if !made.is_empty() {
+            // Text beside the provider's own calls only talks about them.
+            calls = self.calls_made(made, last.ending);
+        } else if has_tools || wants_all_calls {
+            for text in earlier.iter().chain([&last]) {
+                calls.append(&mut self.calls_written(*text)?);
+            }
+        }
+        if wants_all_calls {
+            self.all_calls(calls, last)
+        } else if calls.is_empty() {
+            self.messages(earlier, last)
+        } else {
+            self.one_call(calls)
+        }
+    }
+
+    /// A message without JSON, such as "Let me look that up", is no rival of one that has some.
+    fn messages<'t>(&self, earlier: &[Message<'t>], last: Message<'t>) -> Outcome<'t> {
+        let of_last = self.message(last);
+        if earlier.is_empty() {
+            return of_last;
+        }
+        let mut outcomes: Vec<_> = earlier.iter().map(|text| self.message(*text)).filter(holds_json).collect();
+        if holds_json(&of_last) || outcomes.is_empty() {
+            outcomes.push(of_last);
+        }
+        self.one_of(outcomes)
+    }
+
+    fn message<'t>(&self, text: Message<'t>) -> Outcome<'t> {
+        let schema = self.loaded.map(Loaded::for_text).map(|schema| schema.ok_or_else(|| no_call(text))).transpose()?;
+        let findings = self.find(text, &|value| self.fit(schema, value))?;
+        let is_in_prose = findings.surroundings.iter().any(|(kind, _)| *kind == RepairKind::SurroundingText);
+        let doubt = (is_in_prose && schema.is_some_and(|schema| schema.tool.is_some())).then(calls::in_prose);
+        self.answer(text, findings, schema, doubt)
+    }
+}
+
+fn holds_json(outcome: &Outcome<'_>) -> bool {
+    !matches!(outcome, Err(Refusal { kind: ErrorKind::NoJson, .. }))
+}
+
+fn no_call(Message { text, ending, .. }: Message<'_>) -> Refusal {
+    let refusal = if ending == Ending::Interrupted {
+        Refusal::one(
+            ErrorKind::TruncatedOutput,
+            "output",
+            Code::CutOff,
+            "The text ends before any call. Allow more tokens.",
+        )
+    } else {
+        Refusal::one(ErrorKind::NoJson, "output", Code::MissingToolCall, "The reply calls none of the tools.")
+    };
+    refusal.of_text(text)
+}
+
+/// The usual advice on a cut, to allow more tokens, would send the caller the wrong way.
+fn cut_by_filter(mut refusal: Refusal) -> Refusal {
+    for problem in refusal.detail.iter_mut().filter(|problem| problem.code == Code::CutOff) {
+        let cut = |msg| Problem::new(problem.loc.clone(), Code::CutOff, msg);
+        *problem = match problem.position {
+            Some(position) => cut("the provider's content filter cut the answer off.").at(position),
+            None => cut("The provider's content filter cut the answer off."),
+        };
+    }
+    refusal
+}

@@ -1,0 +1,96 @@
+//! The providers' words for why a model stopped.
+
+use crate::syntax::parse::Ending;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FinishReason {
+    Ended(Ending),
+    /// Finished, but by the caller's stop sequence.
+    StopSequence,
+    /// OpenAI's `content_filter`, which also ends a stream midway: a refusal, unless it left a value cut off.
+    Filtered,
+    Refused,
+}
+
+impl Default for FinishReason {
+    fn default() -> Self {
+        Self::Ended(Ending::Unknown)
+    }
+}
+
+impl FinishReason {
+    pub const INTERRUPTED: Self = Self::Ended(Ending::Interrupted);
+
+    /// Of two words on one reply, the one that trusts it less. A word that is not known says nothing against the other.
+    pub fn worst(self, other: Self) -> Self {
+        if other.gravity() > self.gravity() { other } else { self }
+    }
+
+    fn gravity(self) -> u8 {
+        match self {
+            Self::Ended(Ending::Unknown) => 0,
+            Self::Ended(Ending::Finished) => 1,
+            Self::StopSequence => 2,
+            Self::Ended(Ending::Called) => 3,
+            Self::Ended(Ending::Interrupted) => 4,
+            Self::Filtered => 5,
+            Self::Refused => 6,
+        }
+    }
+
+    pub fn named(word: &str) -> Self {
+        // An SDK's enum prints as `FinishReason.STOP`.
+        let word = word.trim().rsplit('.').next().unwrap_or_default().to_ascii_lowercase().replace('-', "_");
+        match word.as_str() {
+            "stop" | "end_turn" | "eos" | "eos_token" | "complete" | "completed" => Self::Ended(Ending::Finished),
+            "stop_sequence" | "word" => Self::StopSequence,
+            "tool_calls" | "tool_call" | "tool_use" | "function_call" => Self::Ended(Ending::Called),
+            "content_filter" => Self::Filtered,
+            "refusal"
+            | "refused"
+            | "content_filtered"
+            | "safety"
+            | "recitation"
+            | "guardrail_intervened"
+            | "blocklist"
+            | "prohibited_content"
+            | "spii"
+            | "language"
+            | "error_toxic"
+            | "sensitive"
+            | "image_safety"
+            | "image_prohibited_content"
+            | "image_recitation"
+            | "model_armor" => Self::Refused,
+            "incomplete"
+            | "in_progress"
+            | "queued"
+            | "failed"
+            | "cancelled"
+            | "canceled"
+            | "user_cancel"
+            | "timeout"
+            | "pause_turn"
+            | "repetition"
+            | "schema_enforcement_failed"
+            | "continuation"
+            | "other"
+            | "escalation"
+            | "too_many_tool_calls"
+            | "unexpected_tool_call"
+            | "missing_thought_signature"
+            | "no_image"
+            | "image_other"
+            | "load"
+            | "unload"
+            | "insufficient_system_resource" => Self::INTERRUPTED,
+            _ if ["length", "max_", "limit", "exceeded", "abort", "error", "malformed"]
+                .iter()
+                .any(|part| word.contains(part)) =>
+            {
+                Self::INTERRUPTED
+            }
+            _ => Self::default(),
+        }
+    }
+}
