@@ -1,15 +1,20 @@
 // Builds the native half for this machine, into native/. FILLPLAN_PROFILE names Cargo's profile.
+// With --declarations, it also has napi write lib/engine.d.ts anew.
 
 import { execFileSync } from "node:child_process";
-import { copyFileSync, mkdirSync } from "node:fs";
+import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 
 /** @typedef {{ target?: { name: string }, filenames?: string[] }} CargoMessage */
 
 const profile = process.env.FILLPLAN_PROFILE ?? "release";
+const typeDefDir = fileURLToPath(new URL("../target/napi/", import.meta.url));
+mkdirSync(typeDefDir, { recursive: true });
+const env = { ...process.env, NAPI_TYPE_DEF_TMP_FOLDER: typeDefDir };
 const printed = execFileSync(
   "cargo",
   ["build", "--locked", "--package", "fillplan-node", "--profile", profile, "--message-format=json-render-diagnostics"],
-  { encoding: "utf8", stdio: ["ignore", "pipe", "inherit"], maxBuffer: Number.POSITIVE_INFINITY },
+  { env, encoding: "utf8", stdio: ["ignore", "pipe", "inherit"], maxBuffer: Number.POSITIVE_INFINITY },
 );
 /** @type {CargoMessage[]} */
 const messages = printed
@@ -23,3 +28,10 @@ if (!library) throw new Error("Cargo built no library.");
 const folder = new URL("native/", import.meta.url);
 mkdirSync(folder, { recursive: true });
 copyFileSync(library, new URL(`${process.platform}-${process.arch}.node`, folder));
+
+if (process.argv.includes("--declarations")) {
+  const { generateTypeDef } = await import("@napi-rs/cli");
+  const dtsHeader = "// Written by `node node/build.mjs --declarations`, from node/src.\n";
+  const { dts } = await generateTypeDef({ typeDefDir, dtsHeader, cwd: process.cwd() });
+  writeFileSync(new URL("lib/engine.d.ts", import.meta.url), dts);
+}

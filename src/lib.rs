@@ -17,12 +17,8 @@
 //! ```
 //!
 //! [`Schema`] has the operations, and [`Conversation`] the loop that asks a model again. [`Stream`] reads a reply while it
-//! arrives. [`Engine`] takes and gives
-//! the service's own JSON bodies. Without the default feature `cli`, the crate builds with no server and no command
-//! line. It needs `panic = "unwind"`, Rust's default.
-
-// Parts of the core serve only the server and the command line.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+//! arrives, and [`Scorer`] measures a run against labels. Without the default feature `cli`, the crate builds with no server
+//! and no command line. It needs `panic = "unwind"`, Rust's default.
 
 // In the order of the pipeline. Each module imports only from those above it; `docs/architecture.md` has the map.
 mod base;
@@ -46,16 +42,26 @@ mod api;
 mod doors;
 
 pub use api::{
-    Change, Conversation, Error, Field, Items, Members, Output, Plan, Request, Schema, Stream, Value, around_long_work,
-    integer_bytes,
+    Change, Check, Conversation, Error, Field, Items, Job, Journal, Members, Next, Objection, Opinion, Output, Plan,
+    Prepared, PreparedPiece, Request, RequestId, ReviewPage, Schema, Scorer, Stream, Value,
 };
 pub use base::path::Step;
-pub use base::problem::{ErrorKind, Problem};
+pub use base::problem::{Code, ErrorKind, Problem, WarningKind};
+pub use base::repair::RepairKind;
+pub use base::span::{Offsets, Span};
+#[doc(hidden)]
+pub use doors::bindings;
 #[cfg(feature = "cli")]
+#[doc(hidden)]
 pub use doors::cli::run;
-pub use doors::wire::{Engine, Reply};
-pub use evidence::page::review_page;
-pub use grounding::{Grounded, Grounding};
-pub use reply::check::{Answer, Call, Coerce, Confidence, Decimals, Pick, Validation, Warnings};
-pub use request::{Preparation, Prepared, PreparedPiece, Target, Use};
+pub use evidence::doubts::{Doubt, Reason};
+pub use evidence::score::{Accuracy, Estimate, Gain, Mistake, ReviewStep, Score, Tally, Verdict};
+pub use grounding::{Grounded, Grounding, Status};
+pub use reply::check::{Answer, Call, Coerce, Confidence, Pick, Rival, Validation, Warnings};
+pub use reply::providers::Usage;
+pub use request::{Preparation, Target, Use};
 pub use schema::plan::Profile;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/rust.md")]
+struct ManualExamples;

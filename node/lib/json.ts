@@ -1,10 +1,11 @@
 /** JavaScript's values as JSON text, and back. */
 
-import type { Given } from "./native.js";
+import type { Given } from "./engine.js";
 
 /** A shorter integer is always safe. */
 const MANY_DIGITS = /[\d.]{16}/;
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+/** A pattern for a whole string would overflow the stack on one with millions of escapes. */
+const QUOTE_ESCAPE_OR_NUMBER = /"|\\["\\]|-?\d[\d.eE+-]*/g;
 const INTEGER = /^(-?\d+)(?:\.0+)?$/;
 const WITH_EXPONENT = /^(-?\d+)(?:\.(\d+))?[eE]\+?(\d+)$/;
 const UTF8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
@@ -13,11 +14,14 @@ const UTF8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 export function decode<T = unknown>(text: string): T {
   const rounded: unknown = JSON.parse(text);
   if (!MANY_DIGITS.test(text)) return rounded as T;
-  const quoted = text.replace(STRING_OR_NUMBER, (token) => {
+  let isInString = false;
+  const quoted = text.replace(QUOTE_ESCAPE_OR_NUMBER, (token) => {
+    if (token === '"') isInString = !isInString;
+    if (isInString || token.length < 16) return token;
     const digits = INTEGER.exec(token)?.[1] ?? digitsLostToRounding(token);
     return digits === undefined || Number.isSafeInteger(Number(digits)) ? token : `"${digits}"`;
   });
-  return exact(rounded, JSON.parse(quoted)) as T;
+  return (quoted.length === text.length ? rounded : exact(rounded, JSON.parse(quoted))) as T;
 }
 
 /** `9.007199254740993e15` gives each digit of an integer, and a number would change one. `6.02e23` is a measure. */
@@ -42,10 +46,11 @@ export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null;
 }
 
-/** Bytes, such as an image's, are written in Base64. */
+/** Bytes, such as an image's, are written in Base64, and a long `bigint` as its digits. */
 export function encode(value: unknown): string {
   return JSON.stringify(value, function (this: Record<string, unknown>, key: string, member: unknown): unknown {
     const own = this[key];
+    if (typeof own === "bigint") return Number.isSafeInteger(Number(own)) ? Number(own) : own.toString();
     return own instanceof Uint8Array ? Buffer.from(own).toString("base64") : member;
   });
 }
@@ -57,7 +62,10 @@ export function encodeMembers(members: { context?: unknown }): string {
   return encode(members);
 }
 
-/** A reply is text, its bytes, or a provider's object. */
+/**
+ * A reply is text, its bytes, or a provider's object.
+ * @internal
+ */
 export function given(reply: unknown): Given {
   if (typeof reply === "string") return { text: wellFormed(reply) };
   if (reply instanceof Uint8Array) return { text: UTF8.decode(reply) };

@@ -1,54 +1,8 @@
-/** The engine. Each string is JSON text, but for a model's text, a source and a page. */
+/** Loads the engine. Each string that crosses is JSON text, but for a model's text, a source and a page. */
 
-export interface Given {
-  text?: string;
-  response?: string;
-  pieces?: string;
-}
+import type * as Engine from "./engine.js";
 
-export interface Wanted {
-  isBare: boolean;
-  hasType: boolean;
-}
-
-export interface Fault {
-  path: (string | number)[];
-  message: string;
-}
-
-export interface Answer {
-  json(): string;
-  settle(faults: Fault[]): void;
-}
-
-export interface Conversation {
-  start(schema: string, members: string, wanted: Wanted): Promise<null>;
-  nextRequest(): Promise<string | null>;
-  receive(id: number, reply: Given): Promise<null>;
-  answer(): Promise<string | null>;
-  askAgain(faults: Fault[]): Promise<null>;
-  close(): Promise<null>;
-}
-
-export interface Stream {
-  feed(chunk: Given): string;
-  finish(): Answer;
-  restarts(): number;
-}
-
-interface Native {
-  CONCURRENT_REQUESTS: number;
-  Conversation: new () => Conversation;
-  Stream: new (schema: string | undefined, members: string, wanted: Wanted) => Stream;
-  conversationMembers(): string[];
-  loads(text: string): string;
-  validate(reply: Given, schema: string | undefined, members: string, wanted: Wanted): Answer;
-  compile(body: string): string;
-  prepare(body: string): string;
-  reviewPage(reply: string, source: string): string;
-}
-
-function load(): Native {
+function load(): typeof Engine {
   const machine = `${process.platform}-${process.arch}`;
   try {
     return require(`../native/${machine}.node`);
@@ -58,4 +12,5 @@ function load(): Native {
   }
 }
 
-export const native: Native = load();
+/** @internal */
+export const native: typeof Engine = load();

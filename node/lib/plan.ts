@@ -9,6 +9,8 @@ export interface Plan {
   tree: PlanNode;
   phases: { parallel: string[]; generate: string[] };
   schema_fingerprint: string;
+  questions: Record<string, string>;
+  computed: string[];
   warnings: Problem[];
 }
 

@@ -1,62 +1,58 @@
 /** The engine's operations. The last argument has the members of the route's request. */
 
-import { calling } from "./errors.js";
+import { forSdks, withOwnTurns } from "./bodies.js";
+import type { Given } from "./engine.js";
+import { orThrow } from "./errors.js";
 import { decode, encode, encodeMembers, given, wellFormed } from "./json.js";
+import type { PrepareMembers, ValidateMembers } from "./members.js";
 import { native } from "./native.js";
-import { Offsets } from "./offsets.js";
 import type { Plan } from "./plan.js";
-import { type Schema, settled, textOf, typeOf, type ValueOf } from "./schemas.js";
-import type { Prepared, PrepareMembers, Result, ValidateMembers } from "./types.js";
+import { type Schema, settled, textForPlan, textsOf, typeOf, type ValueOf } from "./schemas.js";
+import type { Prepared, Result } from "./types.js";
 
 /** The JSON value in a model's text. What would be a guess is refused. */
 export function loads(text: string, members?: ValidateMembers): unknown {
-  if (members || typeof text !== "string") return checked(text, null, members ?? {}, "value")[1];
-  return decode(calling(() => native.loads(wellFormed(text))));
+  if (members || typeof text !== "string") return bareValue(text, null, members ?? {});
+  return decode(orThrow(native.loads(wellFormed(text))));
 }
 
 /** The value in a reply, as the schema's own type. What would be a guess is refused. */
 export function parse<S extends Schema>(reply: unknown, schema: S, members: ValidateMembers = {}): ValueOf<S> {
-  return checked(reply, schema, members, "value")[1] as ValueOf<S>;
+  return bareValue(reply, schema, members) as ValueOf<S>;
 }
 
 /** Finds, repairs and checks the JSON in a reply: text, or an SDK's response object. */
 export function validate(reply: unknown, schema?: Schema | null, members: ValidateMembers = {}): Result {
-  const [result] = checked(reply, schema ?? null, members, "report");
-  return new Offsets(members.context ?? "").resultInUnits(result);
+  const [output, options] = outputAndOptions(reply, members);
+  return decode(settled(orThrow(native.validate(output, textsOf(schema ?? null), options)), typeOf(schema)).reply);
 }
 
 /** The body to send to the `target`, but for `model`. */
 export function prepare(schema: Schema, members: PrepareMembers): Prepared {
-  const prepared = decode<Prepared>(calling(() => native.prepare(body(schema, members))));
-  if (prepared.pieces) {
-    const offsets = new Offsets(members.context);
-    prepared.pieces = prepared.pieces.map((piece) => offsets.spanInUnits(piece));
+  const prepared = decode<Prepared>(orThrow(native.prepare(textsOf(schema), encodeMembers(members ?? {}))));
+  for (const { request } of prepared.pieces ?? [prepared]) {
+    // Other SDKs, and plain HTTP, take an image in Base64.
+    if (members.target.toLowerCase() === "bedrock") withOwnTurns(request, members.messages);
+    forSdks(request, members.target);
   }
   return prepared;
 }
 
 /** The fill plan. Most Zod schemas need `profile: "extended"`. */
 export function compile(schema: Schema, members: { profile?: "strict" | "extended" } = {}): Plan {
-  return decode(calling(() => native.compile(body(schema, members))));
+  return decode(orThrow(native.compile(textForPlan(schema), encode(members))));
 }
 
-function checked(
-  reply: unknown,
-  schema: Schema | null,
-  { pieces, ...members }: ValidateMembers,
-  wanted: "value" | "report",
-): [Result, unknown] {
-  if (pieces && reply != null) throw new TypeError("Pass a reply or `pieces`, not both.");
+function bareValue(reply: unknown, schema: Schema | null, members: ValidateMembers): unknown {
+  const [output, options] = outputAndOptions(reply, members);
+  return settled(orThrow(native.parse(output, textsOf(schema), options)), typeOf(schema)).value();
+}
+
+function outputAndOptions(reply: unknown, { pieces, answers, ...members }: ValidateMembers): [Given, string] {
+  if ([reply, pieces, answers].filter((one) => one != null).length > 1) {
+    throw new TypeError("Pass a reply, `pieces` or `answers`: only one of them.");
+  }
   const options = encodeMembers(members);
-  const offsets = pieces && new Offsets(members.context);
-  const output = offsets ? { pieces: encode(pieces.map((piece) => offsets.spanInCodePoints(piece))) } : given(reply);
-  const text = schema === null ? undefined : textOf(schema);
-  const type = members.pick === "all" ? undefined : typeOf(schema);
-  const answer = calling(() => native.validate(output, text, options, { isBare: wanted === "value", hasType: !!type }));
-  return settled(answer, type);
-}
-
-function body(schema: Schema, members: object = {}): string {
-  const others = encodeMembers(members).slice(1, -1);
-  return `{"schema":${textOf(schema)}${others && ","}${others}}`;
+  if (pieces) return [{ pieces: encode(pieces) }, options];
+  return [answers ? { answers: encode(answers) } : given(reply), options];
 }

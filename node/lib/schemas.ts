@@ -1,9 +1,9 @@
 /** A schema's JSON text, and the verdict of a Standard Schema (standardschema.dev), such as Zod's. */
 
-import { calling } from "./errors.js";
+import type { Fault, Pending, SchemaText } from "./engine.js";
+import { orThrow } from "./errors.js";
 import { decode } from "./json.js";
-import type { Answer, Fault } from "./native.js";
-import type { Result } from "./types.js";
+import { type Override, tidy, widen } from "./zod.js";
 
 interface Issue {
   readonly message: string;
@@ -16,7 +16,7 @@ export type Verdict<Output = unknown> =
 interface Standard<Output = unknown> {
   readonly vendor: string;
   readonly validate: (value: unknown) => Verdict<Output> | Promise<Verdict<Output>>;
-  readonly jsonSchema?: { readonly input: (options: { readonly target: "draft-2020-12" }) => object };
+  readonly jsonSchema?: { readonly input: (options: { readonly target: "draft-2020-12"; readonly libraryOptions?: Record<string, unknown> }) => object };
 }
 
 /** A JSON Schema, a provider's envelope around one, or a Standard Schema. */
@@ -29,7 +29,7 @@ export type ValueOf<S, Side extends "input" | "output" = "output"> = S extends {
   ? Value
   : unknown;
 
-const TEXTS = new WeakMap<object, string>();
+const TEXTS = new WeakMap<object, SchemaText>();
 
 /** What judges the value after the engine. */
 export function typeOf(schema: unknown): Standard | undefined {
@@ -44,18 +44,34 @@ function isExported(schema: object, { vendor }: Standard): boolean {
   return Object.hasOwn(schema, "$schema") || (vendor === "zod" && isPlain && hidesStandard);
 }
 
-export function textOf(schema: Schema): string {
+/** @internal */
+export function textsOf(schema: Schema | null | undefined): SchemaText {
+  if (schema === null) return {};
   const standard = typeOf(schema);
-  if (!standard) return plainText(schema);
-  if (!standard.jsonSchema) {
+  if (!standard) return { text: plainText(schema) };
+  const texts = TEXTS.get(schema as object) ?? { text: exported(standard, tidy), tolerated: exported(standard, widen) };
+  TEXTS.set(schema as object, texts);
+  return texts;
+}
+
+/**
+ * Callers store a plan's fingerprints, so for a plan a schema is taken as its library writes it.
+ * @internal
+ */
+export function textForPlan(schema: Schema): SchemaText {
+  const standard = typeOf(schema);
+  return { text: standard ? exported(standard) : plainText(schema) };
+}
+
+function exported({ vendor, jsonSchema }: Standard, override?: (node: Override) => void): string {
+  if (!jsonSchema) {
     throw new TypeError(
       "This schema cannot give its JSON Schema. Use Zod 4.2 or later, or pass the JSON Schema, as from Zod Mini's `z.toJSONSchema`.",
     );
   }
+  const libraryOptions = vendor === "zod" && override ? { override } : {};
   // The input form is what the schema accepts. Its output form requires defaults and knows no transforms.
-  const text = TEXTS.get(schema as object) ?? JSON.stringify(standard.jsonSchema.input({ target: "draft-2020-12" }));
-  TEXTS.set(schema as object, text);
-  return text;
+  return JSON.stringify(jsonSchema.input({ target: "draft-2020-12", libraryOptions }));
 }
 
 /** What is refused here would be written as a schema that checks less than it seems to, or nothing. */
@@ -71,19 +87,28 @@ function plainText(schema: unknown): string {
   });
 }
 
-export function faultsIn(issues: readonly Issue[]): Fault[] {
+/** @internal */
+export function faultsIn({ issues = [] }: Verdict): Fault[] {
   return issues.map(({ message, path = [] }) => {
     const keys = path.map((step) => (typeof step === "object" ? step.key : step));
     return { message, path: keys.map((key) => (typeof key === "number" ? key : String(key))) };
   });
 }
 
-/** The reply of /validate, and the value as the schema's type makes it. Throws if the type refuses it. */
-export function settled(answer: Answer, type: Standard | undefined): [Result, unknown] {
-  const result = decode<Result>(answer.json());
-  const verdict = type ? type.validate(result.value) : { value: result.value };
-  if (verdict instanceof Promise)
-    throw new TypeError("This schema has an asynchronous check, which only `fill` can await.");
-  calling(() => answer.settle(verdict.issues ? faultsIn(verdict.issues) : []));
-  return [result, verdict.issues ? undefined : verdict.value];
+/**
+ * The reply of /validate, and the first value as the type makes it. Throws if the type refuses the answer.
+ * @internal
+ */
+export function settled(pending: Pending, type: Standard | undefined): { reply: string; value: () => unknown } {
+  const texts = pending.texts();
+  const verdicts = type ? texts.map((text) => verdictOn(decode(text), type)) : [];
+  const reply = orThrow(pending.settle(verdicts.map(faultsIn)));
+  const [first] = verdicts;
+  return { reply, value: () => (first && !first.issues ? first.value : decode(texts[0] ?? "null")) };
+}
+
+function verdictOn(value: unknown, type: Standard): Verdict {
+  const verdict = type.validate(value);
+  if (verdict instanceof Promise) throw new TypeError("This schema has an asynchronous check, which only `fill` can await.");
+  return verdict;
 }

@@ -1,10 +1,11 @@
 /** A reply that is read while it arrives. */
 
-import { calling } from "./errors.js";
-import { decode, encodeMembers, given, isObject, wellFormed } from "./json.js";
-import { type Stream as NativeStream, native } from "./native.js";
-import { type Schema, settled, textOf, typeOf, type ValueOf } from "./schemas.js";
-import type { ValidateMembers } from "./types.js";
+import type { Stream as NativeStream } from "./engine.js";
+import { orThrow } from "./errors.js";
+import { decode, encode, encodeMembers, given, isObject } from "./json.js";
+import type { Checks } from "./members.js";
+import { native } from "./native.js";
+import { type Schema, settled, textsOf, typeOf, type ValueOf } from "./schemas.js";
 
 /** A value so far. Any part of it may be yet to come, and nothing in it is checked. */
 export type SoFar<Value> = Value extends readonly (infer Item)[]
@@ -17,24 +18,20 @@ export type SoFar<Value> = Value extends readonly (infer Item)[]
 type Change = null | string | [depth: number, key: string | null, value: unknown];
 type Holder = Record<string | number, unknown>;
 
-const FIRST_HALF_AT_END = /[\uD800-\uDBFF]$/;
-
 /** Shows the answer while the model writes it. The members are those of `parse`. */
 export class Stream<S extends Schema = object> {
   readonly #native: NativeStream;
   readonly #schema: S | null | undefined;
-  readonly #bytes = new TextDecoder("utf-8", { fatal: true });
-  /** Of a surrogate pair that the last chunk cut. */
-  #firstHalf = "";
+  /** What `finish` gave. */
+  #finished: { value: unknown } | undefined;
   /** Without a chunk that was refused, the rest is not what the model wrote. */
   #failure: unknown;
   /** What holds the root under the key 0, and then the last container at each depth. */
   #holders: Holder[] = [{}];
   #lastAdded: [Holder, string | number] = [{}, 0];
 
-  constructor(schema?: S | null, members: ValidateMembers = {}) {
-    const [text, wanted] = [schema == null ? undefined : textOf(schema), { isBare: true, hasType: !!typeOf(schema) }];
-    this.#native = calling(() => new native.Stream(text, encodeMembers(members), wanted));
+  constructor(schema?: S | null, members: Checks = {}) {
+    this.#native = orThrow(native.openStream(textsOf(schema ?? null), encodeMembers(members)));
     this.#schema = schema;
   }
 
@@ -42,10 +39,10 @@ export class Stream<S extends Schema = object> {
   feed(chunk: unknown): SoFar<ValueOf<S, "input">> | undefined {
     if (this.#failure) throw this.#failure;
     try {
-      const changes = calling(() => this.#native.feed(given(this.#whole(chunk))));
-      for (const change of decode<Change[]>(changes)) this.#apply(change);
+      for (const change of decode<Change[]>(this.#changes(chunk))) this.#apply(change);
     } catch (failure) {
       this.#failure = failure;
+      this.#native.close();
       throw failure;
     }
     return this.#holders[0]?.[0] as SoFar<ValueOf<S, "input">> | undefined;
@@ -54,11 +51,15 @@ export class Stream<S extends Schema = object> {
   /** What `parse` gives for the whole reply. */
   finish(): ValueOf<S> {
     if (this.#failure) throw this.#failure;
-    const answer = calling(() => this.#native.finish());
-    // Each throws if the stream ended in the middle of a character.
-    this.#bytes.decode();
-    wellFormed(this.#firstHalf);
-    return settled(answer, typeOf(this.#schema))[1] as ValueOf<S>;
+    try {
+      this.#finished ??= { value: settled(orThrow(this.#native.finish()), typeOf(this.#schema)).value() };
+    } catch (failure) {
+      this.#failure = failure;
+      throw failure;
+    } finally {
+      this.#native.close();
+    }
+    return this.#finished.value as ValueOf<S>;
   }
 
   /** How often the value so far turned out not to be the beginning of the answer. */
@@ -66,13 +67,11 @@ export class Stream<S extends Schema = object> {
     return this.#native.restarts();
   }
 
-  /** Text and bytes may end in the middle of a character, whose start then waits for the next chunk. */
-  #whole(chunk: unknown): unknown {
-    if (chunk instanceof Uint8Array) return this.#bytes.decode(chunk, { stream: true });
-    if (typeof chunk !== "string") return chunk;
-    const text = this.#firstHalf + chunk;
-    this.#firstHalf = FIRST_HALF_AT_END.exec(text.slice(-1))?.[0] ?? "";
-    return text.slice(0, text.length - this.#firstHalf.length);
+  #changes(chunk: unknown): string {
+    if (chunk instanceof Uint8Array) return orThrow(this.#native.feedBytes(chunk));
+    // Half of a surrogate pair crosses only as an escape in JSON.
+    const isCut = typeof chunk === "string" && !chunk.isWellFormed();
+    return orThrow(this.#native.feed(isCut ? { response: encode(chunk) } : given(chunk)));
   }
 
   #apply(change: Change): void {

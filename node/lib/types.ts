@@ -1,7 +1,6 @@
-/** The members of the routes' requests and replies. openapi.yaml describes each. */
+/** The members of the routes' replies. openapi.yaml describes each. */
 
-export type Target =
-  "openai" | "openai-responses" | "anthropic" | "bedrock" | "gemini" | "ollama" | "llama.cpp" | "vllm" | "sglang";
+import type { Body } from "./members.js";
 
 /** In UTF-16 units, so that `context.slice(start, end)` works. */
 export interface Span {
@@ -21,6 +20,24 @@ export interface Grounded extends Partial<Span> {
   pointer: string;
   status: "exact" | "normalized" | "missing";
   near?: Span;
+  page?: number;
+  others?: number;
+}
+
+/** A field that a person should check. */
+export interface Doubt {
+  pointer: string;
+  doubt: number;
+  reasons: ("disputed" | "missing" | "out_of_place" | "repeated" | "unlikely")[];
+  rivals?: { value: unknown; answers: number[] }[];
+  /** It was voted out, and `pointer` is where it would stand. */
+  absent?: true;
+}
+
+/** In tokens. */
+export interface Usage {
+  input: number;
+  output: number;
 }
 
 export interface Confidence {
@@ -35,6 +52,7 @@ export interface Repair {
   count?: number;
   pointer?: string;
   piece?: number;
+  answer?: number;
 }
 
 export interface Refusal {
@@ -43,6 +61,8 @@ export interface Refusal {
   detail: Problem[];
   raw_text?: string;
   retry_prompt?: string;
+  guess?: unknown;
+  usage?: Usage;
   partial?: unknown;
   so_far?: unknown;
 }
@@ -55,6 +75,8 @@ export interface Result {
   warnings: Problem[];
   grounding?: Grounded[];
   confidence?: Confidence[];
+  doubts?: Doubt[];
+  voters?: number[];
   call?: { id?: string; name: string };
   calls?: Call[];
 }
@@ -64,51 +86,6 @@ export interface Call extends Partial<Omit<Result, "valid" | "call" | "calls">> 
   name: string;
   error?: Refusal;
 }
-
-export interface Piece extends Span {
-  output?: string;
-  response?: unknown;
-  finish_reason?: string;
-}
-
-/** What reading a reply and asking for one have in common. */
-interface Shared {
-  context?: string;
-  grounding?: "report" | "require";
-  target?: Target;
-}
-
-export interface Checks extends Shared {
-  repair?: boolean;
-  coerce?: "none" | "default" | "lenient";
-  warnings?: "report" | "refuse";
-  formats?: boolean;
-}
-
-export interface ValidateMembers extends Checks {
-  finish_reason?: string;
-  salvage?: string[];
-  pick?: "first" | "last" | "only" | "all";
-  /** In place of the reply, which is then null. */
-  pieces?: Piece[];
-}
-
-export interface Asking extends Shared {
-  instructions?: string;
-  examples?: { context: string; value: unknown }[];
-  messages?: readonly object[];
-  split?: number;
-  logprobs?: boolean;
-}
-
-export interface PrepareMembers extends Asking {
-  target: Target;
-  use?: "format" | "tools";
-}
-
-/** A provider's request body. It fits the parameter of any SDK, whose types fillplan does not know. */
-// biome-ignore lint/suspicious/noExplicitAny: see above
-export type Body = any;
 
 export interface Prepared {
   /** Absent with `split`. */

@@ -2,64 +2,81 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use fillplan::Schema;
+use fillplan::bindings::{self, Delivery};
+use fillplan::{Error, Journal, Next};
 use napi::bindgen_prelude::AsyncTask;
-use napi::{Env, Error, Result, Task};
+use napi::{Either, Env, Task};
 use napi_derive::napi;
 
-use crate::values::{Fault, Given, OrThrow, Wanted, refusal};
+use crate::failure::{Failure, or_failure};
+use crate::inputs::{Fault, Given, SchemaText, keywords, objections};
 
 #[napi]
-pub const CONCURRENT_REQUESTS: u32 = fillplan::Conversation::CONCURRENT_REQUESTS as u32;
+pub const CONCURRENT_REQUESTS: u32 = bindings::CONCURRENT_REQUESTS as u32;
 
 #[napi]
-pub fn conversation_members() -> Vec<&'static str> {
-    fillplan::Conversation::MEMBERS.to_vec()
+pub fn fill_members() -> Vec<&'static str> {
+    bindings::fill_members()
 }
 
+/// What is wrong with the names of a client's settings, if anything.
+#[napi]
+pub fn check_client_settings(names: Vec<String>, in_config: Vec<String>) -> Option<String> {
+    bindings::check_client_settings(&names, &in_config).err()
+}
+
+#[napi(object)]
+pub struct Request {
+    pub id: String,
+    pub opinion: u32,
+    pub body: String,
+}
+
+/// At most one of `send`, `check` and `done` is set.
+#[napi(object)]
 #[derive(Default)]
-struct State {
-    conversation: Option<fillplan::Conversation>,
-    /// The last that was given out.
-    answer: Option<fillplan::Answer<'static>>,
+pub struct Progress {
+    pub send: Option<Request>,
+    /// A value for the caller's type.
+    pub check: Option<String>,
+    /// The reply of /fill.
+    pub done: Option<String>,
+    pub input_tokens: f64,
+    pub output_tokens: f64,
 }
 
-/// JSON text, or nothing.
-type Outcome = std::result::Result<Option<String>, fillplan::Error>;
+type Slot = Option<fillplan::Conversation>;
+type Work = Box<dyn FnOnce(&mut Slot) -> Result<Progress, Error> + Send>;
 
-pub struct Job(Option<Box<dyn FnOnce() -> Result<Option<String>> + Send>>);
+pub struct PoolTask {
+    slot: Arc<Mutex<Slot>>,
+    work: Option<Work>,
+}
 
-impl Task for Job {
-    type Output = Option<String>;
-    type JsValue = Option<String>;
+#[napi]
+impl Task for PoolTask {
+    type Output = Result<Progress, Error>;
+    type JsValue = Either<Progress, Failure>;
 
-    fn compute(&mut self) -> Result<Self::Output> {
-        self.0.take().map_or(Ok(None), |work| work())
+    fn compute(&mut self) -> napi::Result<Self::Output> {
+        let mut slot = self.slot.lock().unwrap_or_else(PoisonError::into_inner);
+        let outcome = self.work.take().map_or(Ok(Progress::default()), |work| work(&mut slot));
+        let usage = slot.as_ref().map(fillplan::Conversation::usage).unwrap_or_default();
+        Ok(outcome.map(|progress| Progress { input_tokens: usage.input as f64, output_tokens: usage.output as f64, ..progress }))
     }
 
-    fn resolve(&mut self, _: Env, output: Self::Output) -> Result<Self::JsValue> {
-        Ok(output)
+    fn resolve(&mut self, _: Env, output: Self::Output) -> napi::Result<Self::JsValue> {
+        Ok(or_failure(output))
     }
 }
 
 #[napi]
 #[derive(Default)]
-pub struct Conversation(Arc<Mutex<State>>);
+pub struct Conversation(Arc<Mutex<Slot>>);
 
 impl Conversation {
-    fn job(&self, work: impl FnOnce(&mut State) -> Result<Option<String>> + Send + 'static) -> AsyncTask<Job> {
-        let state = self.0.clone();
-        AsyncTask::new(Job(Some(Box::new(move || work(&mut state.lock().unwrap_or_else(PoisonError::into_inner))))))
-    }
-
-    fn step(
-        &self,
-        work: impl FnOnce(&mut fillplan::Conversation, &mut Option<fillplan::Answer<'static>>) -> Outcome + Send + 'static,
-    ) -> AsyncTask<Job> {
-        self.job(|State { conversation, answer }| {
-            work(conversation.as_mut().ok_or_else(|| Error::from_reason("the conversation is not under way"))?, answer)
-                .or_throw()
-        })
+    fn on_pool(&self, work: impl FnOnce(&mut Slot) -> Result<Progress, Error> + Send + 'static) -> AsyncTask<PoolTask> {
+        AsyncTask::new(PoolTask { slot: self.0.clone(), work: Some(Box::new(work)) })
     }
 }
 
@@ -70,50 +87,60 @@ impl Conversation {
         Self::default()
     }
 
+    /// `settings` has the JSON of each client's own.
     #[napi]
-    pub fn start(&self, schema: String, members: String, wanted: Wanted) -> AsyncTask<Job> {
-        self.job(move |state| {
-            let started = fillplan::Conversation::from_members(&Schema::deferred(&schema), &members, wanted.defaults());
-            state.conversation = Some(started.or_throw()?);
-            Ok(None)
-        })
-    }
-
-    /// `[id, body]`.
-    #[napi]
-    pub fn next_request(&self) -> AsyncTask<Job> {
-        self.step(|conversation, _| {
-            Ok(conversation.next_request()?.map(|request| format!("[{},{}]", request.id(), request.body())))
+    pub fn start(&self, schema: SchemaText, members: String, settings: Vec<String>, journal: Option<String>) -> AsyncTask<PoolTask> {
+        self.on_pool(move |slot| {
+            let conversation = bindings::conversation(&schema.schema(), keywords(&members, Delivery::Report), &settings)?;
+            *slot = Some(match journal {
+                Some(path) => conversation.journal(Journal::open(path)?),
+                None => conversation,
+            });
+            Ok(Progress::default())
         })
     }
 
     #[napi]
-    pub fn receive(&self, id: u32, reply: Given) -> AsyncTask<Job> {
-        self.step(move |conversation, _| conversation.receive(id as usize, reply.output()).map(|()| None))
+    pub fn step(&self) -> AsyncTask<PoolTask> {
+        self.on_pool(|slot| {
+            let mut progress = Progress::default();
+            match slot.as_mut().map_or(Ok(Next::Wait), fillplan::Conversation::step)? {
+                Next::Send(request) => progress.send = Some(Request { id: request.id().to_string(), opinion: request.opinion() as u32, body: request.body().to_owned() }),
+                Next::Check(check) => progress.check = bindings::pending(&check).map(|pending| pending.texts().concat()),
+                Next::Done(answer) => progress.done = Some(answer.to_json()),
+                Next::Wait => {}
+            }
+            Ok(progress)
+        })
     }
 
-    /// The reply of /validate, once there is no more to ask.
+    /// Takes the type's verdict on the value that the last step gave.
     #[napi]
-    pub fn answer(&self) -> AsyncTask<Job> {
-        self.step(|conversation, answer| {
-            *answer = conversation.answer()?;
-            Ok(answer.as_ref().map(fillplan::Answer::to_json))
+    pub fn settle(&self, faults: Vec<Fault>) -> AsyncTask<PoolTask> {
+        self.on_pool(|slot| {
+            if let Some(Next::Check(check)) = slot.as_mut().map(fillplan::Conversation::step).transpose()? {
+                bindings::settle(check, objections(vec![faults]));
+            }
+            Ok(Progress::default())
         })
     }
 
     #[napi]
-    pub fn ask_again(&self, faults: Vec<Fault>) -> AsyncTask<Job> {
-        self.step(|conversation, answer| {
-            answer.take().map_or(Ok(()), |answer| conversation.ask_again(refusal(&answer, faults))).map(|()| None)
+    pub fn receive(&self, id: String, reply: Given) -> AsyncTask<PoolTask> {
+        self.on_pool(move |slot| {
+            if let Some(conversation) = slot {
+                conversation.receive(id.parse()?, reply.output())?;
+            }
+            Ok(Progress::default())
         })
     }
 
     /// Frees the source and the answers, whose size V8's collector cannot see.
     #[napi]
-    pub fn close(&self) -> AsyncTask<Job> {
-        self.job(|state| {
-            *state = State::default();
-            Ok(None)
+    pub fn close(&self) -> AsyncTask<PoolTask> {
+        self.on_pool(|slot| {
+            *slot = None;
+            Ok(Progress::default())
         })
     }
 }

@@ -1,28 +1,20 @@
 """Turns a schema into the request for a language model, and recovers and validates the reply."""
 
 from . import _native
+from ._error import Error
 from ._extract import aextract, extract
-from ._fill import Filled, afill, fill
-from ._replies import Error, Result
+from ._fill import afill, fill
+from ._many import Run, fill_many
+from ._results import Filled, Result, review
 from ._routes import compile, loads, parse, prepare, validate
+from ._score import Score, score
 from ._stream import Stream
 
 __all__ = [
-    "Error",
-    "Filled",
-    "Result",
-    "Stream",
-    "aextract",
-    "afill",
-    "compile",
-    "extract",
-    "fill",
-    "loads",
-    "parse",
-    "prepare",
-    "validate",
+    "Error", "Filled", "Result", "Run", "Score", "Stream", "aextract", "afill", "compile", "extract", "fill", "fill_many", "loads", "parse", "prepare", "review", "score", "validate",
 ]
 __version__: str = _native.VERSION
 
 # Tracebacks and pickles then use the public names.
-Error.__module__ = Filled.__module__ = Result.__module__ = Stream.__module__ = __name__
+for _class in (Error, Filled, Result, Run, Score, Stream):
+    _class.__module__ = __name__

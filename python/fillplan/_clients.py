@@ -2,70 +2,47 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
-from ._replies import decode
-from ._schemas import encode
-
-# The targets whose bodies a method takes, by the start of its module's name.
-TARGETS = {
-    "openai.resources.chat.": ("openai", "llama.cpp", "vllm", "sglang"),
-    "openai.resources.responses.": ("openai-responses",),
-    "anthropic.resources.": ("anthropic",),
-    "google.genai.models": ("gemini",),
-    "ollama._client": ("ollama",),
-    "botocore.client": ("bedrock",),
-}
-TURNS = ("messages", "contents", "input")
-SYSTEM_PROMPTS = ("system", "systemInstruction", "system_instruction")
+from . import _native
+from ._json import encode, plain
 
 
 class Client:
-    """The caller's `create`, with their own arguments for it and their own turns."""
+    """The caller's `create`, with their own arguments for it."""
 
-    def __init__(self, create: Callable[..., Any], target: str, request: dict[str, Any], turns: Sequence[Any]) -> None:
-        _check_target(create, target.lower())
-        if (
-            taken := {*TURNS, *SYSTEM_PROMPTS} & request.keys()
-            | {*SYSTEM_PROMPTS} & _as_dict(request.get("config")).keys()
-        ):
-            raise TypeError(
-                f"fillplan writes `{min(taken)}` itself. Pass your own words as `instructions`, "
-                "and your own turns as the `messages` of `fill`."
-            )
-        self.create, self.request = create, request
+    def __init__(self, create: Callable[..., Any], target: str, settings: dict[str, Any]) -> None:
+        self.create, method = create, create
+        # A call's keywords would take the place of a partial's, so those are merged as the caller's settings.
+        while isinstance(method, functools.partial):
+            method, settings = method.func, method.keywords | settings
+        self.settings = settings
         self.parameters = inspect.signature(create).parameters
-        self.turns, self.turns_as_json = list(turns), decode(encode(turns))
+        url = getattr(getattr(getattr(method, "__self__", None), "_client", None), "base_url", None)
+        self.host = str(getattr(url, "host", ""))
+        module = getattr(method, "__module__", None) or ""
+        _native.check_client(target, module, self.host, list(settings), list(_as_dict(settings.get("config"))))
 
-    def send(self, text: str) -> Any:
+    def identity(self) -> str:
+        """All that is known of who answers. A journal serves a reply only to the same."""
+        return encode({"": self.host, **self.settings}, _described)
+
+    def send(self, body: dict[str, Any]) -> Any:
         """Gemini's SDK has a `config`, and OpenAI's an `extra_body` for what it does not know."""
-        body = decode(text)
-        for name in body.keys() & TURNS:
-            body[name] = self._with_own_turns(body[name])
-        if "generationConfig" in body and "config" in self.parameters:
-            body["config"] = {"systemInstruction": body.pop("systemInstruction"), **body.pop("generationConfig")}
+        if "contents" in body and "config" in self.parameters:
+            others = {name: body.pop(name) for name in ("systemInstruction", "tools") if name in body}
+            body["config"] = others | body.pop("generationConfig", {})
         elif "extra_body" in self.parameters and (unknown := [name for name in body if name not in self.parameters]):
             body["extra_body"] = {name: body.pop(name) for name in unknown}
-        return self.create(**_merged(body, self.request))
-
-    def _with_own_turns(self, turns: list[Any]) -> list[Any]:
-        """As the caller's own objects: to JSON, the bytes of an image are only text."""
-        count = len(self.turns)
-        for start in range(len(turns) if count else 0):
-            if turns[start : start + count] == self.turns_as_json:
-                return [*turns[:start], *self.turns, *turns[start + count :]]
-        return turns
+        return self.create(**_merged(body, self.settings))
 
 
-def _check_target(create: Callable[..., Any], target: str) -> None:
-    while isinstance(create, functools.partial):
-        create = create.func
-    module = getattr(create, "__module__", None) or ""
-    for start, targets in TARGETS.items():
-        if module.startswith(start) and target not in targets:
-            fitting = " or ".join(f'target="{name}"' for name in targets)
-            raise TypeError(f'This client does not take the requests of target="{target}". Pass {fitting}.')
+def _described(setting: Any) -> Any:
+    try:
+        return plain(setting)
+    except (TypeError, ValueError):
+        return repr(setting)
 
 
 def _as_dict(settings: Any) -> dict[str, Any]:

@@ -4,12 +4,12 @@ import warnings
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar, overload
 
+from . import _native
 from ._dialogue import Dialogue
+from ._job import Job
+from ._results import Filled
 
 T = TypeVar("T")
-
-# Keyword arguments that are for fillplan, and not for the client.
-OURS = ("instructions", "examples", "grounding", "warnings", "coerce", "formats", "repair")
 
 
 @overload
@@ -23,8 +23,10 @@ def extract(
 def extract(
     create: Callable[..., Any], schema: Any, context: str, target: str = "openai", retries: int = 2, **request: Any
 ) -> Any:
-    """Has a model fill `schema` from `context`. `create` is the client's own method, and gets `request` too."""
-    return _start(create, schema, context, target, retries, request).run()[0]
+    """The `value` of `fill`. It has nowhere to show a doubt, so a value that the source lacks is refused."""
+    concurrency, journal = request.pop("concurrency", None), request.pop("journal", None)
+    job = Job(create, schema, request | {"target": target, "retries": retries}, journal)
+    return _value_of(Dialogue(job, context, is_bare=True).run(concurrency or len(job.clients)))
 
 
 @overload
@@ -54,15 +56,14 @@ async def aextract(
     **request: Any,
 ) -> Any:
     """As `extract`, for an asynchronous client."""
-    return (await _start(create, schema, context, target, retries, request).run_async())[0]
+    concurrency, journal = request.pop("concurrency", None), request.pop("journal", None)
+    job = Job(create, schema, request | {"target": target, "retries": retries}, journal)
+    return _value_of(await Dialogue(job, context, is_bare=True).run_async(concurrency or _native.CONCURRENT_REQUESTS))
 
 
-def _start(
-    create: Callable[..., Any], schema: Any, context: str, target: str, retries: int, request: dict[str, Any]
-) -> Dialogue:
-    members = {name: request.pop(name) for name in OURS if name in request}
-    members |= {"target": target, "context": context, "retries": max(retries, 0)}
-    dialogue = Dialogue(create, schema, members, request, is_bare=True)
-    for code, message in dialogue.conversation.warnings():
-        warnings.warn(f"{code}: {message}", stacklevel=3)
-    return dialogue
+def _value_of(filled: Filled[T]) -> T:
+    for warning in filled.warnings:
+        # A bare value needs no grounding or confidence, so that they are missing is no news.
+        if warning["code"] not in ("nothing_to_ground", "unmatched_tokens"):
+            warnings.warn(f"{warning['code']}: {warning['msg']}", stacklevel=3)
+    return filled.value

@@ -1,34 +1,17 @@
 """A model's answer, with all that is known about it."""
 
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar, overload
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from typing import Any, TypeVar, overload
 
 from . import _native
 from ._dialogue import Dialogue
-from ._replies import decode
-from ._review import Reviewed
+from ._job import Job, Path
+from ._members import Target
+from ._results import Filled
 
 T = TypeVar("T")
-
-CONCURRENT_REQUESTS = _native.Conversation.CONCURRENT_REQUESTS
-
-
-@dataclass
-class Filled(Reviewed, Generic[T]):
-    """`grounding` is empty without a source, and `confidence` where the provider gives no log-probabilities."""
-
-    value: T
-    grounding: list[dict[str, Any]]
-    confidence: list[dict[str, Any]]
-    warnings: list[dict[str, Any]]
-    # The client's own, for their usage.
-    replies: list[Any] = field(repr=False)
-    _reply: str = field(repr=False)
-    _source: str = field(repr=False)
-
-    def html(self) -> str:
-        return _native.review_page(self._reply, self._source)
+# A count, or for each further opinion its own `create`, `target` and settings.
+Opinions = int | Sequence[Mapping[str, Any]]
 
 
 @overload
@@ -37,8 +20,12 @@ def fill(
     schema: type[T],
     context: str | None = ...,
     *,
-    target: str = ...,
+    target: Target = ...,
     retries: int = ...,
+    split: int | None = ...,
+    opinions: Opinions = ...,
+    journal: Path | None = ...,
+    concurrency: int | None = ...,
     **request: Any,
 ) -> Filled[T]: ...
 @overload
@@ -47,8 +34,12 @@ def fill(
     schema: object,
     context: str | None = ...,
     *,
-    target: str = ...,
+    target: Target = ...,
     retries: int = ...,
+    split: int | None = ...,
+    opinions: Opinions = ...,
+    journal: Path | None = ...,
+    concurrency: int | None = ...,
     **request: Any,
 ) -> Filled[Any]: ...
 def fill(
@@ -56,16 +47,22 @@ def fill(
     schema: Any,
     context: str | None = None,
     *,
-    target: str = "openai",
+    target: Target = "openai",
     retries: int = 2,
+    split: int | None = None,
+    opinions: Opinions = 1,
+    journal: Path | None = None,
+    concurrency: int | None = None,
     **request: Any,
 ) -> Filled[Any]:
     """Has a model fill `schema`, from the text `context` or from your `messages`. A long text takes `split=8000`.
 
-    `create` is the client's own method. It gets the keyword arguments that are not fillplan's.
+    `create` is the client's own method. It gets the keyword arguments that are not members of /fill. Requests are sent
+    one by one, but those of listed `opinions` at the same time, unless you set `concurrency`.
     """
-    dialogue = _start(create, schema, request | {"context": context, "target": target, "retries": max(retries, 0)})
-    return _filled(*dialogue.run(), dialogue, context)
+    members = {"target": target, "retries": retries, "split": split, "opinions": opinions}
+    job = Job(create, schema, request | members, journal)
+    return Dialogue(job, context).run(concurrency or len(job.clients))
 
 
 @overload
@@ -74,9 +71,12 @@ async def afill(
     schema: type[T],
     context: str | None = ...,
     *,
-    target: str = ...,
+    target: Target = ...,
     retries: int = ...,
-    concurrency: int = ...,
+    split: int | None = ...,
+    opinions: Opinions = ...,
+    journal: Path | None = ...,
+    concurrency: int | None = ...,
     **request: Any,
 ) -> Filled[T]: ...
 @overload
@@ -85,9 +85,12 @@ async def afill(
     schema: object,
     context: str | None = ...,
     *,
-    target: str = ...,
+    target: Target = ...,
     retries: int = ...,
-    concurrency: int = ...,
+    split: int | None = ...,
+    opinions: Opinions = ...,
+    journal: Path | None = ...,
+    concurrency: int | None = ...,
     **request: Any,
 ) -> Filled[Any]: ...
 async def afill(
@@ -95,23 +98,15 @@ async def afill(
     schema: Any,
     context: str | None = None,
     *,
-    target: str = "openai",
+    target: Target = "openai",
     retries: int = 2,
-    concurrency: int = CONCURRENT_REQUESTS,
+    split: int | None = None,
+    opinions: Opinions = 1,
+    journal: Path | None = None,
+    concurrency: int | None = None,
     **request: Any,
 ) -> Filled[Any]:
-    """As `fill`, for an asynchronous client. It asks about `concurrency` pieces at once."""
-    dialogue = _start(create, schema, request | {"context": context, "target": target, "retries": max(retries, 0)})
-    senders = max(concurrency, 1) if request.get("split") else 1
-    return _filled(*await dialogue.run_async(senders), dialogue, context)
-
-
-def _start(create: Callable[..., Any], schema: Any, request: dict[str, Any]) -> Dialogue:
-    members = {name: request.pop(name) for name in _native.Conversation.MEMBERS if name in request}
-    return Dialogue(create, schema, members, request, is_bare=False)
-
-
-def _filled(value: T, reply: str, dialogue: Dialogue, context: str | None) -> Filled[T]:
-    members = decode(reply)
-    grounding, confidence = members.get("grounding", []), members.get("confidence", [])
-    return Filled(value, grounding, confidence, members["warnings"], dialogue.replies, reply, context or "")
+    """As `fill`, for an asynchronous client. It has up to four requests under way, unless you set `concurrency`."""
+    members = {"target": target, "retries": retries, "split": split, "opinions": opinions}
+    job = Job(create, schema, request | members, journal)
+    return await Dialogue(job, context).run_async(concurrency or _native.CONCURRENT_REQUESTS)

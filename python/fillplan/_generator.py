@@ -22,7 +22,7 @@ READS_RAW_INPUT = {"function-before", "function-wrap", "function-plain"}
 QUOTED = "x-quoted"
 
 
-class Generator(GenerateJsonSchema):
+class PlanGenerator(GenerateJsonSchema):
     has_decimals = False
     # Whether a validator or a union could tell a number in quotes from a bare one.
     sees_quotes = False
@@ -95,7 +95,19 @@ class Generator(GenerateJsonSchema):
         return _aliases.with_paths(written, fields)
 
 
-class AnyAliasGenerator(Generator):
+class RequestGenerator(PlanGenerator):
+    """The formats `date-time` and `time` demand a zone. A model would have to invent one that the source lacks."""
+
+    def datetime_schema(self, schema: Any) -> dict[str, Any]:
+        written = super().datetime_schema(schema)
+        return written if schema.get("tz_constraint") else written | {"format": "iso-date-time"}
+
+    def time_schema(self, schema: Any) -> dict[str, Any]:
+        written = super().time_schema(schema)
+        return written if schema.get("tz_constraint") == "aware" else written | {"format": "iso-time"}
+
+
+class AnyAliasGenerator(RequestGenerator):
     def with_aliases(self, written: dict[str, Any], fields: dict[str, Any]) -> dict[str, Any]:
         takes_names = self._config.populate_by_name or getattr(self._config, "validate_by_name", False)
         return _aliases.with_other_names(super().with_aliases(written, fields), fields, takes_names)

@@ -1,16 +1,18 @@
-"""The page for a reviewer, in a file or in a notebook."""
+"""What the page for a reviewer is made from, and how a notebook shows a page."""
 
-from abc import ABC, abstractmethod
+import html
+from typing import NamedTuple
 
 
-class Reviewed(ABC):
-    @abstractmethod
-    def html(self) -> str:
-        """One file that loads nothing: the values beside the source, each marked in it."""
+class Evidence(NamedTuple):
+    """All is text, so that no number is rounded on its way to the page, and a result pickles."""
 
-    def _repr_html_(self) -> str | None:
-        import html
+    reply: str = "{}"
+    schema: str | None = None
+    source: str = ""
+    offsets: str = "code_points"
 
-        # In a frame, links would otherwise lead to the notebook's own address.
-        page = self.html().replace("<head>", '<head><base href="about:srcdoc">', 1)
-        return f'<iframe srcdoc="{html.escape(page)}" style="width: 100%; height: 32rem; border: 0"></iframe>'
+
+def in_frame(page: str) -> str:
+    """The page keeps its styles and its script to itself."""
+    return f'<iframe srcdoc="{html.escape(page)}" style="width: 100%; height: 32rem; border: 0"></iframe>'

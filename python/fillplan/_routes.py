@@ -1,69 +1,74 @@
 """The engine's operations. Keyword arguments are the members of the routes' requests."""
 
-from typing import Any, TypeVar, overload
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
 
 from . import _native
-from ._replies import Result, decode
-from ._schemas import checked, encode, given, schema_of
+from ._json import decode, encode, encode_members, given
+from ._members import Asking, Checking, Validating
+from ._results import Result
+from ._review import Evidence
+from ._schemas import NO_SCHEMA, Purpose, purpose_of, schema_of
+from ._turns import OwnTurns, without_nulls
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 T = TypeVar("T")
 
 
-def validate(reply: Any = None, schema: Any = None, **members: Any) -> Result:
+def validate(reply: Any = None, schema: Any = None, **members: Unpack[Validating]) -> Result:
     """Finds, repairs and checks the JSON in a reply: text, a dict, or an SDK's response object."""
-    text, wanted = (None, None) if schema is None else schema_of(schema, any_alias=not members.get("target"))
-    value, details = _native.validate(_given(reply, members), text, _text(members), wanted)
-    result = Result(value=value, **decode(details))
-    if source := members.get("context"):
-        result._source = source
+    known = NO_SCHEMA if schema is None else schema_of(schema, purpose_of(members))
+    text = _native.validate(_output(reply, members), known.native, encode_members(members))
+    result = Result(**{"value": None, **decode(text)})
+    result._evidence = Evidence(text, known.text, members.get("context") or "", members.get("offsets") or "code_points")
     return result
 
 
-def compile(schema: Any, **members: Any) -> dict[str, Any]:
+def compile(schema: Any, *, profile: Literal["strict", "extended"] | None = None) -> dict[str, Any]:
     """The fill plan. Most Pydantic types need `profile="extended"`."""
-    plan: dict[str, Any] = decode(_native.compile(_body(schema, members)))
+    plan: dict[str, Any] = decode(_native.compile(schema_of(schema, Purpose.PLAN).native, encode({"profile": profile})))
     return plan
 
 
-def prepare(schema: Any, **members: Any) -> dict[str, Any]:
+def prepare(schema: Any, **members: Unpack[Asking]) -> dict[str, Any]:
     """`{"request": …, "warnings": …}`, where `request` is the body to send to the `target`, but for `model`."""
-    prepared: dict[str, Any] = decode(_native.prepare(_body(schema, members)))
+    turns = OwnTurns([])
+    if isinstance(messages := members.get("messages"), list | tuple):
+        # Other SDKs, and plain HTTP, take an image in Base64. Amazon's would encode that again.
+        if str(members.get("target")).lower() == "bedrock":
+            turns = OwnTurns(messages)
+        members["messages"] = turns.as_json or decode(encode(messages, without_nulls))
+    prepared: dict[str, Any] = decode(_native.prepare(schema_of(schema).native, encode_members(members)))
+    for part in prepared.get("pieces", [prepared]):
+        turns.restore(part["request"])
     return prepared
 
 
-def loads(text: str | bytes, **members: Any) -> Any:
+def loads(text: str | bytes, **members: Unpack[Checking]) -> Any:
     """The JSON value in a model's text. What would be a guess is refused."""
     if type(text) is str and not members:
-        return _native.parse((text, False), None, "", None)
-    return _native.parse(given(text), None, _text(members), None)
+        return _native.loads(text)
+    return _native.parse(given(text), NO_SCHEMA.native, encode_members(members))
 
 
 @overload
-def parse(reply: Any, schema: type[T], **members: Any) -> T: ...
+def parse(reply: Any, schema: type[T], **members: Unpack[Validating]) -> T: ...
 @overload
-def parse(reply: Any, schema: object, **members: Any) -> Any: ...
-def parse(reply: Any, schema: Any, **members: Any) -> Any:
+def parse(reply: Any, schema: object, **members: Unpack[Validating]) -> Any: ...
+def parse(reply: Any, schema: Any, **members: Unpack[Validating]) -> Any:
     """The reply as an instance of a type, or as the value that a JSON Schema describes."""
-    text, wanted = schema_of(schema, any_alias=not members.get("target"))
     if type(reply) is str and not members:
-        return _native.parse((reply, False), text, "", wanted)
-    return _native.parse(_given(reply, members), text, _text(members), wanted)
+        return _native.parse(reply, schema_of(schema, Purpose.ANY_REPLY).native, "")
+    return _native.parse(_output(reply, members), schema_of(schema, purpose_of(members)).native, encode_members(members))
 
 
-def _given(reply: Any, members: dict[str, Any]) -> tuple[str, bool] | str:
-    """`pieces` stand in place of a reply."""
-    if (pieces := members.pop("pieces", None)) is None:
-        return given(reply)
-    if reply is not None:
-        raise TypeError("Pass a reply or `pieces`, not both.")
-    return encode(pieces)
-
-
-def _text(members: dict[str, Any]) -> str:
-    return encode(checked(members)) if members else ""
-
-
-def _body(schema: Any, members: dict[str, Any]) -> str:
-    text = schema_of(schema).text
-    others = f",{_text(members)[1:-1]}" if members else ""
-    return f'{{"schema":{text}{others}}}'
+def _output(reply: Any, members: Validating) -> _native.Given:
+    """Takes `pieces` or `answers` out of the members. They stand in place of a reply."""
+    others = {"pieces": members.pop("pieces", None), "answers": members.pop("answers", None)}
+    listed = [(name, encode(items)) for name, items in others.items() if items is not None]
+    if len(listed) + (reply is not None) > 1:
+        raise TypeError("Pass a reply, `pieces` or `answers`: only one of them.")
+    return listed[0] if listed else given(reply)

@@ -1,60 +1,67 @@
-"""Python's objects as JSON, and Pydantic's types as schemas. Pydantic is imported only for a type."""
+"""Dicts and Pydantic's types as schemas. Pydantic is imported only for a type."""
 
-import base64
-import contextlib
-import datetime
+import enum
 import functools
-import json
-import sys
 from collections.abc import Mapping
-from decimal import Decimal
 from typing import Any, NamedTuple
 
 from . import _native
+from ._json import encode, is_sdk_object
 
 CACHED_TYPES = 512
 
 
-def _plain(value: Any) -> Any:
-    if hasattr(value, "model_dump") and not isinstance(value, type):
-        return value.model_dump(mode="json", by_alias=True, warnings=False)
-    if isinstance(value, Mapping):
-        return dict(value)
-    if isinstance(value, Decimal):
-        return str(value)
-    if isinstance(value, datetime.date):
-        return value.isoformat()
-    if isinstance(value, bytes):
-        return base64.b64encode(value).decode()
-    if (pydantic := sys.modules.get("pydantic_core")) and not isinstance(value, type):
-        with contextlib.suppress(pydantic.PydanticSerializationError):
-            return pydantic.to_jsonable_python(value, by_alias=True)
-    raise TypeError(f"{type(value).__name__} cannot be written as JSON")
-
-
-encode = json.JSONEncoder(default=_plain, separators=(",", ":")).encode
-
-
 class Schema(NamedTuple):
-    text: str
-    # For a type: what makes its instances.
-    wanted: _native.Type | None = None
+    native: _native.Schema
+    text: str | None
 
 
-def given(reply: Any) -> tuple[str, bool]:
-    """A reply's text, and whether that is a provider's JSON."""
-    if isinstance(reply, bytes | bytearray):
-        reply = reply.decode()
-    return (reply, False) if isinstance(reply, str) else (encode(reply), True)
+NO_SCHEMA = Schema(_native.Schema(None), None)
 
 
-def checked(members: dict[str, Any]) -> dict[str, Any]:
-    """Elsewhere bytes are written in Base64, as an image's are. A model cannot read a source so."""
-    if isinstance(members.get("context"), bytes | bytearray):
-        raise TypeError(
-            "`context` is the source's text, not bytes. Decode a text file; send a PDF or an image in `messages`."
-        )
-    return members
+class Purpose(enum.Enum):
+    """A type's schema differs a little with what it is for."""
+
+    # Callers store a plan's fingerprints, so this one stays as it is.
+    PLAN = enum.auto()
+    # A model is asked for one name of each field.
+    REQUEST = enum.auto()
+    # A reply to some other prompt may use any of a field's aliases.
+    ANY_REPLY = enum.auto()
+
+
+def purpose_of(members: Mapping[str, Any]) -> Purpose:
+    return Purpose.REQUEST if members.get("target") else Purpose.ANY_REPLY
+
+
+def schema_of(schema: Any, purpose: Purpose = Purpose.REQUEST) -> Schema:
+    if isinstance(schema, type):
+        return _of_type(schema, purpose)
+    if schema is None or isinstance(schema, Mapping | list | tuple | str | int | float) or is_sdk_object(schema):
+        text = encode(schema)
+        return Schema(_native.Schema(text), text)
+    try:
+        hash(schema)
+    except TypeError:
+        return _of_type.__wrapped__(schema, purpose)
+    # `A | B` equals `B | A`, and yet Pydantic tries them in order.
+    return _of_type(schema, purpose, repr(schema))
+
+
+@functools.lru_cache(CACHED_TYPES)
+def _of_type(annotation: Any, purpose: Purpose, _spelling: str = "") -> Schema:
+    from pydantic import TypeAdapter
+
+    from ._generator import QUOTED, AnyAliasGenerator, PlanGenerator, RequestGenerator, TolerantGenerator
+
+    generator = {Purpose.PLAN: PlanGenerator, Purpose.REQUEST: RequestGenerator, Purpose.ANY_REPLY: AnyAliasGenerator}[purpose]
+    adapter: TypeAdapter[Any] = TypeAdapter(annotation)
+    schema = adapter.json_schema(schema_generator=generator)
+    quoted = schema.pop(QUOTED, None)
+    tolerated = adapter.json_schema(schema_generator=TolerantGenerator)
+    tolerated.pop(QUOTED, None)
+    text = encode(schema)
+    return Schema(_native.Schema.of_type(text, encode(tolerated), quoted, adapter.validator.validate_json), text)
 
 
 def faults_in(error: BaseException) -> list[tuple[list[int | str], str]] | None:
@@ -64,39 +71,3 @@ def faults_in(error: BaseException) -> list[tuple[list[int | str], str]] | None:
     if not isinstance(error, ValidationError):
         return None
     return [(list(fault["loc"]), fault["msg"]) for fault in error.errors()]
-
-
-def schema_of(schema: Any, any_alias: bool = False) -> Schema:
-    """A model is asked for one name of each field. With `any_alias`, the schema knows its other names too."""
-    if isinstance(schema, type):
-        return _of_type(schema, any_alias)
-    if schema is None or isinstance(schema, Mapping | list | tuple | str | int | float) or _is_sdk_object(schema):
-        return Schema(encode(schema))
-    return _of_annotation(schema, any_alias)
-
-
-def _is_sdk_object(schema: Any) -> bool:
-    return hasattr(type(schema), "model_dump")
-
-
-def _of_annotation(annotation: Any, any_alias: bool) -> Schema:
-    try:
-        hash(annotation)
-    except TypeError:
-        return _of_type.__wrapped__(annotation, any_alias)
-    # `A | B` equals `B | A`, and yet Pydantic tries them in order.
-    return _of_type(annotation, any_alias, repr(annotation))
-
-
-@functools.lru_cache(CACHED_TYPES)
-def _of_type(annotation: Any, any_alias: bool, _spelling: str = "") -> Schema:
-    from pydantic import TypeAdapter
-
-    from ._generator import QUOTED, AnyAliasGenerator, Generator, TolerantGenerator
-
-    adapter: TypeAdapter[Any] = TypeAdapter(annotation)
-    schema = adapter.json_schema(schema_generator=AnyAliasGenerator if any_alias else Generator)
-    quoted = schema.pop(QUOTED, None)
-    tolerated = adapter.json_schema(schema_generator=TolerantGenerator)
-    tolerated.pop(QUOTED, None)
-    return Schema(encode(schema), _native.Type(adapter.validator.validate_json, encode(tolerated), quoted))

@@ -1,37 +1,39 @@
 """A reply that is read while it arrives."""
 
-import codecs
-from typing import Any, Generic, TypeVar, overload
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
 
 from . import _native
-from ._schemas import checked, encode, given, schema_of
+from ._json import encode, encode_members, is_sdk_object
+from ._members import Checking
+from ._schemas import NO_SCHEMA, purpose_of, schema_of
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 T = TypeVar("T")
+# An SDK's helper adds all the text so far to each event. To convert that each time would take quadratic time.
+SNAPSHOTS = {"snapshot", "parsed", "parsed_arguments", "parsed_snapshot"}
 
 
 class Stream(Generic[T]):
     """Shows the answer while the model writes it. Keyword arguments are those of `parse`."""
 
     @overload
-    def __init__(self, schema: type[T], **members: Any) -> None: ...
+    def __init__(self, schema: type[T], **members: Unpack[Checking]) -> None: ...
     @overload
-    def __init__(self: "Stream[Any]", schema: object = None, **members: Any) -> None: ...
-    def __init__(self, schema: Any = None, **members: Any) -> None:
-        text, wanted = (None, None) if schema is None else schema_of(schema, any_alias=not members.get("target"))
-        decoder = codecs.getincrementaldecoder("utf-8")()
-
-        def convert(chunk: Any) -> tuple[str, bool]:
-            # Bytes may end in the middle of a character.
-            return given(decoder.decode(chunk) if isinstance(chunk, bytes | bytearray) else chunk)
-
-        self._stream = _native.Stream(text, encode(checked(members)) if members else "", wanted, convert)
+    def __init__(self: Stream[Any], schema: object = None, **members: Unpack[Checking]) -> None: ...
+    def __init__(self, schema: Any = None, **members: Unpack[Checking]) -> None:
+        known = NO_SCHEMA if schema is None else schema_of(schema, purpose_of(members))
+        self._stream = _native.Stream(known.native, encode_members(members))
 
     def feed(self, chunk: Any) -> Any:
         """Takes text or a provider's chunk, and gives the value so far, or None.
 
         That is plain, unchecked data. It is the same object each time, grown: copy it to keep or change it.
         """
-        return self._stream.feed(chunk)
+        return self._stream.feed(bytes(chunk) if type(chunk) is bytearray else chunk)
 
     def finish(self) -> T:
         """What `parse` gives for the whole reply."""
@@ -42,6 +44,12 @@ class Stream(Generic[T]):
     def restarts(self) -> int:
         """How often the value so far turned out not to be the beginning of the answer."""
         return self._stream.restarts
+
+
+def chunk_as_json(chunk: Any) -> str:
+    if is_sdk_object(chunk):
+        chunk = chunk.model_dump(mode="json", by_alias=True, exclude=SNAPSHOTS, warnings=False)
+    return encode(chunk)
 
 
 def append_in_place(holder: Any, key: Any, more: str) -> None:

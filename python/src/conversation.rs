@@ -1,55 +1,105 @@
-//! The crate's conversation as a Python class.
+//! The crate's conversation and journal as Python classes.
 
-use fillplan::Validation;
+use std::path::PathBuf;
+
+use fillplan::bindings::{self, Delivery};
+use fillplan::Next;
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 
-use crate::schema_of;
-use crate::values::{Given, OrRaise, Refused, Type};
+use crate::errors::{OrRaise, raise};
+use crate::given::Given;
+use crate::keywords;
+use crate::schema::Schema;
+
+#[pyclass(frozen)]
+pub struct Journal(fillplan::Journal);
+
+#[pymethods]
+impl Journal {
+    #[new]
+    fn new(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
+        py.detach(|| fillplan::Journal::open(path)).map(Self).or_raise(py)
+    }
+}
+
+#[pyclass(frozen, get_all)]
+pub struct Request {
+    id: String,
+    opinion: usize,
+    body: String,
+}
+
+#[pyclass(frozen, get_all)]
+pub struct Done {
+    value: Option<Py<PyAny>>,
+    /// Of /fill.
+    reply: String,
+}
+
+#[derive(IntoPyObject)]
+enum NextStep {
+    Send(Request),
+    Done(Done),
+}
 
 #[pyclass]
 pub struct Conversation {
     inner: fillplan::Conversation,
-    wanted: Option<Py<Type>>,
+    schema: Py<Schema>,
+    /// The one that was checked last.
+    value: Option<Py<PyAny>>,
 }
 
 #[pymethods]
 impl Conversation {
-    #[classattr]
-    const CONCURRENT_REQUESTS: usize = fillplan::Conversation::CONCURRENT_REQUESTS;
-
-    #[classattr]
-    const MEMBERS: &[&str] = fillplan::Conversation::MEMBERS;
-
     #[new]
-    #[pyo3(signature = (schema, members, wanted, *, is_bare))]
-    fn new(py: Python<'_>, schema: &str, members: &str, wanted: Option<Py<Type>>, is_bare: bool) -> PyResult<Self> {
-        let defaults = if is_bare { Validation::for_bare_value() } else { Validation::new() };
-        let defaults = Type::judging(wanted.as_ref().map(Py::get), defaults);
-        let inner = fillplan::Conversation::from_members(&schema_of(Some(schema)), members, defaults).or_raise(py)?;
-        Ok(Self { inner, wanted })
+    #[pyo3(signature = (schema, members, settings, journal, *, is_bare))]
+    fn new(py: Python<'_>, schema: Py<Schema>, members: &str, settings: Vec<String>, journal: Option<&Journal>, is_bare: bool) -> PyResult<Self> {
+        let delivery = if is_bare { Delivery::BareValue } else { Delivery::Report };
+        let mut inner = bindings::conversation(&schema.get().inner, keywords(members, delivery), &settings).or_raise(py)?;
+        if let Some(Journal(journal)) = journal {
+            inner = inner.journal(journal.clone());
+        }
+        Ok(Self { inner, schema, value: None })
     }
 
-    fn warnings(&self) -> Vec<(&str, &str)> {
-        self.inner.warnings().iter().map(|warning| (warning.code(), warning.message())).collect()
-    }
-
-    fn next_request(&mut self, py: Python<'_>) -> PyResult<Option<(usize, String)>> {
-        Ok(self.inner.next_request().or_raise(py)?.map(|request| (request.id(), request.body().to_owned())))
-    }
-
-    fn receive(&mut self, py: Python<'_>, id: usize, reply: Given<'_>) -> PyResult<()> {
-        self.inner.receive(id, reply.output()?).or_raise(py)
-    }
-
-    /// The value and the whole reply, or None if there is more to ask.
-    fn answer<'py>(&mut self, py: Python<'py>) -> PyResult<Option<(Bound<'py, PyAny>, String)>> {
-        let Some(answer) = self.inner.answer().or_raise(py)? else { return Ok(None) };
-        match Type::instance(self.wanted.as_ref().map(Py::get), py, &answer)? {
-            Ok(value) => Ok(Some((value, answer.to_json()))),
-            Err(Refused { error, cause }) => {
-                self.inner.ask_again(error).map_err(|error| Refused { error, cause }.raise(py))?;
-                Ok(None)
+    /// None while it waits for a reply. The type's checks are made on the way.
+    fn step(&mut self, py: Python<'_>) -> PyResult<Option<NextStep>> {
+        let mut cause = None;
+        loop {
+            match self.inner.step() {
+                Ok(Next::Send(request)) => {
+                    let (id, opinion, body) = (request.id().to_string(), request.opinion(), request.body().to_owned());
+                    return Ok(Some(NextStep::Send(Request { id, opinion, body })));
+                }
+                Ok(Next::Wait) => return Ok(None),
+                Ok(Next::Check(check)) => {
+                    let verdict = bindings::pending(&check).map(|pending| self.schema.get().verdict(py, pending)).transpose()?.unwrap_or_default();
+                    (self.value, cause) = (verdict.value, verdict.cause);
+                    bindings::settle(check, verdict.objections);
+                }
+                Ok(Next::Done(answer)) => return Ok(Some(NextStep::Done(Done { value: self.value.take(), reply: answer.to_json() }))),
+                Err(error) => {
+                    let raised = raise(py, &error);
+                    raised.set_cause(py, cause);
+                    return Err(raised);
+                }
             }
         }
     }
+
+    fn receive(&mut self, py: Python<'_>, id: &str, reply: Given<'_>) -> PyResult<()> {
+        self.inner.receive(id.parse().or_raise(py)?, reply.output()?).or_raise(py)
+    }
+
+    /// The tokens of the prompts and of the answers.
+    fn usage(&self) -> (u64, u64) {
+        (self.inner.usage().input, self.inner.usage().output)
+    }
+}
+
+#[pyfunction]
+pub fn check_client(target: &str, module: &str, host: &str, names: Vec<String>, in_config: Vec<String>) -> PyResult<()> {
+    bindings::check_client(target, module, host).and_then(|()| bindings::check_client_settings(&names, &in_config)).map_err(PyTypeError::new_err)
 }

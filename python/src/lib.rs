@@ -1,97 +1,103 @@
-//! `fillplan._native`: the crate's public API, for the package's Python half.
+//! `fillplan._native`: the crate's API, for the package's Python half. `fillplan/_native.pyi` has the same declarations.
 
 mod conversation;
+mod errors;
+mod given;
 mod objects;
+mod schema;
 mod stream;
 mod threads;
-mod values;
 
-use std::sync::LazyLock;
-
-use fillplan::{Decimals, Engine, Reply, Schema, Validation};
+use fillplan::bindings::{self, Delivery, Keywords};
+use fillplan::{Offsets, Output, ReviewPage, Scorer};
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
-use values::{Given, OrRaise, raised};
+use errors::OrRaise;
+use given::Given;
 
-static ENGINE: LazyLock<Engine> = LazyLock::new(Engine::new);
-
-fn schema_of(text: Option<&str>) -> Schema {
-    text.map_or_else(Schema::any, Schema::deferred)
-}
-
-/// `members` is empty in the usual call, which then has nothing to read.
-fn options<'m>(py: Python<'_>, defaults: Validation<'m>, members: &'m str) -> PyResult<Validation<'m>> {
-    if members.is_empty() { Ok(defaults) } else { defaults.with_members(members).or_raise(py) }
-}
-
-fn route<'py>(py: Python<'py>, body: &str, operation: fn(&Engine, &[u8]) -> Reply) -> PyResult<Bound<'py, PyString>> {
-    let reply = operation(&ENGINE, body.as_bytes());
-    if reply.is_success() { Ok(PyString::new(py, reply.json())) } else { Err(raised(py, reply.json(), Vec::new())) }
+fn keywords(members: &str, delivery: Delivery) -> Keywords<'_> {
+    Keywords { members, delivery, offsets: Offsets::CodePoints }
 }
 
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::conversation::Conversation;
+    use super::conversation::{Conversation, Done, Journal, Request, check_client};
+    #[pymodule_export]
+    use super::errors::client_failure;
     #[pymodule_export]
     use super::objects::integer;
     #[pymodule_export]
-    use super::stream::Stream;
+    use super::schema::Schema;
     #[pymodule_export]
-    use super::values::Type;
+    use super::stream::Stream;
     use super::*;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
+    #[pymodule_export]
+    const CONCURRENT_REQUESTS: usize = bindings::CONCURRENT_REQUESTS;
+
+    #[pymodule_export]
+    const FAILURES_IN_A_ROW: usize = bindings::FAILURES_IN_A_ROW;
+
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        module.add("FILL_MEMBERS", bindings::fill_members())?;
         threads::install(module)
     }
 
+    /// The usual call, with nothing to convert but the text.
     #[pyfunction]
-    fn parse<'py>(
-        py: Python<'py>,
-        reply: Given<'py>,
-        schema: Option<&str>,
-        members: &str,
-        wanted: Option<&Type>,
-    ) -> PyResult<Bound<'py, PyAny>> {
-        let options = options(py, Type::judging(wanted, Validation::for_bare_value()), members)?;
-        let answer = schema_of(schema).validate(reply.output()?, &options).or_raise(py)?;
-        Type::instance(wanted, py, &answer)?.map_err(|refused| refused.raise(py))
+    fn loads<'py>(text: &Bound<'py, PyString>) -> PyResult<Bound<'py, PyAny>> {
+        let output = Output::Text(given::unicode(text)?);
+        let pending = bindings::validate(&fillplan::Schema::any(), output, keywords("", Delivery::BareValue));
+        objects::of(text.py(), pending.or_raise(text.py())?.value())
     }
 
     #[pyfunction]
-    fn validate<'py>(
-        py: Python<'py>,
-        reply: Given<'py>,
-        schema: Option<&str>,
-        members: &str,
-        wanted: Option<&Type>,
-    ) -> PyResult<(Bound<'py, PyAny>, String)> {
-        let judged = |wanted: &Type| Validation::new().judged_by_type(wanted.tolerated.clone(), Decimals::AsWritten);
-        let options = options(py, wanted.map_or_else(Validation::new, judged), members)?;
-        let answer = schema_of(schema).validate(reply.output()?, &options).or_raise(py)?;
-        if wanted.is_some() && answer.calls().is_empty() {
-            Type::instance(wanted, py, &answer)?.map_err(|refused| refused.raise(py))?;
+    fn parse(py: Python<'_>, reply: Given<'_>, schema: &Schema, members: &str) -> PyResult<Option<Py<PyAny>>> {
+        let pending = bindings::validate(&schema.inner, reply.output()?, keywords(members, Delivery::BareValue));
+        Ok(schema.settle(py, pending.or_raise(py)?)?.0)
+    }
+
+    #[pyfunction]
+    fn validate(py: Python<'_>, reply: Given<'_>, schema: &Schema, members: &str) -> PyResult<String> {
+        let pending = bindings::validate(&schema.inner, reply.output()?, keywords(members, Delivery::Report)).or_raise(py)?;
+        let answer = if schema.has_type() { schema.settle(py, pending)?.1 } else { pending.settle(Vec::new()).or_raise(py)? };
+        Ok(answer.to_json())
+    }
+
+    #[pyfunction]
+    fn compile(py: Python<'_>, schema: &Schema, members: &str) -> PyResult<String> {
+        Ok(bindings::compile(&schema.inner, members).or_raise(py)?.json().to_owned())
+    }
+
+    #[pyfunction]
+    fn prepare(py: Python<'_>, schema: &Schema, members: &str) -> PyResult<String> {
+        Ok(bindings::prepare(&schema.inner, keywords(members, Delivery::Report)).or_raise(py)?.to_json())
+    }
+
+    /// The reply of /score, its table and its page.
+    #[pyfunction]
+    fn score(py: Python<'_>, schema: &Schema, documents: &Bound<'_, PyAny>) -> PyResult<(String, String, String)> {
+        let mut scorer = Scorer::new(&schema.inner).or_raise(py)?;
+        for document in documents.try_iter()? {
+            scorer.add(document?.cast::<PyString>()?.to_str()?).or_raise(py)?;
         }
-        Ok((objects::of(py, answer.value())?, answer.details_json()))
+        let score = scorer.score().or_raise(py)?;
+        Ok((score.to_json(), score.to_string(), score.html()))
     }
 
+    /// Each document is its id and its reply as JSON text, its source, and the name of its offsets' unit.
     #[pyfunction]
-    fn review_page(py: Python<'_>, reply: &str, source: &str) -> PyResult<String> {
-        fillplan::review_page(reply, source).or_raise(py)
-    }
-
-    #[pyfunction]
-    fn compile<'py>(py: Python<'py>, body: &str) -> PyResult<Bound<'py, PyString>> {
-        route(py, body, Engine::compile)
-    }
-
-    #[pyfunction]
-    fn prepare<'py>(py: Python<'py>, body: &str) -> PyResult<Bound<'py, PyString>> {
-        route(py, body, Engine::prepare)
+    fn review_page(schema: &Schema, documents: Vec<(String, String, String, String)>) -> String {
+        let mut page = ReviewPage::new(&schema.inner);
+        for (id, reply, source, offsets) in documents {
+            bindings::add_to_page(&mut page, Some(&id), &reply, &source, offsets.parse().unwrap_or_default());
+        }
+        page.html()
     }
 }

@@ -10,7 +10,7 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyBytes, PyDict, PyInt, PyList, PyString};
 
-use crate::values::OrRaise;
+use crate::errors::OrRaise;
 
 /// Keys recur from reply to reply, and a string that is used again has its hash already.
 const CACHED_KEYS: usize = 1024;
@@ -103,6 +103,6 @@ pub fn integer<'py>(py: Python<'py>, digits: &str) -> PyResult<Bound<'py, PyAny>
     if let Ok(small) = digits.parse::<i64>() {
         return small.into_bound_py_any(py);
     }
-    let bytes = PyBytes::new(py, &fillplan::integer_bytes(digits).or_raise(py)?);
+    let bytes = PyBytes::new(py, &fillplan::bindings::integer_bytes(digits).or_raise(py)?);
     py.get_type::<PyInt>().call_method("from_bytes", (bytes, "little"), Some(&[("signed", true)].into_py_dict(py)?))
 }

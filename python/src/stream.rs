@@ -1,24 +1,22 @@
 //! The crate's stream as a Python class. It keeps the value so far as Python objects, and makes each change to them.
 
-use fillplan::{Change, Output, Validation};
+use fillplan::bindings::{self, Delivery};
+use fillplan::{Change, Output};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyList, PyString};
+use pyo3::types::{PyBytes, PyList, PyString};
 
-use crate::values::{Given, OrRaise, Type};
-use crate::{objects, options, schema_of};
+use crate::errors::OrRaise;
+use crate::schema::Schema;
+use crate::{keywords, objects};
 
 /// A longer string is not copied to add to it.
-const COPIED_CHARACTERS: usize = 512;
+const COPIED_CHARACTERS: usize = 4096;
 
 #[pyclass]
 pub struct Stream {
     inner: fillplan::Stream,
-    wanted: Option<Py<Type>>,
-    /// Turns a chunk that is not `str` into a `Given`.
-    convert: Py<PyAny>,
-    /// Without a chunk that could not be converted, the rest is not what the model wrote.
-    failure: Option<PyErr>,
+    schema: Py<Schema>,
     mirror: Mirror,
 }
 
@@ -32,34 +30,25 @@ struct Mirror {
 #[pymethods]
 impl Stream {
     #[new]
-    fn new(
-        py: Python<'_>,
-        schema: Option<&str>,
-        members: &str,
-        wanted: Option<Py<Type>>,
-        convert: Py<PyAny>,
-    ) -> PyResult<Self> {
-        let options = options(py, Type::judging(wanted.as_ref().map(Py::get), Validation::for_bare_value()), members)?;
-        let inner = fillplan::Stream::new(&schema_of(schema), options).or_raise(py)?;
-        Ok(Self { inner, wanted, convert, failure: None, mirror: Mirror::new(py) })
+    fn new(py: Python<'_>, schema: Py<Schema>, members: &str) -> PyResult<Self> {
+        let inner = bindings::stream(&schema.get().inner, keywords(members, Delivery::BareValue)).or_raise(py)?;
+        Ok(Self { inner, schema, mirror: Mirror::new(py) })
     }
 
-    /// Takes text or a provider's chunk. Gives the value so far, or None.
+    /// Takes text, bytes or a provider's chunk. Gives the value so far, or None.
     fn feed<'py>(&mut self, chunk: &Bound<'py, PyAny>) -> PyResult<Option<Bound<'py, PyAny>>> {
-        let py = chunk.py();
-        self.check(py)?;
-        self.take(chunk).inspect_err(|error| self.failure = Some(error.clone_ref(py)))?;
-        self.mirror.root(py)
+        // The exception is not kept: its traceback would keep the caller's frame alive, and that this stream.
+        self.take(chunk).inspect_err(|_| bindings::abandon(&mut self.inner))?;
+        self.mirror.root(chunk.py())
     }
 
     /// What `parse` gives for the whole reply.
-    fn finish<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        self.check(py)?;
-        let answer = self.inner.finish().or_raise(py)?;
+    fn finish(&mut self, py: Python<'_>) -> PyResult<Option<Py<PyAny>>> {
+        let pending = bindings::finish(&mut self.inner).or_raise(py)?;
         if self.inner.so_far().is_none() {
             self.mirror = Mirror::new(py);
         }
-        Type::instance(self.wanted.as_ref().map(Py::get), py, &answer)?.map_err(|refused| refused.raise(py))
+        Ok(self.schema.get().settle(py, pending)?.0)
     }
 
     /// How often the value so far turned out not to be the beginning of the answer.
@@ -70,17 +59,17 @@ impl Stream {
 }
 
 impl Stream {
-    fn check(&self, py: Python<'_>) -> PyResult<()> {
-        self.failure.as_ref().map_or(Ok(()), |failure| Err(failure.clone_ref(py)))
-    }
-
     fn take(&mut self, chunk: &Bound<'_, PyAny>) -> PyResult<()> {
+        static CHUNK_AS_JSON: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
         let py = chunk.py();
-        match chunk.cast::<PyString>().ok().and_then(|text| text.to_str().ok()) {
-            Some(text) => self.inner.feed(Output::Text(text)),
-            None => self.inner.feed(self.convert.bind(py).call1((chunk,))?.extract::<Given<'_>>()?.output()?),
+        if let Some(text) = chunk.cast::<PyString>().ok().and_then(|text| text.to_str().ok()) {
+            self.inner.feed(Output::Text(text)).or_raise(py)?;
+        } else if let Ok(bytes) = chunk.cast::<PyBytes>() {
+            self.inner.feed_bytes(bytes.as_bytes()).or_raise(py)?;
+        } else {
+            let json = CHUNK_AS_JSON.import(py, "fillplan._stream", "chunk_as_json")?.call1((chunk,))?;
+            self.inner.feed(Output::Response(json.cast::<PyString>()?.to_str()?)).or_raise(py)?;
         }
-        .or_raise(py)?;
         self.inner.changes().try_for_each(|change| self.mirror.apply(py, change))
     }
 }
@@ -130,10 +119,23 @@ impl Mirror {
 
 fn append(holder: &Bound<'_, PyAny>, key: &Bound<'_, PyAny>, more: &str) -> PyResult<()> {
     static APPEND_IN_PLACE: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    static GET_TRACE: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    static SET_TRACE: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
     let text = holder.get_item(key)?;
     if text.len()? <= COPIED_CHARACTERS {
         return holder.set_item(key, text.add(more)?);
     }
     drop(text);
-    APPEND_IN_PLACE.import(holder.py(), "fillplan._stream", "append_in_place")?.call1((holder, key, more)).map(drop)
+    let py = holder.py();
+    let append = APPEND_IN_PLACE.import(py, "fillplan._stream", "append_in_place")?;
+    // Under a debugger or coverage, Python 3.11 copies the string all the same. So their hook rests for this one call.
+    let tracer = GET_TRACE.import(py, "sys", "gettrace")?.call0()?;
+    if tracer.is_none() {
+        return append.call1((holder, key, more)).map(drop);
+    }
+    let set_trace = SET_TRACE.import(py, "sys", "settrace")?;
+    set_trace.call1((py.None(),))?;
+    let appended = append.call1((holder, key, more));
+    set_trace.call1((tracer,))?;
+    appended.map(drop)
 }

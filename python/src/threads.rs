@@ -16,7 +16,7 @@ static DETACHED: AtomicUsize = AtomicUsize::new(0);
 static FORKS_UNDER_WAY: AtomicUsize = AtomicUsize::new(0);
 
 pub fn install(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    fillplan::around_long_work(detached);
+    fillplan::bindings::around_long_work(detached);
     // Windows has no fork.
     let Some(register) = module.py().import("os")?.getattr_opt("register_at_fork")? else { return Ok(()) };
     let hooks = [

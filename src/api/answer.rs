@@ -1,16 +1,18 @@
 //! What a caller can ask of an answer.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
 use serde::de::DeserializeOwned;
-use serde_path_to_error::Segment;
 
-use super::{Error, Value};
-use crate::base::path::{Path, Step};
-use crate::base::problem::{Code, ErrorKind, Problem, Problems, Refusal};
+use super::{Error, Objection, Value};
+use crate::base::problem::Problem;
+use crate::base::repair::RepairKind;
+use crate::base::span::Span;
+use crate::evidence::doubts::{self, Doubt};
+use crate::evidence::score::Mistake;
 use crate::grounding::Grounded;
-use crate::reply::check::{Answer, Call, Confidence};
+use crate::reply::check::{Answer, Call, Confidence, Rival};
+use crate::reply::providers::Usage;
 
 impl<'t> Answer<'t> {
     /// The value. It is null under [`Pick::All`](crate::Pick::All), which gives [`calls`](Self::calls).
@@ -25,41 +27,27 @@ impl<'t> Answer<'t> {
 
     /// The value as a `T`. If `T` refuses it, that is a violation like any other, with a retry prompt.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Error> {
-        let text = self.value_json();
-        serde_json::from_str(&text).or_else(|_| {
-            // To track the path is slower, so it is done only for a failure.
-            serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(&text)).map_err(|error| {
-                let path = error.path().iter().filter_map(|segment| match segment {
-                    Segment::Seq { index } => Some(Step::Index(*index)),
-                    Segment::Map { key } | Segment::Enum { variant: key } => Some(Step::Name(key.clone())),
-                    Segment::Unknown => None,
-                });
-                let cause = error.inner().to_string();
-                let cause = cause.rsplit_once(" at line ").map_or(cause.as_str(), |(cause, _)| cause);
-                self.reject([(path.collect(), cause.to_owned())])
-            })
-        })
+        Objection::parsing(&self.value_json()).map_err(|objection| self.refusal_for(vec![objection]).into())
     }
 
-    /// The refusal of this answer for faults that the caller's own checks found: each a path into the value, and a
-    /// message for the model.
-    pub fn reject(&self, faults: impl IntoIterator<Item = (Vec<Step>, String)>) -> Error {
-        let mut problems = Problems::default();
-        problems.extend(faults.into_iter().map(|(path, msg)| {
-            Problem::new(Path([Path::from("output").0, path].concat()), Code::FailedValidator, msg)
-        }));
-        let own = || Refusal::new(ErrorKind::SchemaViolation, problems.into_vec());
-        self.schema_refusal().unwrap_or_else(own).of_text(&self.raw_text).into()
+    /// The fields that a person should check, the most doubtful first.
+    pub fn doubts(&self) -> Vec<Doubt<'_>> {
+        doubts::of(self).unwrap_or_default()
     }
 
-    /// What was a guess. Without any, the value is exactly what the model wrote.
+    /// The tokens of all replies, if it ends a [`Conversation`](super::Conversation).
+    pub fn usage(&self) -> Option<Usage> {
+        self.usage
+    }
+
+    /// Notes and doubts, and the guesses that were asked for.
     pub fn warnings(&self) -> &[Problem] {
         self.warnings.as_slice()
     }
 
-    /// The kind of each change that was made, such as `extra_comma`.
-    pub fn repairs(&self) -> impl Iterator<Item = &'static str> {
-        self.repairs.0.iter().map(|repair| repair.kind.into())
+    /// The kind of each change that was made.
+    pub fn repairs(&self) -> impl Iterator<Item = RepairKind> {
+        self.repairs.0.iter().map(|repair| repair.kind)
     }
 
     /// Whether this is what could be salvaged of an output that was cut off.
@@ -116,14 +104,48 @@ impl Grounded {
         self.loc.pointer()
     }
 
-    /// Where it stands in the source, in code points. None if it is missing.
-    pub fn span(&self) -> Option<Range<usize>> {
-        self.found.as_ref().map(|found| found.span.clone())
+    /// Where it stands in the source. None if it is missing.
+    pub fn span(&self) -> Option<Span> {
+        self.found.as_ref().map(|found| found.span)
     }
 
     /// For a missing string, the passage that it almost is, if there is one.
-    pub fn near(&self) -> Option<Range<usize>> {
-        self.near.as_ref().map(|near| near.span.clone())
+    pub fn near(&self) -> Option<Span> {
+        self.near.as_ref().map(|near| near.span)
+    }
+
+    /// Its page, from 1, if the source has form feeds.
+    pub fn page(&self) -> Option<usize> {
+        self.page
+    }
+}
+
+impl Rival {
+    /// Null if these answers gave none.
+    pub fn value(&self) -> Value<'_> {
+        Value::of(&self.value)
+    }
+
+    /// The positions of the answers that gave it.
+    pub fn answers(&self) -> &[usize] {
+        &self.answers
+    }
+}
+
+impl Mistake {
+    /// The document's `id`, or null.
+    pub fn id(&self) -> Value<'_> {
+        Value::of(&self.id)
+    }
+
+    /// What the run has, or null.
+    pub fn value(&self) -> Value<'_> {
+        Value::of(&self.value)
+    }
+
+    /// What the label has, or null.
+    pub fn label(&self) -> Value<'_> {
+        Value::of(&self.label)
     }
 }
 

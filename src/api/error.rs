@@ -4,8 +4,9 @@ use std::fmt;
 
 use crate::base::limits;
 use crate::base::path::Step;
-use crate::base::problem::{ErrorKind, Problem, Refusal};
+use crate::base::problem::{Code, ErrorKind, Problem, Refusal, printable};
 use crate::reply::check::retry;
+use crate::reply::providers::Usage;
 
 use super::Value;
 
@@ -15,6 +16,7 @@ use super::Value;
 pub struct Error {
     pub(crate) refusal: Box<Refusal>,
     pub(crate) attempts: Vec<Error>,
+    pub(crate) usage: Option<Usage>,
 }
 
 impl Error {
@@ -52,11 +54,16 @@ impl Error {
     pub fn attempts(&self) -> &[Error] {
         &self.attempts
     }
+
+    /// From a [`Conversation`](super::Conversation): the tokens of all its replies.
+    pub fn usage(&self) -> Option<Usage> {
+        self.usage
+    }
 }
 
 impl From<Refusal> for Error {
     fn from(refusal: Refusal) -> Self {
-        Self { refusal: refusal.into(), attempts: Vec::new() }
+        Self { refusal: refusal.into(), attempts: Vec::new(), usage: None }
     }
 }
 
@@ -67,16 +74,22 @@ impl fmt::Display for Error {
         for (index, problem) in shown.iter().enumerate() {
             write!(formatter, "{}{problem}", if index == 0 { " " } else { "\n  " })?;
         }
-        if more.is_empty() { Ok(()) } else { write!(formatter, "\n  and {} more", more.len()) }
+        if !more.is_empty() {
+            write!(formatter, "\n  and {} more", more.len())?;
+        }
+        for (index, earlier) in self.attempts.iter().rev().skip(1).rev().enumerate() {
+            write!(formatter, "\nattempt {}: {earlier}", index + 1)?;
+        }
+        Ok(())
     }
 }
 
 impl std::error::Error for Error {}
 
 impl Problem {
-    /// A stable name for the problem, such as `missing_property`.
-    pub fn code(&self) -> &'static str {
-        self.code.into()
+    /// Which problem it is. It prints as its stable name, such as `missing_property`.
+    pub fn code(&self) -> Code {
+        self.code
     }
 
     /// What is wrong, and what to do.
@@ -97,9 +110,6 @@ impl fmt::Display for Problem {
             _ => self.msg.clone(),
         };
         // A key that the model wrote must not steer the terminal.
-        line.chars().try_for_each(|c| match c {
-            '"' | '\'' | '\\' => write!(formatter, "{c}"),
-            _ => write!(formatter, "{}", c.escape_debug()),
-        })
+        formatter.write_str(&printable(&line))
     }
 }

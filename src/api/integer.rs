@@ -10,11 +10,6 @@ use crate::base::{limits, work};
 const SHORT: usize = 2_000;
 
 /// An integer's two's complement, least significant byte first. `digits` may start with a minus.
-///
-/// ```
-/// assert_eq!(fillplan::integer_bytes("-256")?, [0x00, 0xFF]);
-/// # Ok::<(), fillplan::Error>(())
-/// ```
 pub fn integer_bytes(digits: &str) -> Result<Vec<u8>, Error> {
     let (sign, digits) = digits.strip_prefix('-').map_or((Sign::Plus, digits), |digits| (Sign::Minus, digits));
     let convert = || {
@@ -37,4 +32,12 @@ fn by_halves(digits: &[u8]) -> Option<BigUint> {
     let (high, low) = digits.split_at(digits.len() / 2);
     // A power of ten is a power of five and a shift.
     Some(((by_halves(high)? * BigUint::from(5u8).pow(low.len() as u32)) << low.len()) + by_halves(low)?)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_negative_integer_is_its_complement() {
+        assert_eq!(super::integer_bytes("-256").unwrap(), [0x00, 0xFF]);
+    }
 }

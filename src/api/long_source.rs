@@ -1,33 +1,28 @@
-//! The answers to the pieces of a long source: each is read as usual, and then they are joined.
-
-use std::borrow::Cow;
-use std::ops::Range;
+//! The member `pieces`: each answer is read as usual, and then they are joined.
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::schema::Subject;
-use super::{Output, Schema};
+use super::judging::Subject;
+use super::{Schema, given};
 use crate::base::path::Path;
 use crate::base::problem::{Code, Refusal};
+use crate::base::span::{Offset, Offsets, Ruler, Span};
 use crate::base::{limits, work};
-use crate::pieces::join::{Givers, PieceAnswer};
-use crate::pieces::split::Cut;
-use crate::reply::check::{Answer, CallersType, Decimals, Pick, Validation};
+use crate::pieces::join::{LongSource, PieceAnswer};
+use crate::pieces::{Piece, split};
+use crate::reply::check::{Answer, Validation};
 use crate::reply::providers::FinishReason;
-use crate::request::Use;
-use crate::schema::plan::Extent;
 
-/// An item of the member `pieces`.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Given<'t> {
+struct GivenPiece<'t> {
     start: usize,
     end: usize,
     output: Option<String>,
     #[serde(borrow)]
     response: Option<&'t RawValue>,
-    finish_reason: Option<Cow<'t, str>>,
+    finish_reason: Option<String>,
     /// What /prepare gave, which a caller may leave in.
     #[serde(rename = "request")]
     _request: Option<serde::de::IgnoredAny>,
@@ -36,139 +31,57 @@ struct Given<'t> {
 impl Schema {
     pub(super) fn answer_in_pieces(&self, json: &str, options: &Validation<'_>) -> Result<Answer<'static>, Refusal> {
         let Some(source) = options.context.as_deref() else {
-            return Err(Refusal::invalid_request(
-                "context",
-                Code::MissingMember,
-                "\"pieces\" need the whole source text as \"context\".",
-            ));
+            let msg = "\"pieces\" need the whole source text as \"context\".";
+            return Err(Refusal::invalid_request("context", Code::MissingMember, msg));
         };
-        if options.pick == Pick::All {
-            return Err(Refusal::invalid_request(
-                "pick",
-                Code::ConflictingMembers,
-                "Tool calls cannot be joined. Send \"pieces\" or \"pick\": \"all\", not both.",
-            ));
+        options.check_one_value("pieces")?;
+        work::grant(limits::JOINING_STEPS);
+        let given: Vec<GivenPiece<'_>> = given::items("pieces", json, r#"{"start", "end", "output" or "response"}"#)?;
+        let spans = locate(&given, source, options.offsets)?;
+        split::check_coverage(source, &spans, options.offsets)?;
+
+        let (mut answers, mut refusals) = (Vec::new(), Vec::new());
+        let mut own_options = options.without_source();
+        for (index, (item, piece)) in given.iter().zip(Piece::all(source, &spans)).enumerate() {
+            work::charge(500);
+            let output = given::output_in(item.output.as_deref(), item.response, Path::from("pieces").index(index))?;
+            own_options.finish_reason =
+                item.finish_reason.as_deref().map(FinishReason::named).or(options.finish_reason);
+            match self.answer_about(Subject::piece(source, piece), output, &own_options) {
+                Ok(answer) => answers.push(PieceAnswer { span: piece.span, answer: answer.into_owned() }),
+                Err(refusal) if refusal.is_of_reply() => refusals.push(refusal.inside("pieces", index)),
+                Err(refusal) => return Err(refusal.inside("pieces", index)),
+            }
         }
-        let given = read(json)?;
-        let cuts = locate(&given, source)?;
-        let (schema, mut of_piece) = (self.pinning(), options.for_pieces());
-        let mut answers = Vec::new();
-        for (index, (piece, cut)) in given.iter().zip(&cuts).enumerate() {
-            let output = match (&piece.output, piece.response) {
-                (Some(text), None) => Output::Text(text),
-                (None, Some(response)) => Output::Response(response.get()),
-                _ => {
-                    let msg = "A piece has the model's text as \"output\" or the provider's reply as \"response\": one of the two.";
-                    return Err(Refusal::invalid_request(Path::default().in_piece(index), Code::InvalidMember, msg));
-                }
-            };
-            of_piece.finish_reason = piece.finish_reason.as_deref().map(FinishReason::named).or(options.finish_reason);
-            answers.push(schema.answer_to_piece(index, source, cut, output, &of_piece)?);
+        if let Some(refusal) = given::as_one(refusals) {
+            return Err(refusal);
         }
-        self.join(&answers.iter().collect::<Vec<_>>(), options, &mut Givers::default())
-    }
-
-    /// `options` are from [`Validation::for_pieces`].
-    pub(super) fn answer_to_piece(
-        &self,
-        index: usize,
-        source: &str,
-        cut: &Cut,
-        output: Output<'_>,
-        options: &Validation<'_>,
-    ) -> Result<PieceAnswer, Refusal> {
-        work::charge(500);
-        let answer = self.answer_about(Some(&source[cut.bytes.clone()]), Extent::Piece, output, options);
-        let answer = answer.map_err(|refusal| refusal.in_piece(index))?;
-        Ok(PieceAnswer { span: cut.code_points.clone(), answer: answer.into_owned() })
-    }
-
-    pub(super) fn join(
-        &self,
-        answers: &[&PieceAnswer],
-        options: &Validation<'_>,
-        givers: &mut Givers,
-    ) -> Result<Answer<'static>, Refusal> {
-        let about = Subject { source: options.context.as_deref(), extent: Extent::Whole, using: Use::Format };
-        // The pieces' answers are restored already.
-        let options = Validation {
-            target: None,
-            context: None,
-            salvage: None,
-            callers_type: options.callers_type.clone(),
-            ..*options
-        };
-        self.with_judge(&options, about, |judge| judge.joined(answers, givers))
+        let whole = LongSource { text: source, pieces: answers.iter().collect(), closing: None };
+        self.with_judge_of_whole(options, Some(source), |judge| judge.joined(&whole, None)?.outcome)
     }
 }
 
-impl Validation<'_> {
-    /// The caller's type sees only the joined value.
-    pub(super) fn for_pieces(&self) -> Validation<'static> {
-        let salvage = self.salvage.clone();
-        let callers_type =
-            self.callers_type.clone().map(|callers| CallersType { decimals: Decimals::AsWritten, ..callers });
-        Validation { context: None, salvage, callers_type, ..*self }
+fn locate(pieces: &[GivenPiece<'_>], source: &str, unit: Offsets) -> Result<Vec<Span>, Refusal> {
+    if pieces.is_empty() {
+        return Err(Refusal::invalid_request("pieces", Code::InvalidMember, "\"pieces\" must have one or more items."));
     }
-}
-
-fn read(json: &str) -> Result<Vec<Given<'_>>, Refusal> {
-    const FORM: &str = r#"{"start", "end", "output" or "response"}"#;
-    work::scan(2 * json.len());
-    let items: Vec<&RawValue> = serde_json::from_str(json).unwrap_or_default();
-    if items.is_empty() {
-        return Err(Refusal::invalid_request(
-            "pieces",
-            Code::InvalidMember,
-            format!("\"pieces\" must be an array of one or more {FORM}."),
-        ));
+    if pieces.len() > limits::PIECES {
+        let msg = format!("A source is limited to {} pieces.", limits::PIECES);
+        return Err(Refusal::invalid_request("pieces", Code::TooManyPieces, msg));
     }
-    if items.len() > limits::PIECES {
-        return Err(Refusal::invalid_request(
-            "pieces",
-            Code::TooManyPieces,
-            format!("A source is limited to {} pieces.", limits::PIECES),
-        ));
+    let ruler = Ruler::new(source, unit, pieces.iter().flat_map(|piece| [piece.start, piece.end]).collect());
+    let mut spans = Vec::new();
+    for (index, piece) in pieces.iter().enumerate() {
+        match ruler.span(&(piece.start..piece.end)) {
+            Some(span) if piece.start <= piece.end => spans.push(span),
+            _ => {
+                let (length, unit) = (Offset::after(source).counted_in(unit), <&str>::from(unit));
+                let msg = format!(
+                    "\"start\" and \"end\" must be a range of whole characters in \"context\". Counted in {unit}, it ends at {length}."
+                );
+                return Err(Refusal::invalid_request(Path::from("pieces").index(index), Code::InvalidMember, msg));
+            }
+        }
     }
-    let read_item = |(index, item): (usize, _)| {
-        let text = RawValue::get(item);
-        let cause = match serde_json::from_str(text) {
-            Ok(given) if text.starts_with('{') => return Ok(given),
-            Err(error) if text.starts_with('{') => error.to_string(),
-            _ => "it is no object".to_owned(),
-        };
-        let cause = cause.split(" at line ").next().unwrap_or_default().escape_debug();
-        Err(Refusal::invalid_request(
-            Path::default().in_piece(index),
-            Code::InvalidMember,
-            format!("A piece must be {FORM}: {cause}."),
-        ))
-    };
-    items.into_iter().enumerate().map(read_item).collect()
-}
-
-/// Finds the bytes of all the pieces in one pass over the source.
-fn locate(pieces: &[Given<'_>], source: &str) -> Result<Vec<Cut>, Refusal> {
-    work::scan(source.len());
-    let mut code_points: Vec<_> = pieces.iter().flat_map(|piece| [piece.start, piece.end]).collect();
-    code_points.sort_unstable();
-    code_points.dedup();
-    let mut offsets = source.char_indices().map(|(at, _)| at).chain([source.len()]).enumerate();
-    let bytes: Vec<_> =
-        code_points.iter().map_while(|wanted| Some(offsets.find(|(count, _)| count == wanted)?.1)).collect();
-    let in_bytes = |code_point| bytes.get(code_points.binary_search(&code_point).ok()?).copied();
-    let range = |&Given { start, end, .. }: &Given<'_>| -> Option<Range<usize>> {
-        (start <= end).then_some(in_bytes(start)?..in_bytes(end)?)
-    };
-    let cut = |(index, piece): (usize, &Given<'_>)| {
-        let outside = || {
-            let msg = format!(
-                "\"start\" and \"end\" must be a range of the {} code points of \"context\".",
-                source.chars().count()
-            );
-            Refusal::invalid_request(Path::default().in_piece(index), Code::InvalidMember, msg)
-        };
-        Ok(Cut { bytes: range(piece).ok_or_else(outside)?, code_points: piece.start..piece.end })
-    };
-    pieces.iter().enumerate().map(cut).collect()
+    Ok(spans)
 }

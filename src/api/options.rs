@@ -1,13 +1,12 @@
 //! The builders of a validation and of a preparation.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
-use crate::base::problem::Problem;
+use crate::base::span::Offsets;
 use crate::grounding::Grounding;
-use crate::reply::check::{CallersType, Coerce, Decimals, Delivery, Pick, Validation, Warnings};
+use crate::reply::check::{Coerce, Delivery, Pick, Validation, Warnings};
 use crate::reply::providers::FinishReason;
-use crate::request::{Preparation, Prepared, PreparedPiece, Target, Use};
+use crate::request::{Preparation, Target, Use};
 
 fn owned(text: Option<Cow<'_, str>>) -> Option<Cow<'static, str>> {
     text.map(|text| text.into_owned().into())
@@ -24,12 +23,6 @@ impl<'r> Validation<'r> {
         Self { delivery: Delivery::BareValue, warnings: Warnings::Refuse, ..Self::default() }
     }
 
-    /// Says that the schema was made from a type of the caller's, which will check the value too. `tolerated` is a
-    /// wider schema, of what the type takes through the caller's own validators and aliases.
-    pub fn judged_by_type(self, tolerated: std::sync::Arc<str>, decimals: Decimals) -> Self {
-        Self { callers_type: Some(CallersType { tolerated, decimals }), ..self }
-    }
-
     /// With false, the whole text must be one JSON value.
     pub fn repair(self, repair: bool) -> Self {
         Self { repair, ..self }
@@ -40,7 +33,7 @@ impl<'r> Validation<'r> {
         Self { coerce, ..self }
     }
 
-    /// The top-level string properties that are worth having even when cut off. By default that is `code`.
+    /// The top-level string properties that are worth having even when cut off.
     pub fn salvage<S: Into<String>>(self, names: impl IntoIterator<Item = S>) -> Self {
         Self { salvage: Some(names.into_iter().map(Into::into).collect()), ..self }
     }
@@ -80,26 +73,14 @@ impl<'r> Validation<'r> {
         Self { finish_reason: Some(FinishReason::named(word)), ..self }
     }
 
-    pub(crate) fn into_owned(self) -> Validation<'static> {
-        self.map_context(owned)
+    /// The unit of `start` and `end` in JSON. A [`Span`](crate::Span) knows all units.
+    pub fn offsets(self, offsets: Offsets) -> Self {
+        Self { offsets, ..self }
     }
 
-    fn map_context<'c>(self, map: impl FnOnce(Option<Cow<'r, str>>) -> Option<Cow<'c, str>>) -> Validation<'c> {
-        Validation {
-            repair: self.repair,
-            coerce: self.coerce,
-            salvage: self.salvage,
-            pick: self.pick,
-            warnings: self.warnings,
-            formats: self.formats,
-            context: map(self.context),
-            grounding: self.grounding,
-            target: self.target,
-            finish_reason: self.finish_reason,
-            delivery: self.delivery,
-            callers_type: self.callers_type,
-            had_messages: self.had_messages,
-        }
+    pub(crate) fn into_owned(self) -> Validation<'static> {
+        let others = self.without_source();
+        Validation { context: owned(self.context), ..others }
     }
 }
 
@@ -116,6 +97,7 @@ impl<'r> Preparation<'r> {
             grounding: None,
             split: None,
             logprobs: None,
+            offsets: Offsets::default(),
         }
     }
 
@@ -178,35 +160,7 @@ impl<'r> Preparation<'r> {
             grounding: self.grounding,
             split: self.split,
             logprobs: self.logprobs,
+            offsets: self.offsets,
         }
-    }
-}
-
-impl Prepared {
-    /// The body to send, as JSON text. The caller adds `model`. With [`split`](Preparation::split) it is empty.
-    pub fn request(&self) -> &str {
-        &self.body
-    }
-
-    /// With [`split`](Preparation::split), the request for each piece of the source.
-    pub fn pieces(&self) -> &[PreparedPiece] {
-        &self.pieces
-    }
-
-    /// What the request cannot do for this schema or source.
-    pub fn warnings(&self) -> &[Problem] {
-        self.warnings.as_slice()
-    }
-}
-
-impl PreparedPiece {
-    /// Its place in the source, in code points.
-    pub fn span(&self) -> Range<usize> {
-        self.cut.code_points.clone()
-    }
-
-    /// The body to send, as JSON text. The caller adds `model`.
-    pub fn request(&self) -> &str {
-        &self.body
     }
 }

@@ -1,39 +1,29 @@
-//! A schema, and the three operations on it.
+//! A schema, and the operations on it.
 
 use std::fmt;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, Weak};
 
 use serde::de::DeserializeOwned;
 
-use super::cache::{Cache, Pinned, Product};
-use super::{Error, Plan, on_any_thread};
-use crate::base::json::Json;
-use crate::base::problem::{Code, ErrorKind, Problem, Refusal};
-use crate::base::{limits, work};
-use crate::grounding;
-use crate::grounding::Source;
-use crate::reply::check::{self, Against, Answer, Grounder, Judge, Pick, Validation};
-use crate::reply::providers;
-use crate::reply::providers::Completion;
-use crate::request::{Adapted, Audience, Preparation, Prepared, Use};
-use crate::schema::compile::{self, Loaded, Loading, Tools};
+use super::judging::Subject;
+use super::products::Products;
+use super::{CallersType, Error, Plan, Prepared, on_any_thread};
+use crate::base::limits;
+use crate::base::problem::{Code, Refusal};
+use crate::reply::check::{Answer, Validation};
+use crate::request::Preparation;
 use crate::schema::load::Formats;
 use crate::schema::plan::{Extent, Profile};
-use crate::syntax::parse;
-
-static SHARED_CACHE: LazyLock<Arc<Cache>> =
-    LazyLock::new(|| Cache::new(u64::from(limits::CACHE_MIB) * limits::MIB as u64).into());
 
 /// A JSON Schema, bare or in a provider's envelope such as a tool.
 ///
-/// What is made of it is kept in a bounded cache that the whole process shares. It is cheap to clone, and threads
-/// can share it.
+/// It keeps what it has built, so make it once. It is cheap to clone, and threads can share it.
 #[derive(Clone)]
-#[non_exhaustive]
 pub struct Schema {
-    text: Option<Arc<str>>,
-    cache: Arc<Cache>,
-    pinned: Option<Arc<Pinned>>,
+    /// None if there is no schema.
+    pub(super) products: Option<Arc<Products>>,
+    /// Set if the schema was made from a type of another language.
+    pub(super) callers_type: Option<Arc<CallersType>>,
 }
 
 /// What a model gave.
@@ -46,13 +36,8 @@ pub enum Output<'t> {
     Response(&'t str),
     /// The answers to the pieces of a long source: the member `pieces` of `POST /validate`, as JSON text.
     Pieces(&'t str),
-}
-
-/// What an answer is about, and how the model gave it.
-pub(super) struct Subject<'s> {
-    pub source: Option<&'s str>,
-    pub extent: Extent,
-    pub using: Use,
+    /// Several answers to the same question: the member `answers` of `POST /validate`, as JSON text.
+    Answers(&'t str),
 }
 
 impl<'t, S: AsRef<str> + ?Sized> From<&'t S> for Output<'t> {
@@ -64,7 +49,7 @@ impl<'t, S: AsRef<str> + ?Sized> From<&'t S> for Output<'t> {
 impl Output<'_> {
     pub(super) fn bytes(&self) -> usize {
         match self {
-            Self::Text(text) | Self::Response(text) | Self::Pieces(text) => text.len(),
+            Self::Text(text) | Self::Response(text) | Self::Pieces(text) | Self::Answers(text) => text.len(),
         }
     }
 }
@@ -72,19 +57,14 @@ impl Output<'_> {
 impl Schema {
     /// Reads and checks a schema from its JSON text.
     pub fn new(text: &str) -> Result<Self, Error> {
-        let schema = Self::deferred(text);
-        schema.run(0, || usable(&schema.loaded(Formats::default(), Extent::Whole)).map(drop))?;
+        let schema = Self::unchecked(text.trim_start_matches('\u{feff}'));
+        schema.run(0, || schema.products()?.loaded(Formats::default(), Extent::Whole).map(drop))?;
         Ok(schema)
-    }
-
-    /// The same, but what is wrong with the schema is reported when it is used.
-    pub fn deferred(text: &str) -> Self {
-        Self::in_cache(&SHARED_CACHE, Some(text.trim_start_matches('\u{feff}')))
     }
 
     /// No schema: JSON is only found and parsed.
     pub fn any() -> Self {
-        Self::in_cache(&SHARED_CACHE, None)
+        Self { products: None, callers_type: None }
     }
 
     /// The answer in a model's text, as a `T`. What would be a guess is refused.
@@ -95,8 +75,7 @@ impl Schema {
     /// Finds the JSON in an output, repairs it, and checks it against the schema and the source.
     pub fn validate<'t>(&self, output: impl Into<Output<'t>>, options: &Validation<'_>) -> Result<Answer<'t>, Error> {
         let output = output.into();
-        let bytes = output.bytes() + options.context.as_deref().map_or(0, str::len);
-        self.run(bytes, || self.answer(output, options))
+        self.run(output.bytes() + options.bytes(), || self.answer(output, options))
     }
 
     /// Makes the request for a model.
@@ -108,6 +87,18 @@ impl Schema {
     pub fn compile(&self, profile: Profile) -> Result<Plan, Error> {
         self.run(0, || self.plan(profile))
     }
+}
+
+/// For the crate's own use. Apart from `run`, these spend from a budget that their caller has opened.
+impl Schema {
+    /// What is wrong with it is reported when it is used.
+    pub(crate) fn unchecked(text: &str) -> Self {
+        Self::of(Products::new(text, Weak::new()))
+    }
+
+    pub(super) fn of(products: Arc<Products>) -> Self {
+        Self { products: Some(products), callers_type: None }
+    }
 
     /// Runs a call that has `bytes` bytes of input beside the schema.
     pub(super) fn run<T: Send>(&self, bytes: usize, call: impl Fn() -> Result<T, Refusal> + Sync) -> Result<T, Error> {
@@ -117,169 +108,28 @@ impl Schema {
         }
         Ok(on_any_thread(bytes, call)?)
     }
-}
-
-/// The same operations, for a door that has opened a budget itself.
-impl Schema {
-    pub(crate) fn in_cache(cache: &Arc<Cache>, text: Option<&str>) -> Self {
-        Self { text: text.map(Into::into), cache: cache.clone(), pinned: None }
-    }
-
-    /// The same schema for a job of many steps, such as the pieces of a source. What it makes is made once, even if it
-    /// is too large for the cache.
-    pub(super) fn pinning(&self) -> Self {
-        Self { pinned: Some(Arc::default()), ..self.clone() }
-    }
 
     pub(crate) fn plan(&self, profile: Profile) -> Result<Plan, Refusal> {
-        let compile = || compile::compile(self.text(), profile, &mut |_| {}).map(Plan::new);
-        usable(&self.cached(Product::Plan(profile), compile, Plan::memory)).cloned()
-    }
-
-    pub(crate) fn prepared(&self, asked: &Preparation<'_>) -> Result<Prepared, Refusal> {
-        usable(&self.adapted_for(asked))?.prepare(asked)
+        Ok(Plan::clone(&*self.products()?.plan(profile)?))
     }
 
     pub(crate) fn answer<'t>(&self, output: Output<'t>, options: &Validation<'_>) -> Result<Answer<'t>, Refusal> {
-        let source = options.context.as_deref();
-        self.answer_about(source, Extent::Whole, output, options)
+        self.answer_about(Subject::whole(options.context.as_deref()), output, options)
     }
 
-    pub(super) fn answer_about<'t>(
-        &self,
-        source: Option<&str>,
-        extent: Extent,
-        output: Output<'t>,
-        options: &Validation<'_>,
-    ) -> Result<Answer<'t>, Refusal> {
-        work::foresee(source.map_or(0, grounding::usual_steps));
-        match output {
-            Output::Text(text) => {
-                self.with_judge(options, Subject { source, extent, using: Use::Format }, |judge| judge.text(text))
-            }
-            Output::Response(json) => {
-                let response = parse::member("response", json)?;
-                self.answer_in_completion(source, extent, &providers::read(&response)?, options)
-            }
-            Output::Pieces(json) => self.answer_in_pieces(json, options),
-        }
-    }
-
-    pub(super) fn answer_in_completion(
-        &self,
-        source: Option<&str>,
-        extent: Extent,
-        completion: &Completion<'_>,
-        options: &Validation<'_>,
-    ) -> Result<Answer<'static>, Refusal> {
-        let using = if completion.calls.is_empty() { Use::Format } else { Use::Tools };
-        self.with_judge(options, Subject { source, extent, using }, |judge| judge.completion(completion))
-    }
-
-    pub(super) fn with_judge<T>(
-        &self,
-        options: &Validation<'_>,
-        Subject { source, extent, using }: Subject<'_>,
-        verdict: impl FnOnce(Judge<'_>) -> Result<T, Refusal>,
-    ) -> Result<T, Refusal> {
-        let (loaded, adapted);
-        let against = match (&self.text, options.target) {
-            (None, None) => Against::default(),
-            (None, Some(_)) => {
-                let msg = "\"target\" needs the schema that the request was prepared from.";
-                return Err(Refusal::invalid_request("schema", Code::MissingMember, msg));
-            }
-            (Some(_), None) => {
-                loaded = self.loaded(options.formats, extent);
-                Against { loaded: Some(usable(&loaded)?), ..Against::default() }
-            }
-            (Some(_), Some(target)) => {
-                let using = if options.pick == Pick::All { Use::Tools } else { using };
-                adapted =
-                    self.adapted(options.formats, extent, Audience { target, has_source: source.is_some() }, using);
-                let adapted = usable(&adapted)?;
-                Against { loaded: Some(adapted.loaded()), adapted: Some(adapted), ..Against::default() }
-            }
-        };
-        let read = Source::new(source.unwrap_or_default());
-        let ground: Grounder<'_> = &|walker, value| grounding::ground(walker, value, &read);
-        // Loaded only when the schema refuses a value, which is rare.
-        let tolerates = |value: &Json<'_>| {
-            let Some(callers) = &options.callers_type else { return false };
-            let wider = Self::in_cache(&self.cache, Some(&callers.tolerated)).loaded(options.formats, extent);
-            usable(&wider).ok().and_then(Loaded::for_text).is_some_and(|wider| check::takes_without_loss(wider, value))
-        };
-        verdict(Judge::new(
-            Against { source: source.and(Some(ground)), tolerates: Some(&tolerates), ..against },
-            options,
-        )?)
-    }
-
-    pub(super) fn adapted_for(&self, asked: &Preparation<'_>) -> Arc<Built<Adapted>> {
-        self.adapted(Formats::Asserted, asked.extent(), asked.audience(), asked.using)
-    }
-
-    pub(super) fn is_any(&self) -> bool {
-        self.text.is_none()
-    }
-
-    fn text(&self) -> &str {
-        self.text.as_deref().unwrap_or("{}")
-    }
-
-    pub(super) fn loaded(&self, formats: Formats, extent: Extent) -> Arc<Built<Loaded>> {
-        let loading = Loading { formats, tools: Tools::Apart, extent };
-        self.cached(Product::Loaded(loading), || Loaded::load(self.text(), loading), Loaded::memory)
-    }
-
-    /// In a format, several tools are one schema: the choice of a name and its arguments.
-    pub(super) fn adapted(
-        &self,
-        formats: Formats,
-        extent: Extent,
-        audience: Audience,
-        using: Use,
-    ) -> Arc<Built<Adapted>> {
-        let adapted = |tools| {
-            let loading = Loading { formats, tools, extent };
-            self.cached(
-                Product::Adapted(loading, audience),
-                || Adapted::new(self.text(), loading, audience),
-                Adapted::memory,
+    pub(super) fn products(&self) -> Result<&Arc<Products>, Refusal> {
+        self.products.as_ref().ok_or_else(|| {
+            Refusal::invalid_request(
+                "schema",
+                Code::MissingMember,
+                "The member \"schema\" is missing. A plan, a request and its \"target\" all need one.",
             )
-        };
-        let apart = adapted(Tools::Apart);
-        let has_only_tools = apart.as_ref().as_ref().is_ok_and(|apart| apart.loaded().for_text().is_none());
-        if using == Use::Format && has_only_tools { adapted(Tools::AsOne) } else { apart }
+        })
     }
 
-    fn cached<T: Send + Sync + 'static>(
-        &self,
-        product: Product,
-        make: impl FnOnce() -> Built<T>,
-        memory: fn(&T) -> usize,
-    ) -> Arc<Built<T>> {
-        let from_cache = || {
-            self.cache.get_or_make(product, self.text(), || {
-                let made = make();
-                let memory = made.as_ref().map_or_else(|problems| problems.iter().map(Problem::size).sum(), memory);
-                // All but a plan's text keep the parsed schema too.
-                let parsed = if matches!(product, Product::Plan(_)) { 0 } else { 4 * self.text().len() };
-                (made, parsed + memory)
-            })
-        };
-        match &self.pinned {
-            Some(pinned) => pinned.get_or_fetch(product, from_cache),
-            None => from_cache(),
-        }
+    pub(super) fn text(&self) -> &str {
+        self.products.as_ref().map_or("", |products| &products.text)
     }
-}
-
-/// What was made of a schema, or what is wrong with it.
-pub(super) type Built<T> = Result<T, Vec<Problem>>;
-
-pub(super) fn usable<T>(made: &Built<T>) -> Result<&T, Refusal> {
-    made.as_ref().map_err(|problems| Refusal::new(ErrorKind::InvalidSchema, problems.clone()))
 }
 
 impl fmt::Debug for Schema {

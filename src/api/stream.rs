@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use self_cell::self_cell;
 
-use super::schema::{Built, Subject};
-use super::{Error, Output, Schema, Value};
+use super::judging::Subject;
+use super::{Error, Output, Pending, Schema, Value};
 use crate::base::problem::{Code, Refusal};
 use crate::base::work::Allowance;
 use crate::base::{limits, work};
 use crate::reply::check::{Answer, Validation};
-use crate::reply::providers::Transcript;
+use crate::reply::providers::{CutCharacters, Transcript};
 use crate::reply::stream::{Follower, Growth, Schemas};
 use crate::request::{Adapted, Audience, Use};
 use crate::schema::compile::Loaded;
@@ -40,6 +40,7 @@ pub struct Stream {
     schema: Schema,
     options: Validation<'static>,
     reply: Transcript,
+    cut_characters: CutCharacters,
     /// Without a chunk that was refused, the rest is not what the model wrote.
     refusal: Option<Refusal>,
     following: Following,
@@ -70,8 +71,8 @@ pub enum Change<'c> {
 /// What the follower borrows of the schema's products.
 enum StreamSchemas {
     Nothing,
-    Loaded(Arc<Built<Loaded>>),
-    Adapted { for_text: Arc<Built<Adapted>>, for_calls: Arc<Built<Adapted>> },
+    Loaded(Arc<Loaded>),
+    Adapted { for_text: Arc<Adapted>, for_calls: Arc<Adapted> },
 }
 
 self_cell!(
@@ -86,29 +87,25 @@ impl StreamSchemas {
     fn schemas(&self, using: Use) -> Schemas<'_> {
         match self {
             Self::Nothing => Schemas::default(),
-            Self::Loaded(loaded) => Schemas { loaded: loaded.as_ref().as_ref().ok(), adapted: None },
+            Self::Loaded(loaded) => Schemas { loaded: Some(loaded), adapted: None },
             Self::Adapted { for_text, for_calls } => {
-                let adapted = if using == Use::Format { for_text } else { for_calls }.as_ref().as_ref().ok();
-                Schemas { loaded: adapted.map(Adapted::loaded), adapted }
+                let adapted = if using == Use::Format { for_text } else { for_calls };
+                Schemas { loaded: Some(adapted.loaded()), adapted: Some(adapted) }
             }
         }
     }
-}
 
-impl Schema {
-    fn kept(&self, options: &Validation<'_>) -> Result<StreamSchemas, Refusal> {
-        let about = Subject { source: options.context.as_deref(), extent: Extent::Whole, using: Use::Format };
-        self.with_judge(options, about, |_| Ok(()))?;
-        let has_source = options.context.is_some();
-        let adapted =
-            |target, using| self.adapted(options.formats, Extent::Whole, Audience { target, has_source }, using);
-        Ok(match options.target {
-            _ if self.is_any() => StreamSchemas::Nothing,
-            None => StreamSchemas::Loaded(self.loaded(options.formats, Extent::Whole)),
-            Some(target) => StreamSchemas::Adapted {
-                for_text: adapted(target, Use::Format),
-                for_calls: adapted(target, Use::Tools),
-            },
+    fn of(schema: &Schema, options: &Validation<'_>) -> Result<Self, Refusal> {
+        // A fault in the schema or the options shows now, and not after the model has been paid.
+        schema.with_judge(options, Subject::whole(options.context.as_deref()), Use::Format, |_| Ok(()))?;
+        let Some(products) = &schema.products else { return Ok(Self::Nothing) };
+        let Some(target) = options.target else {
+            return Ok(Self::Loaded(products.loaded(options.formats, Extent::Whole)?));
+        };
+        let audience = Audience { target, has_source: options.context.is_some() };
+        Ok(Self::Adapted {
+            for_text: products.adapted(options.formats, Extent::Whole, audience, Use::Format)?,
+            for_calls: products.adapted(options.formats, Extent::Whole, audience, Use::Tools)?,
         })
     }
 }
@@ -116,12 +113,12 @@ impl Schema {
 impl Stream {
     /// Fails if the schema cannot be used, or the options do not go together.
     pub fn new(schema: &Schema, options: Validation<'_>) -> Result<Self, Error> {
-        let schema = schema.pinning();
-        let kept = schema.run(0, || schema.kept(&options))?;
+        let kept = schema.run(0, || StreamSchemas::of(schema, &options))?;
         let following =
             Following::new(kept, |kept| Follower::new(kept.schemas(Use::Format), kept.schemas(Use::Tools), &options));
         Ok(Self {
-            schema,
+            schema: schema.clone(),
+            cut_characters: CutCharacters::default(),
             options: options.into_owned(),
             reply: Transcript::default(),
             refusal: None,
@@ -135,25 +132,53 @@ impl Stream {
     /// What the model wrote never fails here, only in [`finish`](Self::finish). This fails for a chunk that is not
     /// a provider's, and past the limit of size. Every later call then fails in the same way.
     pub fn feed<'t>(&mut self, chunk: impl Into<Output<'t>>) -> Result<Option<Value<'_>>, Error> {
+        let chunk = chunk.into();
+        self.guarded(|stream| stream.take(chunk))
+    }
+
+    /// Takes more text as UTF-8, which may end in the middle of a character.
+    pub fn feed_bytes(&mut self, bytes: &[u8]) -> Result<Option<Value<'_>>, Error> {
+        self.guarded(|stream| {
+            let text = stream.cut_characters.whole_in_bytes(bytes)?;
+            stream.take(Output::Text(&text))
+        })
+    }
+
+    fn guarded(&mut self, take: impl FnOnce(&mut Self) -> Result<(), Refusal>) -> Result<Option<Value<'_>>, Error> {
         self.following.with_dependent_mut(|_, follower| follower.shown_mut().edits.clear());
         if self.refusal.is_none() {
-            let chunk = chunk.into();
             self.refusal =
-                catch_unwind(AssertUnwindSafe(|| self.take(chunk))).unwrap_or_else(|_| Err(Refusal::internal())).err();
+                catch_unwind(AssertUnwindSafe(|| take(self))).unwrap_or_else(|_| Err(Refusal::internal())).err();
         }
-        self.refusal.clone().map_or(Ok(self.so_far()), |refusal| Err(refusal.into()))
+        match &self.refusal {
+            Some(refusal) => Err(refusal.clone().into()),
+            None => Ok(self.so_far()),
+        }
+    }
+
+    fn take_chunk(&mut self, json: &str) -> Result<(), Refusal> {
+        let json = self.cut_characters.whole_in_json(json);
+        let chunk = parse::member("response", &json)?;
+        // Text that ends in half of a surrogate pair can come only as a JSON string.
+        match chunk.as_str() {
+            Some(text) => self.reply.add_text(text),
+            None => self.reply.add_chunk(&chunk)?,
+        }
+        Ok(())
     }
 
     fn take(&mut self, chunk: Output<'_>) -> Result<(), Refusal> {
         match chunk {
             _ if chunk.bytes() > limits::BODY_BYTES => return Err(Refusal::too_large()),
-            Output::Text(text) => self.reply.add_text(text),
-            Output::Response(json) => {
-                Allowance::default().spend(|| self.reply.add_chunk(&parse::member("response", json)?))??;
+            Output::Text("") => {}
+            Output::Text(text) => {
+                self.cut_characters.check_no_half()?;
+                self.reply.add_text(text);
             }
-            Output::Pieces(_) => {
-                let msg = "A stream takes text or a provider's chunks, and not the answers to pieces.";
-                return Err(Refusal::invalid_request("pieces", Code::InvalidMember, msg));
+            Output::Response(json) => Allowance::default().spend(|| self.take_chunk(json))??,
+            Output::Pieces(_) | Output::Answers(_) => {
+                let msg = "A stream takes text or a provider's chunks, and not several answers.";
+                return Err(Refusal::invalid_request("output", Code::InvalidMember, msg));
             }
         }
         if self.reply.bytes() > limits::BODY_BYTES {
@@ -190,20 +215,31 @@ impl Stream {
         if let Some(refusal) = &self.refusal {
             return Err(refusal.clone().into());
         }
+        self.cut_characters.finish()?;
         let (schema, options, reply) = (&self.schema, &self.options, &self.reply);
         let source = options.context.as_deref();
-        let answer = schema.run(reply.bytes() + source.map_or(0, str::len), || {
-            schema.answer_in_completion(source, Extent::Whole, &reply.completion(), options)
+        let mut answer = schema.run(reply.bytes() + source.map_or(0, str::len), || {
+            schema.answer_in_completion(Subject::whole(source), &reply.completion(), options)
         })?;
         self.following.with_dependent_mut(|_, follower| {
             let shown = follower.shown_mut();
-            let is_taken_back =
-                || shown.value.as_ref().is_some_and(|so_far| !so_far.begins(&answer.value, options.decimals()));
+            let is_taken_back = || shown.value.as_ref().is_some_and(|so_far| !so_far.begins(&answer.value));
             if answer.calls.is_none() && work::unmetered(is_taken_back) {
                 shown.restart();
             }
         });
+        answer.count_in(options.offsets);
         Ok(answer)
+    }
+
+    pub(crate) fn abandon(&mut self) {
+        let msg = "An earlier chunk was not taken in, so this stream is incomplete. Start a new one.";
+        self.refusal.get_or_insert_with(|| Refusal::invalid_request("output", Code::InvalidMember, msg));
+    }
+
+    pub(crate) fn finish_for_package(&mut self) -> Result<Pending<'static>, Error> {
+        let answer = self.finish()?;
+        Ok(super::in_full(|| self.schema.pending(answer, &self.options))?)
     }
 }
 

@@ -50,7 +50,7 @@ pub const NAME_PATTERN_CACHE: usize = 64 * KIB;
 pub const PLAN_NODES: usize = 100_000;
 /// Objects, arrays and unions inside one another in a plan, once references are expanded.
 pub const PLAN_DEPTH: usize = 256;
-/// Bytes of a serialized plan.
+/// Bytes of a serialized plan, without `questions` and `computed`.
 pub const PLAN_BYTES: usize = 48 * MIB;
 /// Keywords read and merged to compile one schema.
 pub const COMPILE_STEPS: usize = 5_000_000;
@@ -79,27 +79,55 @@ pub const NARROWED_TOKENS: usize = 16;
 pub const NARROWING_STEPS: u64 = 20_000_000;
 /// Nodes of a plan for which two examples are made up. They about double the prompt.
 pub const SAMPLE_NODES: usize = 64;
+/// Bytes from which a part of a schema that comes several times is sent only once.
+pub const SHARED_DEFINITION_BYTES: usize = 200;
+/// Levels of a decision model's score. One with more is asked as a choice.
+pub const DECISION_LEVELS: usize = 10;
 /// Pieces of one long source.
 pub const PIECES: usize = 10_000;
 /// Characters in which two pieces overlap, at most.
 pub const OVERLAP_CHARS: usize = 1_000;
+/// Bytes of a table's header that a later piece is shown.
+pub const TABLE_HEADER_BYTES: usize = 2 * KIB;
+/// How often a piece whose answer was cut off is halved.
+pub const HALVINGS: usize = 3;
+/// Fields in a closing question.
+pub const CLOSING_FIELDS: usize = 64;
+/// Characters on each side of a rival that a closing question shows.
+pub const CLOSING_MARGIN_CHARS: usize = 300;
+/// Answers in one vote, and opinions in one conversation.
+pub const ANSWERS: usize = 16;
+/// Bytes of the source, times the opinions, in a job for `POST /fill`. Each request reads all its replies again.
+pub const FILL_SOURCE_BYTES: usize = 2 * MIB;
+/// Bytes of the requests that one reply of /prepare or /fill holds.
+pub const REQUESTS_BYTES: usize = 64 * MIB;
+/// Bytes of a line of a journal. A reply of the largest size fits, with escapes.
+pub const JOURNAL_LINE_BYTES: u64 = 64 * MIB as u64;
 /// Requests of one conversation that a package has under way at once.
 pub const CONCURRENT_REQUESTS: usize = 4;
+/// Documents in a row on which the caller's client may fail before `fill_many` gives up.
+pub const FAILURES_IN_A_ROW: usize = 10;
 /// Rivals that one `pieces_disagree` names.
 pub const RIVALS: usize = 3;
+/// The most that `retries` may be.
+pub const MOST_RETRIES: usize = 100;
 /// How often a conversation asks again, by default.
 pub const RETRIES: usize = 2;
 /// Tokens in Ollama's usual context. It cuts a longer prompt in silence, unless the request asks for more.
 pub const OLLAMA_CONTEXT_TOKENS: usize = 4_096;
-/// Tokens of that context that are kept for the answer, and for each image.
+/// Tokens of that context that are kept for each image, and at least for the answer.
 pub const OLLAMA_SPARE_TOKENS: usize = 1_024;
-/// Anthropic requires `max_tokens`. All its models allow this many.
-pub const ANTHROPIC_MAX_TOKENS: u32 = 8_192;
+/// Tokens that Anthropic and Bedrock are told to allow for an answer, and the most that Ollama's context keeps for one.
+pub const ANSWER_TOKENS: usize = 8_192;
 
 // Work. A step is one look at a value, or a few bytes scanned: about 10 ns.
 
 /// Steps to find, coerce, check and ground one output.
 pub const WORK_STEPS: u64 = 60_000_000;
+/// Further steps for a request that joins pieces, votes or scores, since it reads more than one output.
+pub const JOINING_STEPS: u64 = 45_000_000;
+/// Steps to join or vote in a conversation outside the service. Its replies are paid for, and no other caller waits.
+pub const CONVERSATION_STEPS: u64 = 2_000_000_000;
 /// Steps for work that a reply can do without: to list a value's violations, or the spans that fit a pattern.
 pub const OPTIONAL_STEPS: u64 = 20_000_000;
 /// Steps to search one output for the readings of broken structure. Past them, only the conventional reading is sought.
@@ -132,6 +160,23 @@ pub const WORK_STACK_BYTES: usize = 16 * MIB;
 pub const THREAD_STACK_BYTES: usize = 64 * MIB;
 /// Backtracking steps in one match of a pattern with lookaround or backreferences.
 pub const PATTERN_BACKTRACKS: usize = 200_000;
+
+// Votes and scores.
+
+/// Rows times rows that are paired exactly, once equal rows are set aside. Longer lists are paired by their rarest values.
+pub const EXACT_PAIRS: usize = 128 * 128;
+/// Rows that one row of a longer list is compared with in each round.
+pub const PAIRING_CANDIDATES: usize = 48;
+/// A value that the model gave a lower probability is doubted as `unlikely`.
+pub const UNLIKELY_BELOW: f64 = 0.8;
+/// Resamples for one interval.
+pub const RESAMPLES: usize = 1_000;
+/// More documents than this are resampled in as many random batches.
+pub const RESAMPLED_BATCHES: usize = 200;
+/// Thresholds of doubt in a score's `review`.
+pub const REVIEW_THRESHOLDS: usize = 12;
+/// Mistakes in each table of a score's page.
+pub const PAGE_MISTAKES: usize = 5_000;
 
 // Replies.
 

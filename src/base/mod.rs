@@ -5,4 +5,5 @@ pub mod limits;
 pub mod path;
 pub mod problem;
 pub mod repair;
+pub mod span;
 pub mod work;

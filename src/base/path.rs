@@ -7,7 +7,7 @@ use crate::base::json::{Json, ObjectWriter, escape_pointer_step, unescape_pointe
 use crate::base::work;
 
 /// One step of a path into a JSON value.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Step {
     /// The member of an object.
@@ -17,7 +17,7 @@ pub enum Step {
 }
 
 /// A path into the request.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Path(pub Vec<Step>);
 
 impl Path {
@@ -43,24 +43,25 @@ impl Path {
         loc
     }
 
-    /// The same place in the answer to one piece of a long source.
-    pub fn in_piece(self, piece: usize) -> Self {
-        Self([Self::from("pieces").index(piece).0, self.0].concat())
+    /// The same place in one item of the request's member `pieces` or `answers`.
+    pub fn inside(self, member: &str, index: usize) -> Self {
+        Self([Self::from(member).index(index).0, self.0].concat())
     }
 
-    /// The inverse of [`in_piece`](Self::in_piece), for a place that is in one.
-    pub fn split_piece(&self) -> Option<(usize, Self)> {
-        match self.0.as_slice() {
-            [Step::Name(member), Step::Index(piece), rest @ ..] if member == "pieces" => {
-                Some((*piece, Self(rest.to_vec())))
-            }
-            _ => None,
+    /// The leading steps that say which of several answers or pieces it is in, if any.
+    pub fn answer(&self) -> &[Step] {
+        let mut length = 0;
+        while let [Step::Name(member), Step::Index(_), ..] = &self.0[length..]
+            && (member == "pieces" || member == "answers")
+        {
+            length += 2;
         }
+        &self.0[..length]
     }
 
-    /// The pointer into the value that the model wrote, for the whole source or for a piece.
+    /// The pointer into the value that the model wrote, be that for a piece or one of several answers.
     pub fn pointer_in_answer(&self) -> String {
-        self.split_piece().map_or_else(|| self.pointer(), |(_, loc)| loc.pointer())
+        Self(self.0[self.answer().len()..].to_vec()).pointer()
     }
 
     /// Its steps into objects. They are the same for the same field of every item.
@@ -93,6 +94,22 @@ impl Path {
     }
 }
 
+impl<'a> Json<'a> {
+    /// The value that these steps lead to.
+    pub fn at_steps(&self, steps: &[Step]) -> Option<&Self> {
+        work::charge(2 * steps.len() as u64);
+        steps.iter().try_fold(self, |value, step| match step {
+            Step::Name(name) => value.get(name),
+            Step::Index(index) => value.as_array()?.get(*index),
+        })
+    }
+
+    /// The value at a path that starts with the request's member which this is.
+    pub fn at_path(&self, path: &Path) -> Option<&Self> {
+        self.at_steps(path.0.get(1..)?)
+    }
+}
+
 impl From<&str> for Path {
     fn from(member: &str) -> Self {
         Self::default().name(member)
@@ -103,8 +120,9 @@ impl From<&str> for Path {
 #[derive(Clone, Default)]
 pub struct Trail<'a>(Option<Rc<(Trail<'a>, Link<'a>)>>);
 
-#[derive(Hash)]
-enum Link<'a> {
+/// A [`Step`] that borrows its name.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Link<'a> {
     Name(&'a str),
     Index(usize),
 }
@@ -120,6 +138,14 @@ impl<'a> Trail<'a> {
 
     pub fn index(&self, index: usize) -> Self {
         Self(Some(Rc::new((self.clone(), Link::Index(index)))))
+    }
+
+    pub fn step(&self, link: Link<'a>) -> Self {
+        Self(Some(Rc::new((self.clone(), link))))
+    }
+
+    pub fn depth(&self) -> usize {
+        self.links().count()
     }
 
     /// Equal for equal paths, in every run.

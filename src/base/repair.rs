@@ -4,9 +4,11 @@ use strum::{EnumCount, EnumIter, IntoStaticStr};
 
 use crate::base::path::Position;
 
-/// Callers match on these names: add, never rename. `docs/recovery.md` shows each one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr, EnumCount, EnumIter)]
+/// A kind of change. `docs/recovery.md` shows each, under the name that it prints as. Callers match on those names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr, EnumCount, EnumIter, strum::Display)]
 #[strum(serialize_all = "snake_case")]
+#[non_exhaustive]
+#[allow(missing_docs)]
 pub enum RepairKind {
     // Finding.
     ByteOrderMark,

@@ -25,6 +25,8 @@ pub enum Budget {
     Full,
     /// For work that a reply can do without, such as saying why a value is invalid. The enclosing budget pays for it.
     Optional,
+    /// As large as a full one, but the enclosing budget pays for it.
+    Part,
 }
 
 /// The budget ran out.
@@ -37,6 +39,7 @@ pub static TOTAL_STEPS: AtomicU64 = AtomicU64::new(0);
 thread_local! {
     static BUDGET: Cell<Option<Budget>> = const { Cell::new(None) };
     static STEPS_LEFT: Cell<i64> = const { Cell::new(i64::MAX) };
+    static GRANTED: Cell<u64> = const { Cell::new(0) };
     static STACK_FLOOR: Cell<usize> = const { Cell::new(0) };
     static SCRATCH: RefCell<Option<Box<dyn Any>>> = const { RefCell::new(None) };
 }
@@ -45,7 +48,7 @@ impl Budget {
     fn steps(self) -> i64 {
         (match self {
             Self::Inline => limits::INLINE_STEPS,
-            Self::Full => limits::WORK_STEPS,
+            Self::Full | Self::Part => limits::WORK_STEPS,
             Self::Optional => limits::OPTIONAL_STEPS,
         }) as i64
     }
@@ -59,6 +62,7 @@ impl Budget {
 struct Enclosing {
     budget: Option<Budget>,
     steps_left: i64,
+    granted: u64,
     stack_floor: usize,
     scratch: Option<Box<dyn Any>>,
 }
@@ -68,6 +72,7 @@ impl Enclosing {
         Self {
             budget: BUDGET.replace(budget),
             steps_left: STEPS_LEFT.replace(steps),
+            granted: GRANTED.replace(0),
             stack_floor: STACK_FLOOR.replace(stack_floor),
             scratch: SCRATCH.take(),
         }
@@ -78,6 +83,7 @@ impl Drop for Enclosing {
     fn drop(&mut self) {
         BUDGET.set(self.budget);
         STEPS_LEFT.set(self.steps_left);
+        GRANTED.set(self.granted);
         STACK_FLOOR.set(self.stack_floor);
         SCRATCH.set(self.scratch.take());
     }
@@ -117,7 +123,7 @@ pub fn within<T>(budget: Budget, work: impl FnOnce() -> T) -> Result<T, Exhauste
     let outcome = catching(work);
     let steps = spent();
     drop(enclosing);
-    if budget == Budget::Optional {
+    if matches!(budget, Budget::Optional | Budget::Part) {
         charge(steps);
     } else {
         TOTAL_STEPS.fetch_add(steps, Ordering::Relaxed);
@@ -181,9 +187,18 @@ pub fn scan(bytes: usize) {
     charge(1 + bytes as u64 / 4);
 }
 
+/// Adds to a full budget, for work that reads several outputs. Of several grants to one budget the largest counts.
+pub fn grant(steps: u64) {
+    if BUDGET.get() == Some(Budget::Full) && steps > GRANTED.get() {
+        STEPS_LEFT.set(STEPS_LEFT.get().saturating_add_unsigned(steps - GRANTED.replace(steps)));
+    }
+}
+
 /// The steps taken from the current budget.
 pub fn spent() -> u64 {
-    BUDGET.get().map_or(0, |budget| budget.steps().abs_diff(STEPS_LEFT.get().max(0)))
+    BUDGET
+        .get()
+        .map_or(0, |budget| budget.steps().saturating_add_unsigned(GRANTED.get()).abs_diff(STEPS_LEFT.get().max(0)))
 }
 
 /// Ends inline work at once if about `steps` more would end it later, so that little is done twice.

@@ -1,7 +1,9 @@
 //! The ways in from outside Rust. A door converts, and holds no rule.
 
+pub mod bindings;
 #[cfg(feature = "cli")]
 pub mod cli;
 #[cfg(feature = "cli")]
 pub mod http;
-pub mod wire;
+mod settings;
+mod wire;

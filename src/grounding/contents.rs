@@ -3,13 +3,14 @@
 use std::ops::Range;
 
 use bigdecimal::BigDecimal;
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use super::folded::is_blank;
 use super::source::Source;
 use super::{numbers, strings};
-use crate::base::json::Decimal;
+use crate::base::json::{Decimal, Json};
 use crate::base::{limits, work};
+use crate::schema::plan::Extraction;
 
 pub struct Contents<'s>(Source<'s>);
 
@@ -55,11 +56,10 @@ impl<'s> Contents<'s> {
     pub fn numbers(&self) -> IndexSet<String> {
         let mut found = IndexSet::new();
         numbers::each(self.0.folded(), &mut |reading, _| {
-            work::charge(60);
-            let is_short = Decimal::new(reading).width().max(reading.len() as u64) <= limits::NUMERAL_DIGITS;
+            work::charge(20);
             if reading.bytes().all(|byte| byte.is_ascii_digit()) && !reading.starts_with('0') {
                 found.insert(reading.to_owned());
-            } else if let Some(number) = is_short.then(|| reading.parse::<BigDecimal>().ok()).flatten() {
+            } else if let Some(number) = plain_number(reading) {
                 found.extend([number.normalized().to_plain_string(), number.to_plain_string()]);
             }
         });
@@ -72,6 +72,30 @@ impl<'s> Contents<'s> {
         self.0.dates().iter().map(|(date, _)| date.to_string()).collect()
     }
 
+    /// Each number or date once, with the words around its first place.
+    pub fn with_passages(&self, kind: Extraction) -> Vec<(Json<'static>, &'s str)> {
+        const AROUND: usize = 40;
+        let mut found = IndexMap::<Json<'static>, Range<usize>>::new();
+        if kind == Extraction::Date {
+            for (date, span) in self.0.dates() {
+                work::charge(20);
+                found.entry(Json::String(date.to_string().into())).or_insert(span.clone());
+            }
+        } else {
+            numbers::each(self.0.folded(), &mut |reading, span| {
+                if let Some(number) = plain_number(reading) {
+                    found.entry(Json::Number(number.normalized().to_plain_string().into())).or_insert(span);
+                }
+            });
+        }
+        let text = self.0.text;
+        let passage = |span: Range<usize>| {
+            &text[text.ceil_char_boundary(span.start.saturating_sub(AROUND))
+                ..text.floor_char_boundary(span.end + AROUND)]
+        };
+        found.into_iter().map(|(value, span)| (value, passage(span))).collect()
+    }
+
     /// For each text, whether it stands in the source.
     pub fn holds(&self, texts: &[&str]) -> Vec<bool> {
         let mut held = vec![false; texts.len()];
@@ -79,4 +103,11 @@ impl<'s> Contents<'s> {
         strings::search(&self.0, &texts, &mut |id, _| held[id] = true);
         held
     }
+}
+
+/// None for one that is too long to write out.
+fn plain_number(reading: &str) -> Option<BigDecimal> {
+    work::charge(60);
+    let is_short = Decimal::new(reading).width().max(reading.len() as u64) <= limits::NUMERAL_DIGITS;
+    if is_short { reading.parse().ok() } else { None }
 }

@@ -14,6 +14,11 @@ const ORDINALS: [&str; 10] = ["st", "nd", "rd", "th", "er", "o", "e", "a", "ten"
 /// The signs after the year, month and day in Chinese and Japanese, and in Korean, whose letters are folded apart.
 const UNITS: [[&str; 3]; 2] =
     [["年", "月", "日"], ["\u{1102}\u{1167}\u{11AB}", "\u{110B}\u{116F}\u{11AF}", "\u{110B}\u{1175}\u{11AF}"]];
+/// The eras that Japan and Taiwan count years in, each with the year before its first.
+const ERAS: [(&str, u16); 7] =
+    [("令和", 2018), ("平成", 1988), ("昭和", 1925), ("大正", 1911), ("明治", 1867), ("民國", 1911), ("民国", 1911)];
+/// How many times as often one order of day and month must be shown as the other, to be the source's.
+const CLEAR_MAJORITY: usize = 4;
 /// Marks between two parts. A form leaves blanks, as in "March ___5, 2031".
 const LONGEST_GAP: usize = 8;
 /// Words from a day's figure to its month, as in "21st day of March".
@@ -67,32 +72,89 @@ struct DateSpelling<'t> {
     day: &'t str,
 }
 
+/// How often a source's dates in figures can be read only with the day first, and only with the month first.
+#[derive(Default)]
+struct OrderVotes([usize; 2]);
+
+impl OrderVotes {
+    fn rules_out(&self, order: usize) -> bool {
+        self.0[1 - order] > CLEAR_MAJORITY * self.0[order]
+    }
+}
+
 /// Each reading of each date, with its span in the source.
 pub fn all(source: &Folded<'_>) -> Vec<(Date, Range<usize>)> {
     let (text, mut found, mut at) = (source.text.as_str(), Vec::new(), 0);
+    let (mut votes, mut in_either_order) = (OrderVotes::default(), Vec::new());
     work::charge(text.len() as u64 / 8);
     while let Some(skipped) = text.as_bytes()[at..].iter().position(u8::is_ascii_digit) {
         work::charge(8);
         let start = Cursor { text, at: at + skipped };
         at = start.at + start.rest().bytes().take_while(u8::is_ascii_digit).count();
+        // The fraction of a numeral, or a later figure of a date.
+        if matches!(text.as_bytes()[..start.at], [.., b'0'..=b'9', b'.']) {
+            continue;
+        }
+        found.extend(in_era(start).and_then(|(date, range)| Some((date, source.source_span(range)?))));
         let spellings = match at - start.at {
-            // The fraction of a numeral, or a later figure of a date.
-            _ if matches!(text.as_bytes()[..start.at], [.., b'0'..=b'9', b'.']) => continue,
-            1 | 2 => {
-                let [one_order, other_order] = in_figures(start).unwrap_or_default();
-                [month_first(start), day_first(start), one_order, other_order]
-            }
-            4 => [year_first(start), with_units(start), None, None],
-            8 => [compact(start), None, None, None],
+            1 | 2 => [month_first(start), day_first(start)],
+            4 => [year_first(start), with_units(start)],
+            8 => [compact(start), None],
             _ => continue,
         };
-        for DateSpelling { range, year, month, day } in spellings.into_iter().flatten() {
-            let Some(span) = source.source_span(range.clone()).filter(|_| stands_alone(text, range)) else { continue };
-            work::charge(10);
-            found.extend(readings(year, month, day).map(|date| (date, span.clone())));
+        for spelling in spellings {
+            found.extend(dates_of(source, spelling));
+        }
+        if at - start.at <= 2
+            && let Some(orders) = in_figures(start)
+        {
+            let orders = orders.map(|spelling| dates_of(source, spelling));
+            // A version such as 1.13.10 shows no order, so a year of two digits needs its slashes or dashes.
+            let is_version = orders.iter().any(|dates| dates.len() > 1) && text[at..].starts_with('.');
+            for order in
+                (0..2).filter(|order| !is_version && !orders[*order].is_empty() && orders[1 - order].is_empty())
+            {
+                votes.0[order] += 1;
+            }
+            in_either_order.push(orders);
+        }
+    }
+    for orders in in_either_order {
+        let is_ambiguous = orders.iter().all(|dates| !dates.is_empty());
+        for (order, dates) in orders.into_iter().enumerate() {
+            if !(is_ambiguous && votes.rules_out(order)) {
+                found.extend(dates);
+            }
         }
     }
     found
+}
+
+fn dates_of(source: &Folded<'_>, spelling: Option<DateSpelling<'_>>) -> Vec<(Date, Range<usize>)> {
+    let Some(DateSpelling { range, year, month, day }) = spelling else { return Vec::new() };
+    work::charge(10);
+    match source.source_span(range.clone()) {
+        Some(span) if stands_alone(&source.text, range) => {
+            readings(year, month, day).map(|date| (date, span.clone())).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// "令和6年3月5日", and "令和元年5月1日" for the first year. The cursor is at its first figure.
+fn in_era(mut cursor: Cursor<'_>) -> Option<(Date, Range<usize>)> {
+    let before = cursor.text[..cursor.at].trim_end_matches(' ');
+    if before.ends_with(|c: char| c.is_ascii()) {
+        return None;
+    }
+    let (era, year) = match before.strip_suffix("元年") {
+        Some(era) => (era, 1),
+        None => (before, cursor.figure_with("年")?.parse::<u8>().ok()?),
+    };
+    let (start, year_zero) = ERAS.iter().find_map(|(name, zero)| Some((era.strip_suffix(name)?.len(), zero)))?;
+    let (month, day) = (month_number(cursor.figure_with("月")?)?, cursor.figure_with("日")?);
+    let date = readings(&(year_zero + u16::from(year)).to_string(), month, day).next()?;
+    Some((date, start..cursor.at))
 }
 
 /// Not a part of a word, or of a longer numeral such as a version.
@@ -152,12 +214,7 @@ fn with_units(start: Cursor<'_>) -> Option<DateSpelling<'_>> {
     start.rest().as_bytes().get("2031 ".len()).filter(|byte| !byte.is_ascii())?;
     UNITS.into_iter().find_map(|units| {
         let mut cursor = start;
-        let [year, month, day] = units.map(|unit| {
-            cursor.skip(" ");
-            let figure = cursor.figure();
-            cursor.skip(" ");
-            figure.filter(|_| cursor.skip(unit))
-        });
+        let [year, month, day] = units.map(|unit| cursor.figure_with(unit));
         Some(DateSpelling { range: start.at..cursor.at, year: year?, month: month_number(month?)?, day: day? })
     })
 }
@@ -216,6 +273,14 @@ impl<'t> Cursor<'t> {
 
     fn figure_after(&mut self, mark: &str) -> Option<&'t str> {
         self.skip(mark).then(|| self.figure())?
+    }
+
+    /// A figure and the sign for its unit, with a space on either side or none.
+    fn figure_with(&mut self, unit: &str) -> Option<&'t str> {
+        self.skip(" ");
+        let figure = self.figure()?;
+        self.skip(" ");
+        self.skip(unit).then_some(figure)
     }
 
     fn gap(&mut self) -> &'t str {

@@ -1,13 +1,17 @@
 //! A text without its differences of case, white space, Unicode form, quotes and dashes.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use caseless::Caseless;
+use icu_properties::props::{DefaultIgnorableCodePoint, Script};
+use icu_properties::{CodePointMapData, CodePointSetData};
 use regex_automata::util::look::LookMatcher;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use super::markup::{self, MarkupMode, character};
+use super::numerals::digit;
 use super::scales::CURRENCY_SIGNS;
 use crate::base::work;
 
@@ -23,14 +27,15 @@ const LONGEST_AFFIX: usize = 24;
 pub const SKIPPED: char = '\u{1}';
 
 pub struct Folded<'s> {
-    pub source: &'s str,
+    pub source: Cow<'s, str>,
     pub text: String,
     /// For each byte of `text`, and for its end, where its character starts in `source`.
     origins: Vec<u32>,
 }
 
+/// Soft hyphens, marks of direction and the like. Arabic's tatweel only stretches a word.
 fn is_invisible(c: char) -> bool {
-    matches!(c, '\u{AD}' | '\u{200B}' | '\u{200E}' | '\u{200F}' | '\u{2060}' | '\u{FEFF}')
+    !c.is_ascii() && (c == '\u{640}' || CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(c))
 }
 
 pub fn is_blank(c: char) -> bool {
@@ -62,7 +67,7 @@ fn plain_length(text: &[u8]) -> usize {
     const BLOCK: usize = 16;
     // Without branches, so that a block takes a few vector instructions. An accent or more white space may follow a byte.
     let stays = |(&byte, &next): (&u8, &u8)| {
-        let is_special = [b'"', b'`', b'&', b'<', b'>', b'+', b']']
+        let is_special = [b'"', b'`', b'&', b'<', b'>', b'+', b']', b'\\']
             .into_iter()
             .fold(false, |found, special| found | (byte == special));
         (b' '..=b'~').contains(&byte) & !is_special & next.is_ascii() & ((byte > b' ') | (next > b' '))
@@ -79,34 +84,44 @@ fn plain_mark(c: char) -> char {
         '‘' | '’' | '‚' | '‛' | '′' | 'ʼ' | '`' | '´' | '“' | '”' | '„' | '‟' | '″' | '«' | '»' | '‹' | '›' | '"'
         | '＂' => '\'',
         '\u{2010}'..='\u{2015}' | '−' | '﹘' => '-',
-        _ => c,
+        '٫' => '.',
+        '٬' => ',',
+        _ => digit(c).unwrap_or(c),
     }
 }
 
 impl<'s> Folded<'s> {
-    pub fn new(source: &'s str, markup: MarkupMode) -> Self {
+    pub fn new(source: impl Into<Cow<'s, str>>, markup: MarkupMode) -> Self {
+        let given = source.into();
+        let source = &*given;
         work::charge(source.len() as u64 / 2);
-        let mut folded =
-            Self { source, text: String::with_capacity(source.len()), origins: Vec::with_capacity(source.len() + 1) };
+        let (text, origins) = (String::with_capacity(source.len()), Vec::with_capacity(source.len() + 1));
+        let mut folded = Self { source: Cow::default(), text, origins };
         let mut at = 0;
         while at < source.len() {
             let run = &source[at..at + plain_length(&source.as_bytes()[at..])];
             folded.text.push_str(run);
             folded.origins.extend(at as u32..(at + run.len()) as u32);
-            at = folded.push_next(at + run.len(), markup);
+            at = folded.push_next(source, at + run.len(), markup);
         }
         folded.text.make_ascii_lowercase();
         folded.origins.push(source.len() as u32);
-        folded
+        folded.origins.shrink_to_fit();
+        Self { source: given, ..folded }
     }
 
     /// Folds what stands at `start`: markup, a run of white space, or a character with its accents. Returns its end.
-    fn push_next(&mut self, start: usize, markup: MarkupMode) -> usize {
+    fn push_next(&mut self, source: &str, start: usize, markup: MarkupMode) -> usize {
         work::charge(2);
-        let source = self.source;
-        if let Some(length) = (markup == MarkupMode::Skipped).then(|| markup::length_at(source, start)).flatten() {
-            self.push(SKIPPED, start);
-            return start + length;
+        if markup == MarkupMode::Skipped {
+            if let Some(length) = markup::length_at(source, start) {
+                self.push(SKIPPED, start);
+                return start + length;
+            }
+            if let Some((meant, length)) = markup::in_two_parts(&source[start..]) {
+                self.push_folded([meant].into_iter(), start);
+                return start + length;
+            }
         }
         let Some((c, length)) = character(&source[start..]) else { return start };
         let rest = &source[start + length..];
@@ -133,20 +148,36 @@ impl<'s> Folded<'s> {
             '≠' => "!=".chars().for_each(|part| self.push(part, start)),
             // The last two would fold to letters, and so join the word before them.
             '\0'..='\x7f' | '\u{4E00}'..='\u{9FFF}' | '™' | '℠' if accents.is_empty() => self.push(c, start),
-            _ => {
-                for part in [plain_mark(c)].into_iter().chain(accents.chars()).nfkd().default_case_fold().nfkd() {
-                    work::charge(6);
-                    self.push(part, start);
-                }
-            }
+            _ => self.push_folded([plain_mark(c)].into_iter().chain(accents.chars()), start),
         }
         start + length + accents.len()
+    }
+
+    /// Folds one character with its accents. By way of its capital, so that Turkish `ı` meets `I`.
+    fn push_folded(&mut self, character: impl Iterator<Item = char>, origin: usize) {
+        for part in character.nfkd().flat_map(char::to_uppercase).default_case_fold().nfkd() {
+            work::charge(8);
+            // These marks come and go with the case: the dot of `İ`, and the accent that Greek capitals drop.
+            let depends_on_case = match (self.text.chars().next_back(), part) {
+                (Some('i' | 'I'), '\u{307}') => true,
+                (Some(letter), '\u{301}') => CodePointMapData::<Script>::new().get(letter) == Script::Greek,
+                _ => false,
+            };
+            if !depends_on_case {
+                self.push(part, origin);
+            }
+        }
     }
 
     #[inline]
     fn push(&mut self, c: char, origin: usize) {
         self.text.push(plain_mark(c));
         self.origins.resize(self.text.len(), origin as u32);
+    }
+
+    /// Where the character of a byte of the folded text starts in the source.
+    pub fn origin(&self, at: usize) -> usize {
+        self.origins[at] as usize
     }
 
     /// Where a range of the folded text stands in the source, unless it splits a character.
@@ -221,9 +252,13 @@ impl<'s> Folded<'s> {
             self.source[self.origins[at] as usize..]
                 .starts_with(|c: char| is_superscript(c) || !c.is_alphanumeric() && !matches!(c, '_' | '&'))
         };
+        // A text that overflows its column runs into the date in the next: "Repair06/19/19".
+        let runs_into_date = before.ends_with(char::is_alphabetic)
+            && matches!(after.as_bytes(), [b'0'..=b'9', b'0'..=b'9', b'/', b'0'..=b'9', b'0'..=b'9', b'/', ..]);
         in_numeral
             || is_after_sign
-            || word_before
+            || !runs_into_date
+                && word_before
                 && word_after
                 && !before.ends_with(is_unspaced)
                 && !after.starts_with(is_unspaced)

@@ -40,14 +40,31 @@ impl<'t> Gap<'t> {
     pub fn means_the_same(self, printed: Self, unfolded: &str) -> bool {
         work::charge(8 + unfolded.len() as u64 / 8);
         let both_part_words = !self.marks.is_empty() && !printed.marks.is_empty();
-        let precedes_unit = self.before.is_some_and(char::is_numeric) && self.after.is_some_and(char::is_alphabetic);
-        let needs_no_space =
-            self.before.is_some_and(is_unspaced) || self.after.is_some_and(is_unspaced) || precedes_unit;
         let both_join = self.may_join_letters("") && printed.may_join_letters(unfolded);
-        // As in "Rh- blood". In the source alone, such a dash may be a hyphen at the end of a line.
-        let lacks_sign = self.marks == "- " && !printed.marks.contains('-');
+        // A dash that hangs on the end of a word is a sign, as a blood group's is. Only the value can show that, since
+        // in the source it may be a hyphen at the end of a line.
+        let has_sign = self.marks.strip_prefix('-').is_some_and(|rest| rest.starts_with(char::is_whitespace));
+        let lacks_sign = has_sign && !printed.marks.contains('-');
         both_join
-            || (both_part_words || needs_no_space) && !lacks_sign && self.counting_marks().eq(printed.counting_marks())
+            || (both_part_words || self.needs_no_space())
+                && !lacks_sign
+                && self.counting_marks().eq(printed.counting_marks())
+    }
+
+    /// Writes what is the same for all gaps that mean the same.
+    pub fn write_canonical(self, out: &mut String) {
+        let length = out.len();
+        out.extend(self.counting_marks());
+        let is_inside = self.before.is_some() && self.after.is_some();
+        if out.len() == length && is_inside && !self.needs_no_space() && !self.may_join_letters("") {
+            out.push(' ');
+        }
+    }
+
+    /// As in Chinese, or between a numeral and its unit.
+    fn needs_no_space(self) -> bool {
+        let precedes_unit = self.before.is_some_and(char::is_numeric) && self.after.is_some_and(char::is_alphabetic);
+        self.before.is_some_and(is_unspaced) || self.after.is_some_and(is_unspaced) || precedes_unit
     }
 
     /// Whether the letters on both sides may be one word.

@@ -44,12 +44,20 @@ impl Letters {
         text.truncate(length);
         offsets.truncate(length);
         starts.truncate(words);
+        offsets.shrink_to_fit();
+        starts.shrink_to_fit();
         Self { text, offsets, starts }
     }
 
     /// Where a run of letters stands in the folded text.
     pub fn folded_range(&self, range: Range<usize>) -> Range<usize> {
         self.offsets[range.start] as usize..self.offsets[range.end - 1] as usize + 1
+    }
+
+    /// The letters that stand in a stretch of the source.
+    pub fn within(&self, folded: &Folded<'_>, stretch: &Range<usize>) -> Range<usize> {
+        let first_from = |at: usize| self.offsets.partition_point(|offset| folded.origin(*offset as usize) < at);
+        first_from(stretch.start)..first_from(stretch.end)
     }
 
     /// The whole words that a run of letters touches.

@@ -1,6 +1,9 @@
 //! The markup that may stand between or inside the words of a value: HTML's tags and entities, and Markdown's links and
 //! line prefixes. Markdown's emphasis is only punctuation.
 
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::compose;
+
 use std::borrow::Cow;
 
 use crate::base::work;
@@ -19,7 +22,28 @@ pub enum MarkupMode {
 pub fn is_in(text: &str) -> bool {
     work::charge(text.len() as u64 / 16);
     let mut starts = memchr::memchr3_iter(b'<', b']', b'\n', text.as_bytes());
+    // The first bytes of a backslash and of the accents that stand alone.
+    let mut parts = memchr::memchr3_iter(b'\\', 0xC2, 0xCB, text.as_bytes()).inspect(|_| work::charge(4));
     starts.any(|at| length_at(text, at + usize::from(text.as_bytes()[at] == b'\n')).is_some())
+        || parts.any(|at| in_two_parts(&text[at..]).is_some())
+}
+
+/// One character that is written as two, and their length: Markdown's `\_`, or the `´e` that a PDF made by TeX has for `é`.
+pub fn in_two_parts(text: &str) -> Option<(char, usize)> {
+    let mut characters = text.chars();
+    let (first, second) = (characters.next()?, characters.next()?);
+    let meant = match first {
+        '\\' => second.is_ascii_punctuation().then_some(second),
+        'ˆ' => compose(second, '\u{302}'),
+        'ˇ' => compose(second, '\u{30C}'),
+        '\u{A0}'..='\u{2FF}' => match first.nfkd().collect::<Vec<_>>()[..] {
+            // TeX puts an accent on a dotless i.
+            [' ', accent] => compose(if second == 'ı' { 'i' } else { second }, accent),
+            _ => None,
+        },
+        _ => None,
+    };
+    Some((meant?, first.len_utf8() + second.len_utf8()))
 }
 
 /// The length of the markup that starts at this offset, if any does.

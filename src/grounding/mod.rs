@@ -1,10 +1,14 @@
 //! Finds where each extracted value stands in the source text: first all its occurrences, then the one
 //! among the other values of its object.
 
+mod canonical;
+mod columns;
 mod contents;
+mod csv;
 mod dates;
 mod folded;
 mod gaps;
+mod labels;
 mod letters;
 mod markup;
 mod months;
@@ -20,21 +24,25 @@ mod scales;
 mod source;
 mod strings;
 mod targets;
+mod times;
 
 use std::hash::Hash;
 use std::ops::Range;
 
 use foldhash::HashMap;
-use strum::{EnumString, VariantNames};
+use strum::{EnumString, IntoStaticStr, VariantNames};
 
+pub use canonical::Canonical;
 pub use contents::{Contents, Token};
 pub use source::{Source, ends_sentence};
 
 use crate::base::json::Json;
 use crate::base::path::Path;
 use crate::base::problem::shorten;
+use crate::base::span::{Offset, Offsets, Ruler, Span};
 use crate::base::{limits, work};
 use crate::schema::plan::Walker;
+use placement::{Placed, Placement};
 use targets::{Collected, Sought};
 
 /// Whether an extracted value must stand in the source.
@@ -48,6 +56,19 @@ pub enum Grounding {
     Require,
 }
 
+/// How a value stands in the source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+#[non_exhaustive]
+pub enum Status {
+    /// Letter for letter.
+    Exact,
+    /// As the same words, number or date, written in another way.
+    Normalized,
+    /// Not at all.
+    Missing,
+}
+
 /// One extracted value, and where it was found.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -56,36 +77,64 @@ pub struct Grounded {
     pub(crate) found: Option<Found>,
     /// For a missing string, the passage that it almost is.
     pub(crate) near: Option<Near>,
+    /// From 1, where the source has form feeds.
+    pub(crate) page: Option<usize>,
 }
 
 impl Grounded {
-    /// `exact`, `normalized` or `missing`.
-    pub fn status(&self) -> &'static str {
-        self.found.as_ref().map_or("missing", |found| if found.exact { "exact" } else { "normalized" })
+    /// Whether and how it stands in the source.
+    pub fn status(&self) -> Status {
+        match &self.found {
+            Some(Found { exact: true, .. }) => Status::Exact,
+            Some(_) => Status::Normalized,
+            None => Status::Missing,
+        }
     }
 
-    /// The start and the end of its span or its near passage.
-    pub(crate) fn offsets_mut(&mut self) -> impl Iterator<Item = &mut usize> {
-        let spans =
-            self.found.iter_mut().map(|found| &mut found.span).chain(self.near.iter_mut().map(|near| &mut near.span));
-        spans.flat_map(|span| [&mut span.start, &mut span.end])
+    /// The same entry, if the text that was searched starts at `origin` of a longer one.
+    pub(crate) fn after(mut self, origin: Offset) -> Self {
+        if let Some(found) = &mut self.found {
+            found.span = found.span.after(origin);
+        }
+        if let Some(near) = &mut self.near {
+            near.span = near.span.after(origin);
+        }
+        self
     }
 }
 
 #[derive(Clone, Debug)]
 pub struct Found {
     pub exact: bool,
-    /// In bytes while searching; in code points in the result.
-    pub span: Range<usize>,
+    pub span: Span,
     /// It occurs only among the values of other items of its array.
     pub is_out_of_place: bool,
+    /// The other places that fit as well.
+    pub others: usize,
+    /// Its whole item stands at another place too, which no equal item has taken.
+    pub is_restated: bool,
 }
 
 #[derive(Clone, Debug)]
 pub struct Near {
-    pub span: Range<usize>,
+    pub span: Span,
     /// The passage, short enough for a message.
     pub excerpt: String,
+}
+
+/// What the source says of one answer.
+pub struct Search {
+    /// In the order of the answer.
+    pub values: Vec<Grounded>,
+    /// The items that the answer has more often than the source.
+    pub repeated_items: Vec<Path>,
+}
+
+impl Search {
+    /// Makes the places count in a longer source, of which `stretch` was searched.
+    pub fn move_to(&mut self, stretch: Span) {
+        self.values = std::mem::take(&mut self.values).into_iter().map(|value| value.after(stretch.start)).collect();
+    }
 }
 
 /// The values that a search looks for, by the key that it finds them under.
@@ -102,42 +151,63 @@ pub fn usual_steps(context: &str) -> u64 {
     4 * context.len() as u64
 }
 
-pub fn ground<'v>(walker: Walker<'_>, value: &'v Json<'v>, source: &Source<'_>) -> Vec<Grounded> {
+pub fn ground<'v>(walker: Walker<'_>, value: &'v Json<'v>, source: &Source<'_>) -> Search {
     let collected = targets::collect(walker, value);
     let occurrences = occurrences::search(&collected.values, source);
-    let found = placement::place(&collected, &occurrences, source.text);
-    let near = near_passages(&collected, |id| occurrences[id].is_empty(), source);
-    let targets = collected.targets.into_iter().zip(found);
-    let mut grounded: Vec<_> = targets
-        .map(|(target, found)| Grounded { loc: target.loc, found, near: near.get(&target.value).cloned() })
-        .collect();
-    count_code_points(&mut grounded, source.text);
-    grounded
+    let Placed { places, rows, repeated_items } = placement::place(&collected, &occurrences, source.text);
+    let near = near_passages(&collected, &places, &rows, source);
+
+    let ranges = places.iter().flatten().map(|place| &place.occurrence.span).chain(near.values());
+    let ruler = Ruler::new(source.text, Offsets::Bytes, ranges.flat_map(|range| [range.start, range.end]).collect());
+    let mut values = Vec::with_capacity(places.len());
+    for (index, (target, place)) in collected.targets.iter().zip(places).enumerate() {
+        let found = place.and_then(|Placement { occurrence, is_out_of_place, others, is_restated }| {
+            Some(Found {
+                exact: occurrence.exact,
+                span: ruler.span(&occurrence.span)?,
+                is_out_of_place,
+                others,
+                is_restated,
+            })
+        });
+        let near = near.get(&index).and_then(|range| {
+            let head = source.text[range.clone()].chars().take(limits::NEAR_CHARS + 1).collect();
+            Some(Near { span: ruler.span(range)?, excerpt: shorten(head, limits::NEAR_CHARS) })
+        });
+        values.push(Grounded { loc: target.loc.clone(), found, near, page: None });
+    }
+    number_pages(&mut values, source.text);
+    Search { values, repeated_items }
 }
 
-/// By the value's index.
+/// By the target's index. `rows` has the stretch of each missing target's row, if it is in one.
 fn near_passages(
     collected: &Collected<'_>,
-    is_missing: impl Fn(usize) -> bool,
+    places: &[Option<Placement<'_>>],
+    rows: &HashMap<usize, Range<usize>>,
     source: &Source<'_>,
-) -> HashMap<usize, Near> {
-    let missing =
-        collected.values.iter().enumerate().filter(|(id, sought)| matches!(sought, Sought::Text(_)) && is_missing(*id));
-    let (ids, texts): (Vec<_>, Vec<_>) = missing.map(|(id, sought)| (id, sought.written())).unzip();
-    let near = |span: Range<usize>| {
-        let head = source.text[span.clone()].chars().take(limits::NEAR_CHARS + 1).collect();
-        Near { span, excerpt: shorten(head, limits::NEAR_CHARS) }
-    };
-    ids.into_iter().zip(near::passages(source, &texts)).filter_map(|(id, span)| Some((id, near(span?)))).collect()
+) -> HashMap<usize, Range<usize>> {
+    let (mut indices, mut missing) = (Vec::new(), Vec::new());
+    for (index, target) in collected.targets.iter().enumerate() {
+        if let (None, Sought::Text(text)) = (&places[index], collected.values[target.value]) {
+            indices.push(index);
+            missing.push(near::Missing { text, row: rows.get(&index).cloned() });
+        }
+    }
+    indices.into_iter().zip(near::passages(source, &missing)).filter_map(|(index, span)| Some((index, span?))).collect()
 }
 
-fn count_code_points(grounded: &mut [Grounded], context: &str) {
-    work::charge(context.len() as u64 / 128);
-    let mut offsets: Vec<_> = grounded.iter_mut().flat_map(Grounded::offsets_mut).collect();
-    offsets.sort_unstable();
-    let (mut bytes, mut code_points) = (0, 0);
-    for offset in offsets {
-        code_points += context[bytes..*offset].chars().count();
-        bytes = std::mem::replace(offset, code_points);
+/// A form feed ends a page, as in the text of a PDF.
+pub fn number_pages(values: &mut [Grounded], source: &str) {
+    work::charge(source.len() as u64 / 256);
+    let page_ends: Vec<_> = memchr::memchr_iter(b'\x0c', source.as_bytes()).collect();
+    work::charge(page_ends.len() as u64);
+    for value in values {
+        value.page = match &value.found {
+            Some(found) if !page_ends.is_empty() => {
+                Some(1 + page_ends.partition_point(|end| *end < found.span.bytes().start))
+            }
+            _ => None,
+        };
     }
 }

@@ -11,7 +11,7 @@ use indexmap::IndexMap;
 
 use super::folded::Folded;
 use super::letters;
-use super::source::Source;
+use super::source::{Source, WordView};
 use crate::base::{limits, work};
 
 /// Bytes by which a seed is looked up. No seed is shorter.
@@ -27,21 +27,40 @@ const TRIES: usize = 32;
 const BYTES_PER_EDIT: usize = 5;
 const MOST_EDITS: usize = 64;
 
+/// Letters of the longest row that is searched by itself.
+const LONGEST_ROW: usize = 4_000;
+
+pub struct Missing<'t> {
+    pub text: &'t str,
+    /// The stretch of the source in which the other values of its row stand.
+    pub row: Option<Range<usize>>,
+}
+
 /// For each text, its span in the source. It is only a hint, so it gives way before the work budget runs out.
-pub fn passages(source: &Source<'_>, texts: &[&str]) -> Vec<Option<Range<usize>>> {
-    let mut found = vec![None; texts.len()];
-    if texts.is_empty() || !has_steps_left() {
+pub fn passages(source: &Source<'_>, missing: &[Missing<'_>]) -> Vec<Option<Range<usize>>> {
+    let mut found = vec![None; missing.len()];
+    if missing.is_empty() || !has_steps_left() {
         return found;
     }
-    let Some(reading) = source.readings().next_back() else { return found };
-    let values: Vec<_> = texts.iter().map(|text| letters::only(&Folded::new(text, reading.markup).text)).collect();
-    let hits = hits(&reading.letters.text, &values);
-    for (found, value) in found.iter_mut().zip(&values).take_while(|_| has_steps_left()) {
-        *found = closest(&reading.letters.text, value.as_bytes(), &hits).and_then(|range| {
-            reading.folded.source_span(reading.letters.folded_range(reading.letters.whole_words(range)))
-        });
+    let Some(WordView { folded, letters, markup }) = source.readings().next_back() else { return found };
+    let values: Vec<_> = missing.iter().map(|one| letters::only(&Folded::new(one.text, markup).text)).collect();
+    let hits = hits(&letters.text, &values);
+    for (index, value) in values.iter().enumerate().take_while(|_| has_steps_left()) {
+        // A statement repeats its payees, so the closest passage overall is often in another transaction.
+        let row = missing[index].row.as_ref().map(|row| letters.within(folded, row));
+        let in_own_row = row.and_then(|row| closest_in_row(&letters.text, row, value.as_bytes()));
+        let range = in_own_row.or_else(|| closest(&letters.text, value.as_bytes(), &hits));
+        found[index] = range.and_then(|range| folded.source_span(letters.folded_range(letters.whole_words(range))));
     }
     found
+}
+
+fn closest_in_row(text: &[u8], row: Range<usize>, value: &[u8]) -> Option<Range<usize>> {
+    let stretch = &text[row.start..row.end.min(row.start + LONGEST_ROW)];
+    work::scan(SEEDS * stretch.len() / 4);
+    let places = |seed| memchr::memmem::find_iter(stretch, seed).take(HITS).collect();
+    let found = closest(stretch, value, &seeds(value).map(|(_, seed)| (seed, places(seed))).collect())?;
+    Some(row.start + found.start..row.start + found.end)
 }
 
 fn has_steps_left() -> bool {

@@ -49,7 +49,14 @@ fn goes_on(after: &str) -> bool {
     let part =
         after.strip_prefix('-').map(|rest| &rest[..rest.find(|c: char| !c.is_alphabetic()).unwrap_or(rest.len())]);
     let is_ordinal = |word: &str| {
-        matches!(word, "first" | "second" | "third" | "half" | "quarter") || word.ends_with("th") && word != "month"
+        let is_regular = |stem: &str| {
+            let mut cardinals = SMALL.split('|').chain(FACTORS.map(|(name, _)| name));
+            cardinals.any(|cardinal| cardinal == stem)
+                || matches!(stem, "fif" | "eigh" | "nin" | "twelf")
+                || stem.ends_with("tie")
+        };
+        matches!(word, "first" | "second" | "third" | "half" | "quarter")
+            || word.strip_suffix("th").is_some_and(is_regular)
     };
     part.is_some_and(|word| is_ordinal(word.trim_end_matches('s'))) || after.starts_with(" and a half")
 }

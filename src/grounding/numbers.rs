@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::folded::{Folded, is_unspaced};
+use super::folded::Folded;
 use super::scales::{CURRENCY_SIGNS, is_later_term, with_scale};
 use super::{markup, number_words, numerals};
 
@@ -13,14 +13,15 @@ const PREFIXES: &str = "aed aud brl cad chf cny czk dkk eur fr gbp hkd huf inr j
 
 /// Offers each reading of each numeral, as decimal text, with its span in the source.
 pub fn each(context: &Folded<'_>, offer: &mut impl FnMut(&str, Range<usize>)) {
-    numerals::each(context.source, &mut |value, span| in_setting(context.source, value, span, offer));
-    number_words::each(context, &mut |value, span| with_scale(context.source, value, span, offer));
+    numerals::each(&context.source, &mut |value, span| in_setting(&context.source, value, span, offer));
+    number_words::each(context, &mut |value, span| with_scale(&context.source, value, span, offer));
 }
 
 /// Applies what stands around a numeral: a sign, a leading point, or letters that make it a word.
 fn in_setting(source: &str, value: &str, mut span: Range<usize>, offer: &mut impl FnMut(&str, Range<usize>)) {
-    let is_letter = |c: char| c.is_alphabetic() && !is_unspaced(c);
-    let is_word = |c: char| c.is_alphanumeric() && !is_unspaced(c);
+    // Scripts without capitals attach words to a numeral, and write no codes such as "A100".
+    let is_letter = |c: char| c.is_lowercase() || c.is_uppercase();
+    let is_word = |c: char| is_letter(c) || c.is_numeric();
     let mut before = &source[..span.start];
     let stem = before.trim_end_matches(is_letter);
     let (prefix, after) = (&before[stem.len()..], &source[span.end..]);
@@ -30,7 +31,7 @@ fn in_setting(source: &str, value: &str, mut span: Range<usize>, offer: &mut imp
     let has_fraction = after.starts_with(|c| matches!(c, '¼'..='¾' | '⅐'..='⅞'));
     if is_code
         || has_fraction
-        || is_later_term(before)
+        || is_later_term(before, &source[span.start..])
         || !prefix.is_empty() && !PREFIXES.split(' ').any(|known| known.eq_ignore_ascii_case(prefix))
     {
         return;
@@ -53,6 +54,10 @@ fn in_setting(source: &str, value: &str, mut span: Range<usize>, offer: &mut imp
             span.start = rest.len();
         }
         return with_scale(source, &value, span, offer);
+    }
+    // In Japanese accounts a triangle is a minus. Elsewhere it may mark a rise, so both readings count.
+    if let Some(rest) = before.trim_end_matches(' ').strip_suffix(['▲', '△']) {
+        with_scale(source, &format!("-{value}"), rest.len()..span.end, offer);
     }
     // "minus 5" may also be a subtraction, so both readings count.
     if let Some(rest) = before.strip_suffix("minus ") {

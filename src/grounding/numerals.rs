@@ -5,6 +5,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use icu_properties::CodePointMapData;
+use icu_properties::props::GeneralCategory;
+
 use super::markup::character;
 use super::scales::is_currency;
 use crate::base::work;
@@ -12,21 +15,26 @@ use crate::base::work;
 /// How many times as often one decimal mark must be shown as the other, to be the source's.
 const CLEAR_MAJORITY: usize = 4;
 
+/// The ASCII digit that a decimal digit of any script stands for.
 #[inline]
-fn digit(c: char) -> Option<char> {
-    if c.is_ascii() {
+pub fn digit(c: char) -> Option<char> {
+    // No other script's digits come before Arabic's.
+    if c < '٠' {
         return c.is_ascii_digit().then_some(c);
     }
-    let zero = ['０', '٠', '۰', '०'].into_iter().find(|&zero| (c as u32).wrapping_sub(zero as u32) < 10)?;
-    char::from_digit(c as u32 - zero as u32, 10)
+    // Unicode has each script's digits in one run from zero. Some runs follow each other.
+    let is_digit =
+        |code: &u32| CodePointMapData::<GeneralCategory>::new().get32(*code) == GeneralCategory::DecimalNumber;
+    let in_run = (0..=c as u32).rev().take_while(is_digit).count() as u32;
+    char::from_digit(in_run.checked_sub(1)? % 10, 10)
 }
 
 /// A mark between digits. A plain space may group digits, or part two numerals.
 fn mark(c: char) -> Option<char> {
     match c {
-        '.' | '．' => Some('.'),
+        '.' | '．' | '٫' => Some('.'),
         ',' | '，' => Some(','),
-        '\'' | '’' | '\u{A0}' | '\u{2009}' | '\u{202F}' | '_' => Some('\''),
+        '\'' | '’' | '\u{A0}' | '\u{2009}' | '\u{202F}' | '_' | '٬' => Some('\''),
         ' ' => Some(' '),
         _ => None,
     }
@@ -61,7 +69,7 @@ pub fn each(source: &str, offer: &mut impl FnMut(&str, Range<usize>)) {
         if source[..start].ends_with("&#") {
             continue;
         }
-        // In a line of CSV, a comma may part two cells.
+        // In a lone line of CSV, which `csv` cannot tell from prose, a comma may part two cells.
         let is_in_cells = source[..start].ends_with(',')
             || source[at..].strip_prefix(',').is_some_and(|rest| rest.starts_with(char::is_alphabetic));
         let cells = groups.chunk_by(|_, next| next.mark != ',').filter(|cell| is_in_cells && cell.len() < groups.len());

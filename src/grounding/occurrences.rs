@@ -7,6 +7,7 @@ use indexmap::IndexSet;
 
 use super::source::Source;
 use super::targets::Sought;
+use super::times::Time;
 use super::{SoughtByKey, strings, wanted};
 use crate::base::work;
 
@@ -30,7 +31,23 @@ pub fn search(values: &IndexSet<Sought<'_>>, source: &Source<'_>) -> Vec<Vec<Occ
     let texts: Vec<_> = all().filter_map(|(id, sought)| Some((id, sought.as_text()?))).collect();
     strings::search(source, &texts, &mut record);
     look_up(wanted(all().map(|(id, sought)| (id, sought.as_number()))), || source.numbers(), &mut record);
-    look_up(wanted(all().map(|(id, sought)| (id, sought.as_date()))), || source.dates(), &mut record);
+    look_up(wanted(all().map(|(id, sought)| (id, sought.as_date()))), || source.dates(), &mut |id, span| {
+        if !Time::of_iso(values[id].written()).is_some_and(|time| time.is_contradicted(source.text, &span)) {
+            record(id, span);
+        }
+    });
+
+    // Only a text of several words can be wrapped.
+    let phrases: Vec<_> = texts.into_iter().filter(|(_, text)| text.trim().contains(' ')).collect();
+    if !phrases.is_empty() && !source.wrapped_cells().text.is_empty() {
+        let cells = source.wrapped_cells();
+        strings::search(&Source::new(&cells.text), &phrases, &mut |id, span| {
+            // Within one line it has been found already.
+            if cells.text[span.clone()].contains('\n') {
+                record(id, cells.source_span(span));
+            }
+        });
+    }
 
     for list in &mut occurrences {
         list.sort_by_key(|occurrence| (occurrence.span.start, !occurrence.exact));

@@ -86,6 +86,13 @@ pub struct TableLayout {
     pub is_clear: bool,
 }
 
+impl TableLayout {
+    pub fn has_row_at(&self, offset: usize) -> bool {
+        let before = &self.rows[..self.rows.partition_point(|row| row.core.start <= offset)];
+        before.last().is_some_and(|row| row.core.contains(&offset))
+    }
+}
+
 /// How many of the rows' values stand in their own row.
 #[derive(Clone, Copy, Default)]
 pub struct Coverage {
@@ -168,7 +175,13 @@ impl Table<'_> {
 
     fn rows(&self, Rule { boundary, lead }: Rule) -> Vec<Row> {
         let Self { context, anchors } = *self;
-        let start = |row| boundary.offsets(context, self.gap(row)).nth_back(lead).unwrap_or(self.gap(row).start);
+        let start = |row| {
+            let by_rule = boundary.offsets(context, self.gap(row)).nth_back(lead);
+            // A later page may lack the blank lines that the first rows had.
+            let by_line = || RowBoundary::Line.offsets(context, self.gap(row)).next_back();
+            let is_plain_paragraph = boundary == RowBoundary::Paragraph && lead == 0;
+            by_rule.or_else(|| is_plain_paragraph.then(by_line)?).unwrap_or(self.gap(row).start)
+        };
         let starts: Vec<_> = (0..anchors.len()).map(start).chain([context.len()]).collect();
         let after_anchor =
             |row: usize| boundary.offsets(context, anchors[row].end..starts[row + 1].min(anchors[row].end + REACH));

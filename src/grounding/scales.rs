@@ -11,11 +11,46 @@ pub fn is_currency(characters: impl Iterator<Item = char> + Clone) -> bool {
     is_sign || characters.take(4).take_while(char::is_ascii_uppercase).count() == 3
 }
 
-/// Whether a numeral after this text is a later term of a sum, as in "1億2500万".
-pub fn is_later_term(before: &str) -> bool {
-    let mut earlier = before.chars().rev().take(3).peekable();
-    earlier.peek().is_some_and(|c| ideograph(*c).is_some())
-        && earlier.find(|c| ideograph(*c).is_none()).is_some_and(|c| c.is_ascii_digit())
+/// Whether the numeral that `rest` starts with is a later term of a sum, as in "1億2500万".
+pub fn is_later_term(before: &str, rest: &str) -> bool {
+    let signs_end = before.strip_suffix(' ').unwrap_or(before);
+    let digits_end = signs_end.trim_end_matches(|c| ideograph(c).is_some());
+    let Some((ceiling, _)) = ideographs(&signs_end[digits_end.len()..]) else { return false };
+    digits_end.ends_with(|c: char| c.is_ascii_digit())
+        && Term::at(&[&before[signs_end.len()..], head(rest)].concat(), ceiling).is_some()
+}
+
+/// Enough of a text to hold a term.
+fn head(text: &str) -> &str {
+    &text[..text.floor_char_boundary(16)]
+}
+
+/// A later term of a sum.
+struct Term {
+    value: u64,
+    exponent: u32,
+    length: usize,
+}
+
+impl Term {
+    /// The one that `text` starts with, after a term whose signs stand for ten to the power of `ceiling`.
+    fn at(text: &str, ceiling: u32) -> Option<Self> {
+        let rest = text.strip_prefix(' ').unwrap_or(text);
+        let digits = &rest[..rest.bytes().take(4).take_while(u8::is_ascii_digit).count()];
+        let (exponent, signs) = ideographs(&rest[digits.len()..]).unwrap_or_default();
+        // Korean parts the terms by a space. A far smaller number after one counts something else: "제3조 5항".
+        let is_apart = rest.len() < text.len() && exponent + (digits.len() as u32) + 2 < ceiling;
+        let value = scaled(digits, exponent)?;
+        (exponent < ceiling && !is_apart).then_some(Self {
+            value,
+            exponent,
+            length: text.len() - rest.len() + digits.len() + signs,
+        })
+    }
+}
+
+fn scaled(digits: &str, exponent: u32) -> Option<u64> {
+    digits.parse::<u64>().ok()?.checked_mul(10u64.checked_pow(exponent)?)
 }
 
 /// What may follow a numeral, and the power of ten that it stands for.
@@ -74,12 +109,16 @@ fn ideograph(c: char) -> Option<u32> {
 
 /// Offers the number, and what it comes to with a percent sign or a word such as "million" after it.
 pub fn with_scale(source: &str, value: &str, span: Range<usize>, offer: &mut impl FnMut(&str, Range<usize>)) {
-    offer(value, span.clone());
     let after = &source[span.end..];
     let rest = after.strip_prefix([' ', '\u{A0}', '\u{202F}']).unwrap_or(after);
     if let Some((number, length)) = with_ideographs(value, rest) {
+        // A lone sign may be a word, and a table may count in tens of thousands. The first term of a sum is only a part.
+        if ideographs(rest).is_some_and(|(_, signs)| signs == length) {
+            offer(value, span.clone());
+        }
         return offer(&number, span.start..source.len() - rest.len() + length);
     }
+    offer(value, span.clone());
     if !rest.bytes().next().is_some_and(may_start_scale) || value.contains(['e', 'E']) {
         return;
     }
@@ -103,20 +142,12 @@ pub fn with_scale(source: &str, value: &str, span: Range<usize>, offer: &mut imp
 /// In "1億2500万" each further term is added.
 fn with_ideographs(value: &str, text: &str) -> Option<(String, usize)> {
     let (exponent, mut length) = ideographs(text).filter(|_| !value.contains(['e', 'E']))?;
-    let term = |digits: &str, exponent| digits.parse::<u64>().ok()?.checked_mul(10u64.checked_pow(exponent)?);
-    let Some(mut total) = term(value, exponent) else { return Some((format!("{value}e{exponent}"), length)) };
+    let Some(mut total) = scaled(value, exponent) else { return Some((format!("{value}e{exponent}"), length)) };
     let mut ceiling = exponent;
-    loop {
-        let rest = &text[length..];
-        let digits = &rest[..rest.bytes().take(4).take_while(u8::is_ascii_digit).count()];
-        let (exponent, signs) = ideographs(&rest[digits.len()..]).unwrap_or_default();
-        match term(digits, exponent).filter(|_| exponent < ceiling) {
-            Some(more) => {
-                (total, length, ceiling) = (total.checked_add(more)?, length + digits.len() + signs, exponent)
-            }
-            None => return Some((total.to_string(), length)),
-        }
+    while let Some(term) = Term::at(&text[length..], ceiling) {
+        (total, length, ceiling) = (total.checked_add(term.value)?, length + term.length, term.exponent);
     }
+    Some((total.to_string(), length))
 }
 
 /// The power of ten of the one or two ideographs that `text` starts with, and their length.

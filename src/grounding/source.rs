@@ -7,11 +7,12 @@ use std::ops::Range;
 
 use foldhash::quality::FixedState;
 
+use super::columns::WrappedCells;
 use super::dates::{self, Date};
 use super::folded::Folded;
 use super::letters::Letters;
 use super::markup::{self, MarkupMode};
-use super::numbers;
+use super::{csv, numbers};
 use crate::base::json::Decimal;
 use crate::base::work;
 
@@ -24,6 +25,7 @@ pub struct Source<'s> {
     numbers: OnceCell<Vec<(NumberKey, Range<usize>)>>,
     dates: OnceCell<Vec<(Date, Range<usize>)>>,
     unit_ends: OnceCell<Vec<usize>>,
+    wrapped_cells: OnceCell<WrappedCells>,
 }
 
 /// A hash of a number's value. It takes a fifth of the memory of the number.
@@ -54,18 +56,20 @@ impl<'s> Source<'s> {
             numbers: OnceCell::new(),
             dates: OnceCell::new(),
             unit_ends: OnceCell::new(),
+            wrapped_cells: OnceCell::new(),
         }
     }
 
     pub(super) fn folded(&self) -> &Folded<'s> {
-        self.folded.get_or_init(|| Folded::new(self.text, MarkupMode::Kept))
+        self.folded.get_or_init(|| Folded::new(csv::with_cells_apart(self.text), MarkupMode::Kept))
     }
 
     /// First as it stands, since a value may be a link's target. Then without its markup, if it has any.
     pub(super) fn readings(&self) -> impl DoubleEndedIterator<Item = WordView<'_>> {
         let letters = self.letters.get_or_init(|| Letters::of(self.folded()));
         let without_markup = self.without_markup.get_or_init(|| {
-            let folded = markup::is_in(self.text).then(|| Folded::new(self.text, MarkupMode::Skipped))?;
+            let folded =
+                markup::is_in(self.text).then(|| Folded::new(self.folded().source.clone(), MarkupMode::Skipped))?;
             let letters = Letters::of(&folded);
             Some((folded, letters))
         });
@@ -89,6 +93,10 @@ impl<'s> Source<'s> {
     /// Each reading of each date.
     pub(super) fn dates(&self) -> &[(Date, Range<usize>)] {
         self.dates.get_or_init(|| dates::all(self.folded()))
+    }
+
+    pub(super) fn wrapped_cells(&self) -> &WrappedCells {
+        self.wrapped_cells.get_or_init(|| WrappedCells::of(self.text))
     }
 
     /// The number of the line or sentence that an offset is in.

@@ -82,9 +82,8 @@ impl Phrase {
         let is_mark = |c| !is_letter(c);
         let words = text.len() - text.trim_start_matches(is_mark).len()..text.trim_end_matches(is_mark).len();
         let letters = || written.chars().filter(|c| c.is_alphanumeric());
-        let (length, digits) = (letters().count(), text.bytes().filter(u8::is_ascii_digit).count());
-        let is_code = length >= SHORTEST_CODE && 5 * digits >= 3 * length;
-        let is_abbreviation = length <= LONGEST_ABBREVIATION && letters().all(char::is_uppercase);
+        let is_code = is_code(&text);
+        let is_abbreviation = letters().count() <= LONGEST_ABBREVIATION && letters().all(char::is_uppercase);
         let is_address = text.contains('@') && !text.contains(' ');
         (!text.trim().is_empty()).then_some(Self { id, text, words, is_code, is_abbreviation, is_address })
     }
@@ -138,6 +137,18 @@ impl Phrase {
         let only_groups = |text: &str| text.chars().all(|c| is_letter(c) || " -./()".contains(c));
         self.is_code && points_only_group && only_groups(written) && only_groups(printed) && !goes_on(folded, range)
     }
+}
+
+/// Long, and mostly digits.
+fn is_code(folded: &str) -> bool {
+    let length = folded.chars().filter(|c| c.is_alphanumeric()).count();
+    length >= SHORTEST_CODE && 5 * folded.bytes().filter(u8::is_ascii_digit).count() >= 3 * length
+}
+
+/// Whether it is an account or phone number whose marks only group it. A point, a slash or a leading dash may mean more.
+pub fn is_code_in_groups(folded: &str) -> bool {
+    let only_groups = folded.chars().all(|c| is_letter(c) || " -()".contains(c));
+    only_groups && !folded.starts_with('-') && is_code(folded)
 }
 
 /// A number in groups that another group follows is a longer one.

@@ -32,6 +32,8 @@ pub struct Column(usize, usize);
 #[derive(Default)]
 pub struct Group {
     pub fields: Vec<usize>,
+    /// The steps of the path to it, if it is an item.
+    pub depth: usize,
     /// The scalars of each array.
     pub lists: Vec<Vec<usize>>,
     /// The containers of each array or map. An object that is in none is a table of one row.
@@ -106,9 +108,10 @@ impl<'p, 'v> Walk<'p, 'v> {
         match (&shape.kind, value) {
             _ if slot.annotations.is_computed || shape.annotations.is_computed => {}
             (Kind::Array(plan), Json::Array(items)) => {
-                let (mut list, mut rows) = (Group::default(), Vec::new());
+                let (mut list, mut rows, depth) = (Group::default(), Vec::new(), trail.depth() + 1);
                 for (index, item) in items.iter().enumerate() {
-                    let (Some(slot), mut row) = (plan.slot(index).shape(), Group::default()) else { continue };
+                    let Some(slot) = plan.slot(index).shape() else { continue };
+                    let mut row = Group { depth, ..Group::default() };
                     self.visit(
                         slot,
                         item,

@@ -1,12 +1,11 @@
 //! Cuts a long source into pieces that overlap a little.
 //!
 //! With pieces of 1,000 characters, the first ends at the strongest boundary between 800 and 1,000: a page before a
-//! paragraph, a line, a sentence or a word. If that is at 950, the next starts at the strongest between 800 and 950. So
+//! paragraph, a line, a sentence, a clause or a word. If that is at 950, the next starts at the strongest between 800 and 950. So
 //! a row that the first piece cuts is whole in the second.
 
-use std::ops::Range;
-
 use crate::base::problem::{Code, Refusal};
+use crate::base::span::{Offset, Offsets, Span};
 use crate::base::{limits, work};
 use crate::grounding::ends_sentence;
 
@@ -17,17 +16,12 @@ const OVERLAP: usize = 15;
 /// HTML may have no line breaks. These tags, without their `>`, end a line of it.
 const BLOCK_ENDS: [&str; 9] = ["</tr", "</li", "</p", "</div", "</dd", "</table", "<br", "<br/", "<br /"];
 
-#[derive(Clone, Debug)]
-pub struct Cut {
-    pub bytes: Range<usize>,
-    pub code_points: Range<usize>,
-}
-
 /// The weakest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum TextBoundary {
+pub enum TextBoundary {
     Character,
     Word,
+    Clause,
     Sentence,
     Line,
     Paragraph,
@@ -35,31 +29,51 @@ enum TextBoundary {
 }
 
 /// `size` is in code points, and not zero. There is always one piece.
-pub fn cuts(source: &str, size: usize) -> Result<Vec<Cut>, Refusal> {
+pub fn cuts(source: &str, size: usize) -> Result<Vec<Span>, Refusal> {
     work::charge(source.len() as u64);
     let share = |hundredths| size.saturating_mul(hundredths) / 100;
-    let (mut cuts, mut start, mut first_code_point) = (Vec::new(), 0, 0);
+    let (mut cuts, mut start, mut origin) = (Vec::new(), 0, Offset::default());
     while cuts.len() < limits::PIECES {
         let latest_end = source[start..].char_indices().nth(size).map(|(length, _)| start + length);
         // Of equal boundaries, the last is the end and the first is the next start.
         let end = latest_end
             .and_then(|latest| offsets_up_to(source, latest, share(EARLY_END)).min_by_key(|at| weakness(source, *at)));
-        let bytes = start..end.unwrap_or(source.len());
-        let code_points = first_code_point..first_code_point + source[bytes.clone()].chars().count();
-        cuts.push(Cut { bytes, code_points });
+        cuts.push(Span { start: origin, end: origin + Offset::after(&source[start..end.unwrap_or(source.len())]) });
         let Some(end) = end else { return Ok(cuts) };
         let overlapping = offsets_up_to(source, end, share(OVERLAP).min(limits::OVERLAP_CHARS));
         let text_end = start + source[start..end].trim_end().len();
         let overlapping = overlapping.filter(|at| *at < text_end);
         // A page counts as a paragraph here, so that the overlap reaches back past it.
         let next = overlapping.max_by_key(|at| boundary(source, *at).min(TextBoundary::Paragraph)).unwrap_or(end);
-        // To start inside a sentence would show the model a row without its beginning. No overlap is better than that.
-        let next = if boundary(source, next) < boundary(source, end).min(TextBoundary::Sentence) { end } else { next };
-        first_code_point += source[start..next].chars().count();
+        // To start inside a sentence would show the model a row without its beginning. After a clean end, no overlap is better.
+        let is_clean = |at| boundary(source, at) >= TextBoundary::Sentence;
+        let next = if is_clean(end) && !is_clean(next) { end } else { next };
+        origin = origin + Offset::after(&source[start..next]);
         start = next;
     }
     let msg = format!("A source is limited to {} pieces. Send a larger \"split\".", limits::PIECES);
     Err(Refusal::invalid_request("split", Code::TooManyPieces, msg))
+}
+
+/// Refuses pieces that leave out more than white space.
+pub fn check_coverage(source: &str, pieces: &[Span], unit: Offsets) -> Result<(), Refusal> {
+    let mut sorted = pieces.to_vec();
+    sorted.sort_by_key(|piece| piece.start);
+    let end = Offset::after(source);
+    let mut covered = Offset::default();
+    for piece in sorted.into_iter().chain([Span { start: end, end }]) {
+        let gap = Span { start: covered, end: piece.start.max(covered) };
+        if !source[gap.bytes()].trim_start_matches('\u{feff}').trim().is_empty() {
+            let gap = gap.counted_in(unit);
+            let msg = format!(
+                "No piece covers the source from {} to {}, so what it states would be lost. Send an answer to every piece.",
+                gap.start, gap.end
+            );
+            return Err(Refusal::invalid_request("pieces", Code::UncoveredSource, msg));
+        }
+        covered = covered.max(piece.end);
+    }
+    Ok(())
 }
 
 /// `last`, and then the offsets of the `count` characters before it, backwards.
@@ -72,7 +86,7 @@ fn weakness(source: &str, at: usize) -> std::cmp::Reverse<TextBoundary> {
 }
 
 /// What ends just before this offset.
-fn boundary(source: &str, at: usize) -> TextBoundary {
+pub fn boundary(source: &str, at: usize) -> TextBoundary {
     let before = &source[..at];
     let Some(last) = before.chars().next_back() else { return TextBoundary::Page };
     let earlier = &before[..at - last.len_utf8()];
@@ -88,6 +102,8 @@ fn boundary(source: &str, at: usize) -> TextBoundary {
         ' ' if earlier.ends_with(['.', '!', '?']) && ends_sentence(&source[earlier.len() - 1..]) => {
             TextBoundary::Sentence
         }
+        ' ' if earlier.ends_with([',', ';']) => TextBoundary::Clause,
+        '、' | '，' | '；' => TextBoundary::Clause,
         _ if last.is_whitespace() => TextBoundary::Word,
         _ => TextBoundary::Character,
     }

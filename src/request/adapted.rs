@@ -4,7 +4,7 @@ use super::body::{Declared, Function};
 use super::form::{Form, Purpose, Rewrites, Room};
 use super::target::{Enforcer, Size, Subset, WHOLE};
 use super::{MadeUp, Target, prompt, samples, schema};
-use crate::base::json::{Json, Style};
+use crate::base::json::{Json, Member, Style};
 use crate::base::problem::{Code, Problem, Problems, quoted};
 use crate::base::work;
 use crate::schema::compile::{Compiled, Loaded, Loading};
@@ -114,6 +114,9 @@ impl Adapted {
         if self.fitted(part)?.excess.is_some() {
             fields.push_str(&format!("\n\nThe answer must satisfy this JSON Schema:\n{}", part.root));
         }
+        if let (Target::DeepSeek, Some(schema)) = (self.target, &self.fitted(part)?.schema) {
+            fields.push_str(&format!("\n\nThe answer must satisfy this JSON Schema:\n{schema}"));
+        }
         let samples = match self.target.is_self_hosted() {
             true => samples::of(form.walker, |value| part.accepts(value)),
             false => Vec::new(),
@@ -125,18 +128,24 @@ impl Adapted {
 
     fn declare(&self) -> (Vec<Declared>, Problems) {
         let (mut tools, mut warnings) = (Vec::new(), Problems::default());
-        if self.target.is_self_hosted() {
+        let has_strict_tools = self.target.subset().enforcer == Enforcer::Provider;
+        if !has_strict_tools {
             let msg = "This server has no strict tools, so nothing holds a call to its schema before /validate.";
             warnings.push(Problem::new("target", Code::Unconstrained, msg));
         }
-        for (part, name) in self.loaded.parts().iter().filter_map(|part| Some((part, part.tool?))) {
+        let mut nameless = self.loaded.nameless_tools().iter().peekable();
+        for part in self.loaded.parts() {
+            while let Some((_, written)) = nameless.next_if(|(parts_before, _)| *parts_before <= part.position) {
+                tools.push(Declared::BuiltIn(written.to_string()));
+            }
+            let Some(name) = part.tool else { continue };
             if let Some(written) = self.loaded.built_in(part) {
                 tools.push(Declared::BuiltIn(written.to_string()));
                 continue;
             }
             let fitted = self.fitted(part).filter(|_| self.form(part).is_some_and(holds_arguments));
             let strict = fitted.and_then(|fitted| fitted.schema.clone());
-            if strict.is_none() && !self.target.is_self_hosted() {
+            if strict.is_none() && has_strict_tools {
                 let cause = fitted.and_then(|fitted| fitted.excess.as_deref()).unwrap_or("no plan of an object");
                 let msg = format!(
                     "The tool {} is not strict, and only /validate checks its calls: it has {cause}.",
@@ -145,14 +154,45 @@ impl Adapted {
                 warnings.push(Problem::new(part.loc.clone(), Code::Unconstrained, msg));
             }
             work::scan(part.description.map_or(0, str::len));
+            let (others, others_around) = self.other_members(part);
             tools.push(Declared::Function(Function {
                 name: name.to_owned(),
                 description: part.description.map(str::to_owned),
                 is_strict: strict.is_some(),
                 parameters: strict.unwrap_or_else(|| as_object_schema(part.root)),
+                others,
+                others_around,
             }));
         }
+        tools.extend(nameless.map(|(_, written)| Declared::BuiltIn(written.to_string())));
         (tools, warnings)
+    }
+
+    /// The members that the caller gave a tool and we do not write, such as `cache_control`: those beside its name, and those
+    /// around a chat's `function`. Only in the target's own form, since it would refuse another's, such as MCP's `annotations`.
+    fn other_members(&self, part: &Compiled<'_>) -> (Vec<Member<'static>>, Vec<Member<'static>>) {
+        const WRITTEN: [&str; 5] = ["name", "description", "strict", "type", "function"];
+        let names: Vec<_> = part.loc.names().collect();
+        let (own_levels, has_wrapper) = match (self.target, names.as_slice()) {
+            (Target::Anthropic, [.., "input_schema"]) => (1, false),
+            (Target::Bedrock, [.., "toolSpec", "inputSchema", "json"]) => (2, false),
+            (Target::Gemini, [.., "functionDeclarations" | "function_declarations", _]) => (1, false),
+            (Target::Anthropic | Target::Bedrock | Target::Gemini, _) => return Default::default(),
+            (Target::OpenAiResponses, [.., holder, "parameters"]) if *holder != "function" => (1, false),
+            (target, [.., "function", "parameters"]) if target != Target::OpenAiResponses => (1, true),
+            _ => return Default::default(),
+        };
+        let others = |levels: usize| {
+            let holder = self
+                .loaded
+                .envelope()
+                .and_then(|envelope| envelope.at_steps(&part.loc.0[1..part.loc.0.len() - levels]));
+            let members = holder.into_iter().flat_map(Json::members);
+            let others =
+                members.filter(|(name, value)| !WRITTEN.contains(name) && !names.contains(name) && !value.is_null());
+            others.map(|(name, value)| (name.to_owned().into(), value.clone().into_owned())).collect()
+        };
+        (others(own_levels), if has_wrapper { others(own_levels + 1) } else { Vec::new() })
     }
 }
 

@@ -1,7 +1,7 @@
 //! The members of each target's request body.
 
 use super::Target;
-use crate::base::json::{Json, ObjectWriter, Style, write_list, write_string};
+use crate::base::json::{Json, Member, ObjectWriter, Style, write_list, write_string};
 use crate::base::limits;
 
 /// What a format is called, where the provider wants a name.
@@ -18,6 +18,8 @@ pub enum Turn<'t> {
     Ours(Speaker, String),
     /// The caller's own, in the target's format.
     Theirs(&'t Json<'t>),
+    /// The caller's last, with the source at its end.
+    Joined(Json<'t>),
 }
 
 /// A tool, as it is declared to the provider.
@@ -34,6 +36,9 @@ pub struct Function {
     /// As JSON text.
     pub parameters: String,
     pub is_strict: bool,
+    /// The caller's further members, beside the name and around a chat's `function`.
+    pub others: Vec<Member<'static>>,
+    pub others_around: Vec<Member<'static>>,
 }
 
 impl Declared {
@@ -72,6 +77,9 @@ impl Body<'_> {
             Target::Bedrock => self.bedrock(&mut body),
             Target::Gemini => self.gemini(&mut body),
             Target::Ollama => self.ollama(&mut body),
+            Target::DeepSeek => self.json_mode(&mut body),
+            // Its questions are written by `questions`.
+            Target::SystemOne => {}
             Target::LlamaCpp | Target::Vllm | Target::Sglang => self.with_grammar(&mut body, target),
         }
         drop(body);
@@ -90,6 +98,7 @@ impl Body<'_> {
         let turns = self.turns.iter().filter_map(|turn| match turn {
             Turn::Ours(_, text) => Some(text.as_str()),
             Turn::Theirs(message) => message.text("content"),
+            Turn::Joined(message) => message.text("content"),
         });
         self.system.as_deref().into_iter().chain(turns)
     }
@@ -102,6 +111,14 @@ impl Body<'_> {
             if let Some(schema) = self.format() {
                 strict_format(&mut ObjectWriter::new(format.member("json_schema")), schema);
             }
+        }
+        self.ask_for(body, "logprobs");
+    }
+
+    fn json_mode(&self, body: &mut ObjectWriter<'_>) {
+        self.chat(body, Strictness::Unsaid);
+        if self.tools().is_none() {
+            ObjectWriter::new(body.member("response_format")).string("type", "json_object");
         }
         self.ask_for(body, "logprobs");
     }
@@ -135,7 +152,7 @@ impl Body<'_> {
             body.string("system", system);
         }
         write_turns(body.member("messages"), &self.turns, plain_turn);
-        body.number("max_tokens", limits::ANTHROPIC_MAX_TOKENS);
+        body.number("max_tokens", limits::ANSWER_TOKENS);
         if let Some(schema) = self.format() {
             let mut config = ObjectWriter::new(body.member("output_config"));
             let mut format = ObjectWriter::new(config.member("format"));
@@ -157,6 +174,7 @@ impl Body<'_> {
             turn.string("role", role.name());
             text_parts(turn.member("content"), text);
         });
+        ObjectWriter::new(body.member("inferenceConfig")).number("maxTokens", limits::ANSWER_TOKENS);
         if let Some(schema) = self.format() {
             let mut config = ObjectWriter::new(body.member("outputConfig"));
             let mut format = ObjectWriter::new(config.member("textFormat"));
@@ -189,11 +207,19 @@ impl Body<'_> {
             text_parts(turn.member("parts"), text);
         });
         if let Some(tools) = self.tools() {
-            write_list(body.member("tools"), [tools], |out, tools| {
-                write_tools(ObjectWriter::new(out).member("functionDeclarations"), tools, |holder, tool| {
+            // Gemini's own tools stand beside the list of functions.
+            let (functions, own): (Vec<_>, Vec<_>) =
+                tools.iter().partition(|tool| matches!(tool, Declared::Function(_)));
+            let mut declarations = String::new();
+            write_tools(
+                ObjectWriter::new(&mut declarations).member("functionDeclarations"),
+                functions,
+                |holder, tool| {
                     function(holder, tool, "parametersJsonSchema", Strictness::Unsaid);
-                });
-            });
+                },
+            );
+            let listed = [declarations.as_str()].into_iter().chain(own.iter().map(|tool| tool.texts()[0]));
+            write_list(body.member("tools"), listed, String::push_str);
             // This holds calls to their schemas, and still lets the model answer in words.
             body.member("toolConfig").push_str(r#"{"functionCallingConfig":{"mode":"VALIDATED"}}"#);
         }
@@ -213,6 +239,8 @@ impl Body<'_> {
             body.member("format").push_str(schema);
         }
         body.value("stream", &Json::Bool(false));
+        // Past its context, Ollama would otherwise drop turns or a part of the source, and say nothing.
+        body.value("truncate", &Json::Bool(false));
         self.ask_for(body, "logprobs");
         let needed = self.most_tokens();
         if needed > limits::OLLAMA_CONTEXT_TOKENS {
@@ -229,12 +257,15 @@ impl Body<'_> {
             _ => 3,
         };
         let texts = self.texts().chain(self.tools().unwrap_or_default().iter().flat_map(Declared::texts));
-        let images = self
-            .turns
-            .iter()
-            .map(|turn| if let Turn::Theirs(message) = turn { message.list("images").len() } else { 0 });
-        texts.flat_map(str::bytes).map(thirds_of_token).sum::<usize>() / 3
-            + limits::OLLAMA_SPARE_TOKENS * (1 + images.sum::<usize>())
+        let images = self.turns.iter().map(|turn| match turn {
+            Turn::Ours(..) => 0,
+            Turn::Theirs(message) => message.list("images").len(),
+            Turn::Joined(message) => message.list("images").len(),
+        });
+        let prompt = texts.flat_map(str::bytes).map(thirds_of_token).sum::<usize>() / 3;
+        // A table as JSON is about as long as its source. Our size replaces the server's own, which may be far larger.
+        let answer = prompt.clamp(limits::OLLAMA_SPARE_TOKENS, limits::ANSWER_TOKENS);
+        prompt + answer + limits::OLLAMA_SPARE_TOKENS * images.sum::<usize>()
     }
 
     fn with_grammar(&self, body: &mut ObjectWriter<'_>, target: Target) {
@@ -268,6 +299,7 @@ impl Body<'_> {
             write_tools(body.member("tools"), tools, |holder, tool| {
                 holder.string("type", "function");
                 function(&mut ObjectWriter::new(holder.member("function")), tool, "parameters", strictness);
+                holder.members(&tool.others_around);
             });
         }
     }
@@ -293,6 +325,7 @@ fn write_turns<'t>(
     write_list(out, turns, |out, turn| match turn {
         Turn::Ours(role, text) => write_ours(&mut ObjectWriter::new(out), *role, text),
         Turn::Theirs(message) => message.write(out, Style::Compact),
+        Turn::Joined(message) => message.write(out, Style::Compact),
     });
 }
 
@@ -319,7 +352,11 @@ enum Strictness {
     Unsaid,
 }
 
-fn write_tools(out: &mut String, tools: &[Declared], write_function: impl Fn(&mut ObjectWriter<'_>, &Function)) {
+fn write_tools<'t>(
+    out: &mut String,
+    tools: impl IntoIterator<Item = &'t Declared>,
+    write_function: impl Fn(&mut ObjectWriter<'_>, &Function),
+) {
     write_list(out, tools, |out, tool| match tool {
         Declared::Function(function) => write_function(&mut ObjectWriter::new(out), function),
         Declared::BuiltIn(written) => out.push_str(written),
@@ -335,4 +372,5 @@ fn function(holder: &mut ObjectWriter<'_>, tool: &Function, schema_member: &'sta
     if strictness == Strictness::Stated || strictness == Strictness::IfStrict && tool.is_strict {
         holder.value("strict", &Json::Bool(tool.is_strict));
     }
+    holder.members(&tool.others);
 }

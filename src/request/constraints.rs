@@ -2,6 +2,7 @@
 
 use super::form::Rewrites;
 use crate::base::json::{Json, is_written_as_integer};
+use crate::schema::load::{LOCAL_DATE_TIME, LOCAL_TIME};
 use crate::schema::plan::{Counts, Kind, Scalar, Shape};
 
 pub struct Constraint<'p> {
@@ -22,11 +23,29 @@ pub fn of<'p>(shape: &'p Shape<'p>) -> Vec<Constraint<'p>> {
             named.chain(counts(&text.length, ["minLength", "maxLength"])).collect()
         }
         (Kind::Array(array), _) => counts(&array.count, ["minItems", "maxItems"])
-            .chain(array.unique.then_some(("uniqueItems", Json::Bool(true))))
+            .chain((array.unique == Some(true)).then_some(("uniqueItems", Json::Bool(true))))
             .collect(),
         _ => Vec::new(),
     };
     keywords.into_iter().map(|(keyword, value)| Constraint { keyword, value }).collect()
+}
+
+/// A scalar or a choice as a JSON Schema of its own, null aside. None for any other shape.
+pub fn scalar_schema<'p>(shape: &'p Shape<'p>) -> Option<Json<'p>> {
+    let options = match &shape.kind {
+        Kind::Values(values) => {
+            values.options.iter().map(|option| option.value.clone()).filter(|value| !value.is_null()).collect()
+        }
+        Kind::Scalar(scalar) if let Scalar::Score { levels, .. } = &**scalar => {
+            levels.iter().map(Json::integer).collect()
+        }
+        Kind::Scalar(_) => {
+            let constraints = of(shape).into_iter().map(|Constraint { keyword, value }| (keyword, value));
+            return Some(Json::object([("type", shape.types().name()?.into())].into_iter().chain(constraints)));
+        }
+        _ => return None,
+    };
+    Some(Json::object([("enum", Json::Array(options))]))
 }
 
 impl Constraint<'_> {
@@ -51,6 +70,12 @@ impl Constraint<'_> {
         match self.keyword {
             "format" if value.as_str() == Some("date") => "as YYYY-MM-DD".to_owned(),
             "format" if value.as_str() == Some("date-time") => "as YYYY-MM-DDThh:mm:ssZ".to_owned(),
+            "format" if value.as_str() == Some(LOCAL_DATE_TIME) => {
+                "as YYYY-MM-DDThh:mm:ss, with a zone only if one is given".to_owned()
+            }
+            "format" if value.as_str() == Some(LOCAL_TIME) => {
+                "as hh:mm:ss, with a zone only if one is given".to_owned()
+            }
             "format" => format!("in the format {value}"),
             "pattern" => format!("matching the pattern {value}"),
             "minLength" => format!("at least {value} characters"),

@@ -24,8 +24,11 @@ pub fn shown(
     };
     let show = |(index, item): (usize, &Json<'_>)| {
         work::charge(100);
-        let members = item.text("context").zip(item.get("value")).filter(|_| item.members().count() == 2);
-        let (context, value) = members.ok_or_else(|| refuse(format!("Item {index} of \"examples\"")))?;
+        // A label from the reviewer's page has an id too.
+        let has_no_others = item.members().all(|(name, _)| ["context", "value", "id"].contains(&name));
+        let (Some(context), Some(value), true) = (item.text("context"), item.get("value"), has_no_others) else {
+            return Err(refuse(format!("Item {index} of \"examples\"")));
+        };
         let written = form.written(value);
         let answer = written.to_text(Style::Spaced);
         let place = || Path::from("examples").index(index).name("value");

@@ -123,15 +123,19 @@ impl Rewrites {
     /// back is the same with these as without.
     pub fn allow_for_source(&mut self, walker: Walker<'_>, unions: &mut usize) {
         self.has_source = true;
-        self.find_declinable(walker.root(), true, unions);
+        self.find_declinable(walker.root(), walker.root().may_be_extracted(), unions);
     }
 
-    fn find_declinable(&mut self, shape: &Shape<'_>, is_required: bool, unions: &mut usize) {
+    pub fn is_declinable(&self, shape: &Shape<'_>) -> bool {
+        self.declinable.contains(&address(shape))
+    }
+
+    fn find_declinable(&mut self, shape: &Shape<'_>, may_be_lacking: bool, unions: &mut usize) {
         work::charge(4);
         if shape.annotations.is_computed {
             return;
         }
-        if is_required && !shape.nullable && shape.may_be_extracted() {
+        if may_be_lacking && !shape.nullable {
             let cost = usize::from(!matches!(shape.kind, Kind::Union(_)));
             if let Some(left) = unions.checked_sub(cost) {
                 *unions = left;
@@ -139,12 +143,18 @@ impl Rewrites {
             }
         }
         for (position, child) in shape.children().enumerate() {
-            let is_required = match &shape.kind {
-                Kind::Object(object) => object.properties.get(position).is_some_and(|property| property.required),
-                Kind::Array(array) => position < array.prefix.len().min(*array.count.range().start()),
+            let may_be_lacking = match &shape.kind {
+                // A piece may begin after a row's heading, whatever kind of field that fills. A list can be left empty.
+                Kind::Object(object) => object.properties.get(position).is_some_and(|property| {
+                    let is_cell = child.constant().is_none() && !matches!(child.kind, Kind::Array(_) | Kind::Object(_));
+                    property.required && (child.may_be_extracted() || object.is_partial && is_cell)
+                }),
+                Kind::Array(array) => {
+                    position < array.prefix.len().min(*array.count.range().start()) && child.may_be_extracted()
+                }
                 _ => false,
             };
-            self.find_declinable(child, is_required, unions);
+            self.find_declinable(child, may_be_lacking, unions);
         }
     }
 
@@ -271,7 +281,7 @@ impl<'p> Form<'p> {
     /// Whether the model may write null although the schema has none, so that it need not make a value up.
     pub fn may_decline(self, shape: &Shape<'_>) -> bool {
         let is_in_grammar = self.rewrites.subset.enforcer == Enforcer::Grammar && shape.may_be_extracted();
-        is_in_grammar || self.rewrites.declinable.contains(&address(shape))
+        is_in_grammar || self.rewrites.is_declinable(shape)
     }
 
     /// Whether a null here could be either. If null is the default, it makes no difference.
@@ -287,7 +297,10 @@ impl<'p> Form<'p> {
         match &shape.kind {
             Kind::Object(object) => {
                 let unclear = object.properties.iter().filter(|property| self.null_is_unclear(property));
-                unclear.map(|property| property.name.to_owned()).collect()
+                unclear
+                    .inspect(|property| work::scan(property.name.len()))
+                    .map(|property| property.name.to_owned())
+                    .collect()
             }
             Kind::Array(array) if self.is_object(array) => {
                 let optional = array.prefix.iter().enumerate().skip(*array.count.range().start());

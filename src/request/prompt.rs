@@ -6,6 +6,7 @@ use sha2::{Digest, Sha256};
 
 use super::constraints::{self, Constraint};
 use super::form::{Form, KEY, MORE_ITEMS, Presence, ROOT, TEXT, VALUE, slot_name};
+use super::outline::{self, Line};
 use crate::base::json::Json;
 use crate::base::problem::listed;
 use crate::base::work;
@@ -19,8 +20,9 @@ If the source does not state a value, write null, or leave an optional field out
 const CONVERSE: &str = "Fill in the fields, and answer with JSON alone. Copy what the user's text or files state, \
 unless a field's name or description asks for something else, such as a summary, a code or a format. \
 If they should state a value and do not, write null, or leave an optional field out.";
-pub const OF_A_PIECE: &str = " The source is one part of a longer document. Write null for what this part does not state, \
-    and list every item that stands whole in it.";
+pub const OF_A_PIECE: &str = " The source is one part of a longer document. Write null for what this part does not state. \
+    List every item in it, also one that its start or end cuts off. If rows belong to a group that began before this part, \
+    list them under a group whose other fields are null.";
 const WRITE: &str = "Fill in the fields, and answer with JSON alone.";
 /// Providers want a last turn from the user.
 pub const WITHOUT_SOURCE: &str = "Write the JSON.";
@@ -49,29 +51,47 @@ impl Task {
 /// What follows the task: what the answer is for, and a line for each field.
 pub fn fields(form: Form<'_>, purpose: Option<&str>) -> String {
     let root = form.walker.root();
-    let mut writer = FieldList { form, out: String::new(), depth: 0 };
+    let mut out = String::new();
     let own = root.annotations.description.filter(|own| root.as_object().is_some() && Some(*own) != purpose);
     for description in purpose.into_iter().chain(own) {
-        writer.out.extend(["\n", &one_line(description)]);
+        out.extend(["\n", &one_line(description)]);
     }
-    writer.out.push_str("\n\nFields:");
+    out.push_str("\n\nFields:");
+    let mut list = FieldList { form, lines: Vec::new() };
     match root.as_object() {
-        Some(_) if !root.nullable => writer.inside(root),
-        _ => writer.line(if form.wraps_root() { ROOT } else { "the answer" }, root, Presence::Required),
+        Some(_) if !root.nullable => list.inside(root),
+        _ => list.line(if form.wraps_root() { ROOT } else { "the answer" }, root, Presence::Required),
     }
-    writer.out
+    outline::write(&mut out, &list.lines);
+    out
 }
 
-/// The source between tags that it cannot close: where it has such a tag, theirs is named after its hash.
+/// A piece that begins inside a table, after the header of that table.
+pub fn piece(header: Option<&str>, text: &str) -> String {
+    match header {
+        Some(header) => format!(
+            "This part begins inside a table. Its header, from an earlier part:\n{}\n\n{}",
+            tagged("header", header),
+            source(text)
+        ),
+        None => source(text),
+    }
+}
+
 pub fn source(text: &str) -> String {
+    tagged("source", text)
+}
+
+/// The text between tags that it cannot close: where it has such a tag, theirs is named after its hash.
+fn tagged(name: &str, text: &str) -> String {
     work::scan(2 * text.len());
     let is_tag = |at: usize| {
-        let name = text[at + 1..].trim_start_matches(['/', ' ']);
-        name.get(.."source".len()).is_some_and(|name| name.eq_ignore_ascii_case("source"))
+        let written = text[at + 1..].trim_start_matches(['/', ' ']);
+        written.get(..name.len()).is_some_and(|written| written.eq_ignore_ascii_case(name))
     };
     let tag = match memchr::memchr_iter(b'<', text.as_bytes()).any(is_tag) {
-        true => format!("source-{}", hex::encode(&Sha256::digest(text)[..8])),
-        false => "source".to_owned(),
+        true => format!("{name}-{}", hex::encode(&Sha256::digest(text)[..8])),
+        false => name.to_owned(),
     };
     format!("<{tag}>\n{text}\n</{tag}>")
 }
@@ -93,6 +113,10 @@ pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+fn letters(text: &str) -> impl Iterator<Item = char> {
+    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase)
+}
+
 fn name_of(name: &str) -> String {
     let is_plain = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
     if is_plain { name.to_owned() } else { Json::from(name).to_string() }
@@ -109,43 +133,35 @@ pub fn options(values: &Values<'_>) -> String {
 
 struct FieldList<'p> {
     form: Form<'p>,
-    out: String,
-    depth: usize,
+    lines: Vec<Line>,
 }
 
 impl<'p> FieldList<'p> {
-    fn start_line(&mut self, label: &str) {
-        work::charge(40 + (2 * self.depth + label.len()) as u64);
-        self.out.extend(["\n", &"  ".repeat(self.depth), "- ", label, ":"]);
-    }
-
-    fn indented(&mut self, write: impl FnOnce(&mut Self)) {
-        self.depth += 1;
+    /// The lines that `write` adds.
+    fn nested(&mut self, write: impl FnOnce(&mut Self)) -> Vec<Line> {
+        let outer = std::mem::take(&mut self.lines);
         write(self);
-        self.depth -= 1;
+        std::mem::replace(&mut self.lines, outer)
     }
 
     fn line(&mut self, label: &str, shape: &'p Shape<'p>, presence: Presence) {
-        work::charge(40);
-
-        self.start_line(label);
         // Pydantic titles each field with its own name.
-        work::charge(4 * shape.annotations.title.map_or(0, str::len) as u64);
-        let letters =
-            |text: &str| text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect::<String>();
-        let title = shape.annotations.title.filter(|title| letters(title) != letters(label));
-        if let Some(meaning) = shape.annotations.description.or(title) {
-            self.out.extend([" ", &one_line(meaning)]);
+        work::charge(80 + 4 * shape.annotations.title.map_or(0, str::len) as u64);
+        let title = shape.annotations.title.filter(|title| !letters(title).eq(letters(label)));
+        let meaning = shape.annotations.description.or(title).map(one_line);
+        let mut rules = Vec::new();
+        if shape.annotations.is_computed {
+            rules.push("for you to work out".to_owned());
         }
-        let mut words = vec![self.kind(shape)];
-        words.extend(shape.annotations.is_computed.then(|| "for you to work out".to_owned()));
-        words.extend(constraints::of(shape).iter().map(Constraint::in_words));
-        words.extend((shape.nullable || presence == Presence::NullIfAbsent).then(|| "or null".to_owned()));
-        words.extend((presence == Presence::Optional).then(|| "optional".to_owned()));
-        let words = listed(words);
-        work::charge(words.len() as u64);
-        self.out.extend([" (", &words, ")"]);
-        self.indented(|writer| writer.inside(shape));
+        rules.extend(constraints::of(shape).iter().map(Constraint::in_words));
+        if shape.nullable || presence == Presence::NullIfAbsent {
+            rules.push("or null".to_owned());
+        }
+        if presence == Presence::Optional {
+            rules.push("optional".to_owned());
+        }
+        let inside = self.nested(|list| list.inside(shape));
+        self.lines.push(Line::new(label, meaning, Some(self.kind(shape)), rules, inside));
     }
 
     fn kind(&self, shape: &'p Shape<'p>) -> String {
@@ -168,7 +184,7 @@ impl<'p> FieldList<'p> {
                 }
                 Scalar::Number { types: Types::INTEGER, .. } => "a whole number".to_owned(),
                 Scalar::Number { .. } => "a number".to_owned(),
-                Scalar::Extracted(text) if text.is_date() => "a date".to_owned(),
+                Scalar::Extracted(text) if text.is_date() || text.is_local_date_time() => "a date".to_owned(),
                 Scalar::Extracted(_) => "text".to_owned(),
                 Scalar::Generated { max_tokens: Some(most), .. } => {
                     format!("text in your own words, at most {most} tokens")
@@ -205,9 +221,8 @@ impl<'p> FieldList<'p> {
             _ => {}
         }
         if let Some(name) = self.form.nulls_name(shape) {
-            self.start_line(&name);
             let names = listed(self.form.unclear_nulls(shape).iter().map(|name| name_of(name)));
-            self.out.extend([" ", NULLS_MEANING, " ", &names]);
+            self.lines.push(Line::new(&name, Some(format!("{NULLS_MEANING} {names}")), None, Vec::new(), Vec::new()));
         }
     }
 
@@ -230,9 +245,9 @@ impl<'p> FieldList<'p> {
             }
         };
         let Some(name) = self.form.entries_name(shape) else { return write(self, "under") };
-        self.start_line(&name);
-        self.out.push_str(&format!(" (a list of further members, each with its name as {KEY})"));
-        self.indented(|writer| write(writer, &format!("{VALUE}, for")));
+        let inside = self.nested(|list| write(list, &format!("{VALUE}, for")));
+        let kind = format!("a list of further members, each with its name as {KEY}");
+        self.lines.push(Line::new(&name, None, Some(kind), Vec::new(), inside));
     }
 
     fn items(&mut self, array: &'p Array<'p>) {

@@ -86,7 +86,8 @@ impl<'p> Form<'p> {
     }
 
     fn write(self, shape: &'p Shape<'p>, value: &Json<'_>) -> Json<'static> {
-        work::charge(4);
+        // A tag from the schema is written for each row too.
+        work::charge(4 + value.as_str().map_or(0, str::len) as u64 / 2);
         match (&shape.kind, value) {
             (_, Json::Null) => Json::Null,
             _ if self.is_text(shape) && (value.is_container() || matches!(shape.kind, Kind::Ref(_))) => {
@@ -224,6 +225,7 @@ impl<'p> WayBack<'p> {
 impl<'p> Form<'p> {
     fn write_nulls(self, shape: &'p Shape<'p>, is_null: impl Fn(&str) -> bool) -> Option<Member<'static>> {
         let name = self.nulls_name(shape)?;
+        work::charge(20 + name.len() as u64);
         let names: Vec<_> = self
             .unclear_nulls(shape)
             .into_iter()
@@ -286,7 +288,8 @@ impl<'p> Form<'p> {
         let owned = |name: &str| name.to_owned().into();
         let mut written: Vec<Member<'static>> = Vec::new();
         for property in &object.properties {
-            work::charge(20);
+            // The name is written for each row, though the example may never have it.
+            work::charge(20 + property.name.len() as u64);
             let absent = match self.presence(property) {
                 Presence::NullIfAbsent => Some(Json::Null),
                 Presence::Required => property.shape.constant().map(|tag| self.write(&property.shape, tag)),
@@ -301,6 +304,7 @@ impl<'p> Form<'p> {
             undeclared.filter_map(|(name, value)| Some((owned(name), self.write(self.other(&others, name)?, value))));
         match self.entries_name(shape) {
             Some(name) => {
+                work::charge(20 + name.len() as u64);
                 let entries = rest.map(|(key, value)| Json::object([(KEY, Json::String(key)), (VALUE, value)]));
                 written.push((name.into(), Json::Array(entries.collect())));
             }

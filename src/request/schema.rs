@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use super::constraints::{self, Constraint};
+use super::definitions;
 use super::form::{Form, KEY, MORE_ITEMS, Presence, Purpose, ROOT, TEXT, VALUE, address, slot_name};
 use super::prompt::{self, NULLS_MEANING};
 use super::target::{Enforcer, LONG_ENUM, Size};
@@ -18,11 +19,12 @@ pub fn write<'p>(form: Form<'p>) -> (Json<'p>, Size) {
     let mut writer =
         SchemaWriter { form, names: HashMap::default(), definitions: Vec::new(), size: Size::default(), depth: 0 };
     let root = form.walker.root();
-    let schema = if form.wraps_root() {
+    let mut schema = if form.wraps_root() {
         writer.object(|writer| vec![(ROOT.into(), writer.schema(root, Null::IfAllowed), Presence::Required)])
     } else {
         writer.schema(root, Null::IfAllowed)
     };
+    definitions::share(&mut schema, &mut writer.definitions, form.rewrites.purpose);
     let definitions = Some(writer.definitions).filter(|definitions| !definitions.is_empty());
     (with(schema, definitions.map(|definitions| ("$defs", Json::Object(Object::new(definitions))))), writer.size)
 }

@@ -1,9 +1,9 @@
 //! The servers that a request can be prepared for, and what each allows in a schema.
 
-use strum::{EnumString, VariantNames};
+use strum::{EnumString, IntoStaticStr, VariantNames};
 
 /// The server that a request is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, VariantNames)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, IntoStaticStr, VariantNames)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 #[non_exhaustive]
 pub enum Target {
@@ -27,6 +27,10 @@ pub enum Target {
     Vllm,
     /// SGLang's, with a grammar.
     Sglang,
+    /// DeepSeek's chat, and other servers that have a JSON mode but take no schema.
+    DeepSeek,
+    /// A decision model's `POST /v1/systemone`: one question for each field.
+    SystemOne,
 }
 
 /// The part of JSON Schema that a provider takes. `docs/prepare.md` has the same as a table.
@@ -143,6 +147,9 @@ const OPENAI: Subset = Subset {
     ..WHOLE
 };
 
+/// The answer is an object, and only the prompt says which.
+const JSON_MODE: Subset = Subset { objects: Objects::Closed, ..WHOLE };
+
 /// Bedrock has the same rules.
 const ANTHROPIC: Subset = Subset {
     enforcer: Enforcer::Provider,
@@ -179,6 +186,8 @@ impl Target {
     pub(crate) fn subset(self) -> &'static Subset {
         match self {
             Self::OpenAi | Self::OpenAiResponses => &OPENAI,
+            Self::DeepSeek => &JSON_MODE,
+            Self::SystemOne => &WHOLE,
             Self::Anthropic | Self::Bedrock => &ANTHROPIC,
             Self::Gemini => &GEMINI,
             Self::Ollama => &OLLAMA,
@@ -189,7 +198,7 @@ impl Target {
     /// Such a server often runs a small model, obeys a chat template's marks in the text of a message, and has no
     /// strict tools.
     pub(crate) fn is_self_hosted(self) -> bool {
-        self.subset().enforcer != Enforcer::Provider
+        matches!(self.subset().enforcer, Enforcer::Converter | Enforcer::Grammar)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use super::special::{first_special, needs_escapes};
-use super::{Decimal, Json, python_number};
+use super::{Decimal, Json, Member, python_number};
 use crate::base::work;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -193,6 +193,21 @@ impl<'w> ObjectWriter<'w> {
     #[inline]
     pub fn number(&mut self, name: &'static str, value: impl itoa::Integer) {
         self.member(name).push_str(itoa::Buffer::new().format(value));
+    }
+
+    /// Members whose names are not ours, and so may need escapes.
+    pub fn members(&mut self, members: &[Member<'_>]) {
+        for (name, value) in members {
+            self.out.push_str(if std::mem::take(&mut self.empty) { "" } else { "," });
+            write_string(self.out, name);
+            self.out.push(':');
+            value.write(self.out, Style::Compact);
+        }
+    }
+
+    /// Null if it is not finite.
+    pub fn float(&mut self, name: &'static str, value: f64) {
+        self.member(name).push_str(&serde_json::Value::from(value).to_string());
     }
 
     pub fn value(&mut self, name: &'static str, value: &Json<'_>) {

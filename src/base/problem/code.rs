@@ -59,9 +59,12 @@ impl ErrorKind {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr)]
+/// What one problem or warning is. `docs/errors.md` explains each, under the name that it prints as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr, strum::Display)]
 #[cfg_attr(test, derive(strum::EnumIter))]
 #[strum(serialize_all = "snake_case")]
+#[non_exhaustive]
+#[allow(missing_docs)]
 pub enum Code {
     // The request.
     InvalidJson,
@@ -71,6 +74,9 @@ pub enum Code {
     ConflictingMembers,
     UnknownResponse,
     ProviderError,
+    PromptCutOff,
+    UncoveredSource,
+    InvalidJournal,
     UnknownRoute,
     WrongMethod,
     BodyTooLarge,
@@ -89,6 +95,8 @@ pub enum Code {
     TooManyReferences,
     TooManyTools,
     TooManyPieces,
+    TooManyAnswers,
+    JobTooLarge,
     PathsTooLong,
     NumberTooLarge,
     PatternTooLarge,
@@ -114,6 +122,7 @@ pub enum Code {
     UnsupportedFormat,
     NothingToDecide,
     UndeclaredProperty,
+    NotAQuestion,
     // Warnings on a plan.
     FreeValue,
     NotEnforced,
@@ -181,6 +190,7 @@ pub enum Code {
     PiecesDisagree,
     ItemsMerged,
     NotLookedFor,
+    AnswerLeftOut,
 }
 
 /// What a warning on an answer is about, which decides whether the answer is returned.
@@ -204,6 +214,7 @@ impl Code {
             | Self::UnmatchedTokens
             | Self::UnknownEnvelope
             | Self::NotLookedFor
+            | Self::AnswerLeftOut
             | Self::Unconstrained
             | Self::SourceTooLong
             | Self::NotInContext

@@ -7,7 +7,7 @@ use std::fmt::Display;
 pub use code::{Code, ErrorKind, WarningKind};
 
 use crate::base::json::{Json, ObjectWriter, write_list};
-use crate::base::path::{Path, Position, Step};
+use crate::base::path::{Path, Position};
 use crate::base::{limits, work};
 
 /// One cause of a refusal, or a warning.
@@ -32,11 +32,10 @@ impl Problem {
         Self { position: Some(position), ..Self::new(self.loc, self.code, msg) }
     }
 
-    /// Moves it into a piece, unless it is about what all pieces share, such as the schema.
-    pub(crate) fn in_piece(self, piece: usize) -> Self {
-        let is_in_answer =
-            matches!(self.loc.0.first(), Some(Step::Name(member)) if member == "output" || member == "response");
-        if is_in_answer { Self { loc: self.loc.in_piece(piece), ..self } } else { self }
+    /// Moves it into one item of `pieces` or `answers`, unless it is about what they all share, such as the schema.
+    pub(crate) fn inside(self, member: &str, index: usize) -> Self {
+        let is_in_answer = self.loc.names().next().is_some_and(|own| ["output", "response", "pieces"].contains(&own));
+        if is_in_answer { Self { loc: self.loc.inside(member, index), ..self } } else { self }
     }
 
     /// Roughly its memory.
@@ -160,14 +159,29 @@ impl Refusal {
         Self { raw_text: (self.kind != ErrorKind::LimitExceeded).then(|| text.to_owned()), ..self }
     }
 
-    /// As the refusal of the whole, where it is about the answer to one piece of a long source.
-    pub fn in_piece(self, piece: usize) -> Self {
-        Self { detail: self.detail.into_iter().map(|problem| problem.in_piece(piece)).collect(), ..self }
+    /// As the refusal of the whole, where it is about one item of `pieces` or `answers`.
+    pub fn inside(self, member: &str, index: usize) -> Self {
+        Self { detail: self.detail.into_iter().map(|problem| problem.inside(member, index)).collect(), ..self }
+    }
+
+    pub fn has(&self, code: Code) -> bool {
+        self.detail.iter().any(|problem| problem.code == code)
+    }
+
+    /// Whether it is about one reply, so that another reply to the same request may pass.
+    pub fn is_of_reply(&self) -> bool {
+        !matches!(self.kind, ErrorKind::InvalidRequest | ErrorKind::InvalidSchema | ErrorKind::InternalError)
+            || self.has(Code::ProviderError)
     }
 
     pub fn internal() -> Self {
         let msg = "This request met a bug in fillplan. Please report it.";
         Self::one(ErrorKind::InternalError, Path::default(), Code::Internal, msg)
+    }
+
+    pub fn not_unicode() -> Self {
+        let msg = "This text is not Unicode: it has half of a surrogate pair, or bytes that are not UTF-8.";
+        Self::invalid_request("output", Code::InvalidMember, msg)
     }
 
     pub fn too_large() -> Self {
@@ -199,6 +213,17 @@ pub fn shown(value: &Json<'_>) -> String {
         Json::Array(_) | Json::Object(_) => value.described().to_owned(),
         _ => shorten(value.to_string(), limits::QUOTED_CHARS),
     }
+}
+
+/// A user's text with escapes for what could steer a terminal.
+pub fn printable(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for character in text.chars() {
+        let is_unsafe = character.is_control()
+            || matches!(character, '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+        if is_unsafe { out.extend(character.escape_debug()) } else { out.push(character) }
+    }
+    out
 }
 
 pub fn listed(items: impl IntoIterator<Item = impl Display>) -> String {

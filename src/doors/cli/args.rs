@@ -5,16 +5,12 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
-use clap::{ArgAction, Args, Parser, ValueEnum};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, ValueEnum};
 use strum::VariantNames;
 
+use super::flags::{FillFlags, PrepareFlags, ValidateFlags};
 use crate::doors::http::{Listen, Settings};
-use crate::grounding::Grounding;
-use crate::reply::check::{Coerce, Pick, Validation, Warnings};
-use crate::reply::providers::FinishReason;
-use crate::request::{Target, Use};
-use crate::schema::load::Formats;
 use crate::schema::plan::Profile;
 
 const EXAMPLES: &str = "\
@@ -24,6 +20,8 @@ Examples:
   fillplan prepare schema.json --target openai --context invoice.txt
   fillplan validate answer.txt --schema schema.json
   fillplan validate --lines requests.jsonl --schema schema.json > replies.jsonl
+  fillplan fill --lines documents.jsonl --schema schema.json --target openai --model NAME --batch batch.jsonl
+  fillplan score run.jsonl --labels labels.jsonl
 
 With no command, fillplan serves. \"-\" is standard input.
 Exit status: 0 success, 1 refusal, 2 wrong usage or an unreadable file.";
@@ -44,6 +42,17 @@ Examples:
   fillplan validate answer.txt --schema schema.json --context invoice.txt --format html > review.html
   fillplan validate --lines requests.jsonl --schema schema.json --coerce lenient > replies.jsonl";
 
+const FILL_EXAMPLES: &str = "\
+Example: write a batch, have the provider run it, and then read its results. Repeat until nothing is left to ask.
+  fillplan fill --lines documents.jsonl --schema schema.json --target openai --model NAME --batch batch-1.jsonl
+  fillplan fill --lines documents.jsonl --schema schema.json --target openai --model NAME --batch batch-2.jsonl \\
+      --replies results-1.jsonl > run.jsonl";
+
+const SCORE_EXAMPLES: &str = "\
+Examples:
+  fillplan score run.jsonl --labels labels.jsonl
+  fillplan score run.jsonl --labels labels.jsonl --baseline last-week.jsonl --format html > score.html";
+
 /// Compiles JSON Schemas into fill plans, and recovers and validates the JSON in a model's text
 #[derive(Parser)]
 #[command(name = "fillplan", version, propagate_version = true, after_help = EXAMPLES)]
@@ -60,6 +69,12 @@ pub enum Command {
     /// Find, repair and check the JSON in a model's output
     #[command(after_help = VALIDATE_EXAMPLES)]
     Validate(Box<Validate>),
+    /// Fill a schema from many documents, through a provider's batch files
+    #[command(after_help = FILL_EXAMPLES)]
+    Fill(Fill),
+    /// Measure a run against labels
+    #[command(after_help = SCORE_EXAMPLES)]
+    Score(Scoring),
     /// Exit 0 if the server is live
     Health(Listen),
 }
@@ -98,6 +113,10 @@ pub enum VerdictFormat {
 }
 
 impl VerdictFormat {
+    pub fn or_default(chosen: Option<Self>) -> Self {
+        chosen.unwrap_or(if std::io::stdout().is_terminal() { Self::Text } else { Self::Json })
+    }
+
     /// For all but the verdict itself, such as a file that is not JSON.
     pub fn of_messages(self) -> OutputFormat {
         if self == Self::Json { OutputFormat::Json } else { OutputFormat::Text }
@@ -127,33 +146,8 @@ pub struct Compile {
 pub struct Prepare {
     /// A JSON Schema, bare or in a provider's envelope
     pub schema: PathBuf,
-    /// The server that the request is for
-    #[arg(long, value_parser = one_of::<Target>(), ignore_case = true)]
-    pub target: Target,
-    /// The source text to extract from
-    #[arg(long, value_name = "FILE")]
-    pub context: Option<PathBuf>,
-    /// Your own words for the model
-    #[arg(long, value_name = "TEXT")]
-    pub instructions: Option<String>,
-    /// A JSON array of {"context": …, "value": …}
-    #[arg(long, value_name = "FILE")]
-    pub examples: Option<PathBuf>,
-    /// A JSON array of your own turns, in the target's format
-    #[arg(long, value_name = "FILE")]
-    pub messages: Option<PathBuf>,
-    /// Whether the model answers in a format, or calls the schema's tools [default: format]
-    #[arg(long = "use", value_parser = one_of::<Use>(), ignore_case = true, value_name = "HOW")]
-    pub using: Option<Use>,
-    /// report: a grammar keeps only the shape [default: require]
-    #[arg(long, value_parser = one_of::<Grounding>(), ignore_case = true, value_name = "MODE")]
-    pub grounding: Option<Grounding>,
-    /// Take the source in pieces of at most this many characters
-    #[arg(long, value_name = "CHARACTERS", requires = "context")]
-    pub split: Option<usize>,
-    /// Whether to ask for the probabilities of tokens [default: true, but for gemini and openai-responses]
-    #[arg(long, action = ArgAction::Set, value_parser = BoolishValueParser::new(), value_name = "BOOL")]
-    pub logprobs: Option<bool>,
+    #[command(flatten)]
+    pub flags: PrepareFlags,
     /// text or json [default: text on a terminal, else json]
     #[arg(long, ignore_case = true, hide_possible_values = true)]
     pub format: Option<OutputFormat>,
@@ -173,62 +167,61 @@ pub struct Validate {
     /// A JSON array of the answers to the pieces of a long source, in place of OUTPUT
     #[arg(long, value_name = "FILE", conflicts_with_all = ["input", "lines", "response"], requires = "context")]
     pub pieces: Option<PathBuf>,
+    /// A JSON array of several answers to the same question, in place of OUTPUT
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["input", "lines", "response", "pieces"])]
+    pub answers: Option<PathBuf>,
     /// A JSON Schema. Without one, only find and parse
     #[arg(long, value_name = "FILE")]
     pub schema: Option<PathBuf>,
-    /// The source text, in which to find the extracted values
-    #[arg(long, value_name = "FILE")]
-    pub context: Option<PathBuf>,
-    /// The output answers a request that was prepared for this server
-    #[arg(long, value_parser = one_of::<Target>(), ignore_case = true)]
-    pub target: Option<Target>,
-    /// Whether a value that is not in the context is a refusal [default: report]
-    #[arg(long, value_parser = one_of::<Grounding>(), ignore_case = true, value_name = "MODE")]
-    pub grounding: Option<Grounding>,
-    /// The provider's stop reason, such as stop or length
-    #[arg(long, value_name = "WORD")]
-    pub finish_reason: Option<String>,
-    /// false: the whole text must be one JSON value [default: true]
-    #[arg(long, action = ArgAction::Set, value_parser = BoolishValueParser::new(), value_name = "BOOL")]
-    pub repair: Option<bool>,
-    /// How far a value's form may be changed to fit the schema [default: default]
-    #[arg(long, value_parser = one_of::<Coerce>(), ignore_case = true, value_name = "LEVEL")]
-    pub coerce: Option<Coerce>,
-    /// Properties worth having even when cut off; "" for none [default: code]
-    #[arg(long, value_delimiter = ',', value_name = "NAMES")]
-    pub salvage: Option<Vec<String>>,
-    /// Which of several valid answers; all: every tool call [default: first]
-    #[arg(long, value_parser = one_of::<Pick>(), ignore_case = true, value_name = "WHICH")]
-    pub pick: Option<Pick>,
-    /// Whether an answer with a warning is a refusal [default: report]
-    #[arg(long, value_parser = one_of::<Warnings>(), ignore_case = true, value_name = "MODE")]
-    pub warnings: Option<Warnings>,
-    /// Whether "format" is asserted [default: true]
-    #[arg(long, action = ArgAction::Set, value_parser = BoolishValueParser::new(), value_name = "BOOL")]
-    pub formats: Option<bool>,
+    #[command(flatten)]
+    pub flags: ValidateFlags,
     /// text, json, or html: a page with the values marked in the source [default: text on a terminal, else json]
     #[arg(long, ignore_case = true, hide_possible_values = true)]
     pub format: Option<VerdictFormat>,
 }
 
-impl Validate {
-    pub fn options<'r>(&self, context: Option<&'r str>) -> Validation<'r> {
-        let usual = Validation::new();
-        let names = |names: &Vec<String>| {
-            names.iter().map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).collect()
-        };
-        Validation {
-            formats: self.formats.map_or(usual.formats, Formats::from),
-            target: self.target,
-            context: context.map(Into::into),
-            repair: self.repair.unwrap_or(usual.repair),
-            coerce: self.coerce.unwrap_or_default(),
-            salvage: self.salvage.as_ref().map(names),
-            pick: self.pick.unwrap_or_default(),
-            grounding: self.grounding,
-            warnings: self.warnings.unwrap_or_default(),
-            finish_reason: self.finish_reason.as_deref().map(FinishReason::named),
-            ..usual
-        }
-    }
+#[derive(Args)]
+pub struct Fill {
+    /// One {"id", "context"} a line, plain or gzip. A line may have its own options [default: standard input]
+    #[arg(value_name = "DOCUMENTS")]
+    pub input: Option<PathBuf>,
+    /// Read one document a line
+    #[arg(long, required = true)]
+    pub lines: bool,
+    /// A JSON Schema, bare or in a provider's envelope
+    #[arg(long, value_name = "FILE")]
+    pub schema: PathBuf,
+    /// The model that each request names. Give the same when you read the replies
+    #[arg(long, value_name = "NAME")]
+    pub model: Option<String>,
+    /// The results of an earlier batch. Give one for each round so far
+    #[arg(long, value_name = "FILE")]
+    pub replies: Vec<PathBuf>,
+    /// Where to write what is still to be asked, in the provider's batch format
+    #[arg(long, value_name = "FILE")]
+    pub batch: Option<PathBuf>,
+    #[command(flatten)]
+    pub flags: FillFlags,
+    /// text, json, or html: a page for a reviewer [default: text on a terminal, else json]
+    #[arg(long, ignore_case = true, hide_possible_values = true)]
+    pub format: Option<VerdictFormat>,
+}
+
+#[derive(Args)]
+pub struct Scoring {
+    /// One result a line, each with its "id", as from fill or validate --lines [default: standard input]
+    #[arg(value_name = "RUN")]
+    pub run: Option<PathBuf>,
+    /// One {"id", "value"} a line, as the reviewer's page saves them
+    #[arg(long, value_name = "FILE")]
+    pub labels: PathBuf,
+    /// An earlier run, to compare with
+    #[arg(long, value_name = "RUN")]
+    pub baseline: Option<PathBuf>,
+    /// A JSON Schema, which says what is generated and so left out
+    #[arg(long, value_name = "FILE")]
+    pub schema: Option<PathBuf>,
+    /// table, json or html [default: table on a terminal, else json]
+    #[arg(long, ignore_case = true, hide_possible_values = true)]
+    pub format: Option<VerdictFormat>,
 }

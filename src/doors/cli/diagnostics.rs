@@ -10,7 +10,7 @@ use super::locate;
 use super::terminal::{safe_json, visible};
 use crate::base::json::Style;
 use crate::base::path::{Position, Step};
-use crate::base::problem::{Problem, Refusal};
+use crate::base::problem::{Problem, Refusal, listed, shown};
 use crate::base::repair::RepairPlace;
 use crate::reply::check::Answer;
 use crate::syntax::parse::Ending;
@@ -131,11 +131,21 @@ fn print_answer(answer: &Answer<'_>, sources: &Sources<'_>) -> io::Result<()> {
         writeln!(stderr, "repaired: {} {place}", <&str>::from(repair.kind))?;
     }
     for value in answer.grounding.iter().flatten() {
-        let span = value.found.as_ref().map(|found| format!(" at {:?}", found.span)).unwrap_or_default();
-        writeln!(stderr, "grounding: {} {}{span}", visible(&value.loc.pointer()), value.status())?;
+        let span = value
+            .found
+            .as_ref()
+            .map(|found| format!(" at {:?}", found.span.counted_in(answer.offsets)))
+            .unwrap_or_default();
+        writeln!(stderr, "grounding: {} {}{span}", visible(&value.loc.pointer()), <&str>::from(value.status()))?;
     }
     for value in answer.confidence.iter().flatten() {
         writeln!(stderr, "confidence: {} {:.3}", visible(&value.pointer), value.probability)?;
+    }
+    for doubt in answer.doubts() {
+        let rivals: String =
+            doubt.rivals.iter().map(|rival| format!("; another answer has {}", shown(&rival.value))).collect();
+        let reasons = listed(doubt.reasons.iter().map(<&str>::from));
+        writeln!(stderr, "{}", visible(&format!("doubt: {} {:.2} ({reasons}{rivals})", doubt.pointer, doubt.doubt)))?;
     }
     print_warnings(answer.warnings.as_slice(), sources)
 }

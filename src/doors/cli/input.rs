@@ -9,20 +9,24 @@ use flate2::bufread::MultiGzDecoder;
 use super::Exit;
 use crate::base::limits;
 
-pub const STANDARD_INPUT: &str = "-";
+const STANDARD_INPUT: &str = "-";
+
+pub fn or_standard_input(path: Option<&Path>) -> &Path {
+    path.unwrap_or(Path::new(STANDARD_INPUT))
+}
 
 pub fn is_standard_input(path: &Path) -> bool {
     path == Path::new(STANDARD_INPUT)
 }
 
-pub fn check_distinct<'p>(paths: impl IntoIterator<Item = Option<&'p Path>>) -> Result<(), Exit> {
-    if paths.into_iter().flatten().filter(|path| is_standard_input(path)).count() > 1 {
+pub fn check_distinct<'p>(paths: impl IntoIterator<Item = &'p Path>) -> Result<(), Exit> {
+    if paths.into_iter().filter(|path| is_standard_input(path)).count() > 1 {
         return Err(Exit::Usage("only one of the inputs can be standard input".into()));
     }
     Ok(())
 }
 
-fn name(path: &Path) -> String {
+pub fn name(path: &Path) -> String {
     if is_standard_input(path) { "<stdin>".to_owned() } else { path.display().to_string() }
 }
 
@@ -65,4 +69,53 @@ impl InputFile {
         let text = String::from_utf8(bytes).map_err(|_| unreadable(path, "it is not UTF-8; save it as UTF-8"))?;
         Ok(Self { name: name(path), text: text.trim_start_matches('\u{feff}').replace("\r\n", "\n") })
     }
+}
+
+/// A file of JSON lines, plain or gzip.
+pub struct LineReader {
+    reader: BufReader<Box<dyn Read>>,
+    /// Of the last line that was read, from 1.
+    pub number: u64,
+}
+
+impl LineReader {
+    pub fn new(file: impl Read + 'static) -> io::Result<Self> {
+        Ok(Self { reader: BufReader::with_capacity(limits::LINES_BATCH_BYTES, unpacked(file)?), number: 0 })
+    }
+
+    /// The next line, which is empty if it is blank. Of one past `most_bytes` it keeps just enough to refuse it.
+    pub fn next(&mut self, most_bytes: usize) -> io::Result<Option<Vec<u8>>> {
+        let mut line = Vec::new();
+        let read = self.reader.by_ref().take(most_bytes as u64 + 1).read_until(b'\n', &mut line)?;
+        if line.pop_if(|last| *last == b'\n').is_none() && read > most_bytes {
+            self.reader.skip_until(b'\n')?;
+        }
+        if line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii().is_empty() {
+            line.clear();
+        }
+        self.number += 1;
+        Ok((read > 0).then_some(line))
+    }
+
+    /// Whether a line can be read without waiting.
+    pub fn has_line_ready(&self) -> bool {
+        self.reader.buffer().contains(&b'\n')
+    }
+}
+
+/// Gives `take` the number and the text of each line that is not blank. A line that it refuses ends the command, and is named.
+pub fn for_each_line(path: &Path, mut take: impl FnMut(u64, &str) -> Result<(), String>) -> Result<(), Exit> {
+    let mut lines = LineReader::new(open(path)?).map_err(|error| unreadable(path, error))?;
+    while let Some(line) = lines.next(limits::REQUESTS_BYTES).map_err(|error| unreadable(path, error))? {
+        let taken = match str::from_utf8(&line) {
+            _ if line.len() > limits::REQUESTS_BYTES => {
+                Err(format!("a line is limited to {} MiB", limits::REQUESTS_BYTES / limits::MIB))
+            }
+            Ok("") => Ok(()),
+            Ok(text) => take(lines.number, text.trim_start_matches('\u{feff}').trim()),
+            Err(_) => Err("it is not UTF-8; save it as UTF-8".to_owned()),
+        };
+        taken.map_err(|cause| Exit::Usage(format!("{}, line {}: {cause}", name(path), lines.number)))?;
+    }
+    Ok(())
 }

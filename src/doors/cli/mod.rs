@@ -2,27 +2,29 @@
 
 mod args;
 mod diagnostics;
+mod fill;
+mod flags;
 mod input;
 mod lines;
 mod locate;
+mod score;
 mod table;
 mod terminal;
 
 use std::io::{self, Write};
 use std::net::{Ipv4Addr, Ipv6Addr};
-use std::panic::catch_unwind;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::process::ExitCode;
 
-use clap::error::ErrorKind as UsageError;
+use clap::error::{ContextKind, ErrorKind as UsageError};
 
-use crate::api::{self, Output, Schema};
+use crate::api::{self, Error, Output, ReviewPage, Schema};
 use crate::base::json::Style;
 use crate::base::problem::{ErrorKind, Refusal};
 use crate::base::{limits, work};
 use crate::doors::http::{self, Listen};
 use crate::doors::wire::{Reply, RequestMembers};
-use crate::request::Preparation;
 use crate::schema::compile;
 use crate::syntax::parse;
 use args::{Command, OutputFormat, VerdictFormat};
@@ -32,12 +34,16 @@ use input::InputFile;
 /// Runs the `fillplan` command with the arguments of this process.
 pub fn run() -> ExitCode {
     let outcome = match Command::from_arguments(std::env::args_os().collect()) {
-        Ok(command) => catch_unwind(|| work::on_large_stack(|| execute(command)))
+        Ok(command) => catch_unwind(AssertUnwindSafe(|| work::on_large_stack(|| execute(command))))
             .unwrap_or_else(|_| Err(Exit::Failed("internal error".into()))),
         Err(error) if error.kind() == UsageError::ValueValidation || error.kind() == UsageError::InvalidValue => {
             let rendered = error.to_string();
             let cause = rendered.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-            Err(Exit::Usage(cause.split_whitespace().collect::<Vec<_>>().join(" ")))
+            let cause = cause.split_whitespace().collect::<Vec<_>>().join(" ");
+            Err(Exit::Usage(match variable_behind(&error) {
+                Some(name) => format!("the variable {name} has an {cause}"),
+                None => cause,
+            }))
         }
         Err(error) => error.exit(),
     };
@@ -51,6 +57,14 @@ pub fn run() -> ExitCode {
         _ = writeln!(io::stderr(), "fillplan: {}", terminal::visible(&message));
     }
     ExitCode::from(status)
+}
+
+/// The variable that gave a flag its bad value, if one did.
+fn variable_behind(error: &clap::Error) -> Option<String> {
+    let flag = error.get(ContextKind::InvalidArg)?.to_string();
+    let name = format!("FILLPLAN_{}", flag.split(' ').next()?.trim_start_matches('-').replace('-', "_").to_uppercase());
+    let value = error.get(ContextKind::InvalidValue)?.to_string();
+    (std::env::var(&name).ok()? == value).then_some(name)
 }
 
 enum Exit {
@@ -78,6 +92,8 @@ fn execute(command: Command) -> Result<(), Exit> {
         Command::Compile(arguments) => compile(&arguments),
         Command::Prepare(arguments) => prepare(&arguments),
         Command::Validate(arguments) => validate(&arguments),
+        Command::Fill(arguments) => fill::run(&arguments),
+        Command::Score(arguments) => score::run(&arguments),
         Command::Health(listen) => health(&listen),
     }
 }
@@ -103,35 +119,17 @@ fn compile(arguments: &args::Compile) -> Result<(), Exit> {
 
 fn prepare(arguments: &args::Prepare) -> Result<(), Exit> {
     let format = OutputFormat::or_default(arguments.format);
-    input::check_distinct([
-        Some(&*arguments.schema),
-        arguments.context.as_deref(),
-        arguments.examples.as_deref(),
-        arguments.messages.as_deref(),
-    ])?;
+    input::check_distinct(arguments.flags.files().chain([&*arguments.schema]))?;
     let schema = read_json(&arguments.schema, format)?;
-    let context = arguments.context.as_deref().map(InputFile::read).transpose()?;
-    let messages = arguments.messages.as_deref().map(|path| read_json(path, format)).transpose()?;
-    let examples = arguments.examples.as_deref().map(|path| read_json(path, format)).transpose()?;
+    let asked = arguments.flags.choices(format)?.into_preparation();
     let sources = Sources { schema: Some(&schema), ..Sources::default() };
-    let asked = Preparation {
-        target: arguments.target,
-        context: context.as_ref().map(|context| context.text.as_str().into()),
-        instructions: arguments.instructions.as_deref().map(Into::into),
-        examples: examples.as_ref().map(|examples| examples.text.as_str().into()),
-        messages: messages.as_ref().map(|messages| messages.text.as_str().into()),
-        using: arguments.using.unwrap_or_default(),
-        grounding: arguments.grounding,
-        split: arguments.split,
-        logprobs: arguments.logprobs,
-    };
-    let prepared = api::in_full(|| Schema::deferred(&schema.text).prepared(&asked));
+    let prepared = api::in_full(|| schema_in(Some(&schema)).prepared(&asked));
     let prepared = prepared.map_err(|refusal| refuse(&refusal, format, &sources))?;
     if format == OutputFormat::Json {
         return Ok(print_json(&prepared.to_json())?);
     }
     let whole = prepared.to_json();
-    let body = if arguments.split.is_some() { &whole } else { prepared.request() };
+    let body = prepared.request().unwrap_or(&whole);
     print_json(
         &parse::document(body, usize::MAX).map_or(body.into(), |parsed| parsed.value.to_text(Style::Indented(0))),
     )?;
@@ -139,53 +137,58 @@ fn prepare(arguments: &args::Prepare) -> Result<(), Exit> {
 }
 
 fn validate(arguments: &args::Validate) -> Result<(), Exit> {
-    let format = OutputFormat::or_default(arguments.format.map(VerdictFormat::of_messages));
-    let is_page = arguments.format == Some(VerdictFormat::Html);
-    if is_page && arguments.lines {
-        return Err(Exit::Usage("--format html shows one answer, so it does not go with --lines".into()));
-    }
-    let json_input = arguments.response.as_deref().or(arguments.pieces.as_deref());
-    let input = json_input.or(arguments.input.as_deref()).unwrap_or(Path::new(input::STANDARD_INPUT));
-    input::check_distinct([Some(input), arguments.schema.as_deref(), arguments.context.as_deref()])?;
-    let schema = arguments.schema.as_deref().map(|path| read_json(path, format)).transpose()?;
-    let context = arguments.context.as_deref().map(InputFile::read).transpose()?;
-    let schema_text = schema.as_ref().map(|schema| schema.text.as_str());
-    let options = arguments.options(context.as_ref().map(|context| context.text.as_str()));
+    let verdict_format = VerdictFormat::or_default(arguments.format);
+    let format = verdict_format.of_messages();
+    let json_input =
+        [&arguments.response, &arguments.pieces, &arguments.answers].into_iter().find_map(|path| path.as_deref());
+    let input = input::or_standard_input(json_input.or(arguments.input.as_deref()));
+    input::check_distinct(arguments.flags.files().chain([input]).chain(arguments.schema.as_deref()))?;
+    let schema_file = arguments.schema.as_deref().map(|path| read_json(path, format)).transpose()?;
+    let (schema, options) = (schema_in(schema_file.as_ref()), arguments.flags.choices(format)?.options);
     if arguments.lines {
-        return lines::validate(input, &lines::Defaults { schema: schema_text, options }, format);
+        return lines::validate(input, &lines::Defaults { schema, options }, verdict_format);
     }
-    let source = if json_input.is_some() { read_json(input, format) } else { InputFile::read(input) }?;
+    let file = if json_input.is_some() { read_json(input, format) } else { InputFile::read(input) }?;
     let sources =
-        Sources { schema: schema.as_ref(), output: Some(&source).filter(|_| json_input.is_none()), request: None };
-    let output = match (&arguments.response, &arguments.pieces) {
-        (Some(_), _) => Output::Response(&source.text),
-        (_, Some(_)) => Output::Pieces(&source.text),
-        _ => Output::Text(&source.text),
+        Sources { schema: schema_file.as_ref(), output: json_input.is_none().then_some(&file), request: None };
+    let output = match (&arguments.response, &arguments.pieces, &arguments.answers) {
+        (Some(_), _, _) => Output::Response(&file.text),
+        (_, Some(_), _) => Output::Pieces(&file.text),
+        (_, _, Some(_)) => Output::Answers(&file.text),
+        _ => Output::Text(&file.text),
     };
-    let outcome = api::in_full(|| schema_text.map_or_else(Schema::any, Schema::deferred).answer(output, &options));
-    if is_page {
-        let reply = outcome.as_ref().map_or_else(Reply::refusal, crate::doors::wire::validate::reply);
-        let page = crate::review_page(reply.json(), options.context.as_deref().unwrap_or_default());
-        writeln!(io::stdout(), "{}", page.map_err(|error| Exit::Failed(error.to_string()))?)?;
+    let outcome = api::in_full(|| schema.answer(output, &options));
+    if verdict_format == VerdictFormat::Html {
+        let reply = outcome.as_ref().map_or_else(|refusal| refusal.clone().into(), Reply::of_answer);
+        let mut page = ReviewPage::new(&schema);
+        page.add_reply(None, &reply.body, options.context.as_deref().unwrap_or_default(), options.offsets);
+        writeln!(io::stdout(), "{}", page.html())?;
     }
     let answer = outcome.map_err(|refusal| refuse(&refusal, format, &sources))?;
-    match format {
-        _ if is_page => Ok(()),
-        OutputFormat::Json => print_json(&answer.to_json()),
-        OutputFormat::Text => diagnostics::print_verdict(&answer, &sources),
-    }?;
+    match verdict_format {
+        VerdictFormat::Html => {}
+        VerdictFormat::Json => print_json(&answer.to_json())?,
+        VerdictFormat::Text => diagnostics::print_verdict(&answer, &sources)?,
+    }
     if answer.is_valid() { Ok(()) } else { Err(Exit::Refused) }
 }
 
-/// Reads a file that must hold JSON. If it does not, it is refused as the route would refuse it.
+fn schema_in(file: Option<&InputFile>) -> Schema {
+    file.map_or_else(Schema::any, |file| Schema::unchecked(&file.text))
+}
+
 fn read_json(path: &Path, format: OutputFormat) -> Result<InputFile, Exit> {
-    let source = InputFile::read(path)?;
-    if serde_json::from_str::<serde::de::IgnoredAny>(&source.text).is_err()
-        && let Err(refusal) = RequestMembers::of_body(source.text.as_bytes())
+    checked_json(InputFile::read(path)?, format)
+}
+
+/// A file that is not JSON is refused as the route would refuse it.
+fn checked_json(file: InputFile, format: OutputFormat) -> Result<InputFile, Exit> {
+    if serde_json::from_str::<serde::de::IgnoredAny>(&file.text).is_err()
+        && let Err(refusal) = RequestMembers::of_body(file.text.as_bytes())
     {
-        return Err(refuse(&refusal, format, &Sources { request: Some(&source), ..Sources::default() }));
+        return Err(refuse(&refusal, format, &Sources { request: Some(&file), ..Sources::default() }));
     }
-    Ok(source)
+    Ok(file)
 }
 
 fn print_json(json: &str) -> io::Result<()> {
@@ -194,7 +197,7 @@ fn print_json(json: &str) -> io::Result<()> {
 
 fn refuse(refusal: &Refusal, format: OutputFormat, sources: &Sources<'_>) -> Exit {
     _ = match format {
-        OutputFormat::Json => print_json(Reply::refusal(refusal).json()),
+        OutputFormat::Json => print_json(&Error::from(refusal.clone()).to_json()),
         OutputFormat::Text => diagnostics::print_refusal(refusal, sources),
     };
     Exit::Refused

@@ -174,7 +174,7 @@ mod tests {
     }
 
     fn done() -> Reply {
-        Reply::success("{}".to_owned(), Vec::new())
+        Reply::success("{}".to_owned())
     }
 
     #[tokio::test]
@@ -192,14 +192,14 @@ mod tests {
         };
         let (first, second) = tokio::join!(biased; first, second);
         assert_eq!((first.error, second.error), (None, Some(ErrorKind::Overloaded)));
-        assert!(second.json().contains("queue_full"));
+        assert!(second.body.contains("queue_full"));
     }
 
     #[tokio::test]
     async fn a_panic_fails_its_request_and_frees_the_worker() {
         let admission = one_worker_and_no_queue();
         let failed = admission.on_worker(|| panic!("a bug")).await;
-        assert!(failed.error == Some(ErrorKind::InternalError) && failed.json().contains("\"internal\""));
-        assert!(admission.on_worker(done).await.is_success());
+        assert!(failed.error == Some(ErrorKind::InternalError) && failed.body.contains("\"internal\""));
+        assert!(admission.on_worker(done).await.error.is_none());
     }
 }

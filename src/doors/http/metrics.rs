@@ -12,9 +12,10 @@ use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 use strum::EnumCount;
 
-use crate::api::CacheStats;
+use crate::api::Cache;
 use crate::base::repair::RepairKind;
 use crate::base::work;
+use crate::doors::wire::Reply;
 
 type Labels<const N: usize> = [(&'static str, &'static str); N];
 
@@ -25,6 +26,8 @@ pub struct Metrics {
     repairs: Family<Labels<1>, Counter>,
     /// The counters of `repairs` by kind, which spares each repair a lock and a hash.
     repair_counters: [OnceLock<Counter>; RepairKind::COUNT],
+    guesses_refused: Family<Labels<1>, Counter>,
+    doubts: Family<Labels<1>, Counter>,
     cache_hits: Counter,
     cache_misses: Counter,
     steps: Counter,
@@ -42,6 +45,8 @@ impl Metrics {
             durations: Family::new_with_constructor(|| Histogram::new(exponential_buckets(25e-6, 4.0, 10))),
             repairs: Family::default(),
             repair_counters: [const { OnceLock::new() }; _],
+            guesses_refused: Family::default(),
+            doubts: Family::default(),
             cache_hits: Counter::default(),
             cache_misses: Counter::default(),
             steps: Counter::default(),
@@ -54,6 +59,12 @@ impl Metrics {
         registry.register("requests", "Requests answered", metrics.requests.clone());
         registry.register("request_duration_seconds", "Time from headers to reply", metrics.durations.clone());
         registry.register("repairs", "Entries in the repairs of accepted answers", metrics.repairs.clone());
+        registry.register(
+            "guesses_refused",
+            "Answers refused because they were a guess",
+            metrics.guesses_refused.clone(),
+        );
+        registry.register("doubts", "Reasons in the doubts of accepted answers", metrics.doubts.clone());
         registry.register("cache_hits", "Lookups that found a schema prepared", metrics.cache_hits.clone());
         registry.register("cache_misses", "Lookups that had to prepare a schema", metrics.cache_misses.clone());
         registry.register("work_steps", "Steps of work that requests were charged", metrics.steps.clone());
@@ -69,13 +80,21 @@ impl Metrics {
         self.durations.get_or_create(&[("route", route)]).observe(seconds);
     }
 
-    pub fn count_repair(&self, kind: RepairKind) {
-        self.repair_counters[kind as usize]
-            .get_or_init(|| self.repairs.get_or_create_owned(&[("kind", kind.into())]))
-            .inc();
+    pub fn count_reply(&self, reply: &Reply) {
+        for kind in &reply.repairs {
+            self.repair_counters[*kind as usize]
+                .get_or_init(|| self.repairs.get_or_create_owned(&[("kind", kind.into())]))
+                .inc();
+        }
+        for same in reply.doubts.chunk_by(PartialEq::eq) {
+            self.doubts.get_or_create(&[("reason", same[0].into())]).inc_by(same.len() as u64);
+        }
+        if let Some(code) = reply.refused_guess {
+            self.guesses_refused.get_or_create(&[("code", code.into())]).inc();
+        }
     }
 
-    pub fn text(&self, cache: &CacheStats) -> String {
+    pub fn text(&self, cache: &Cache) -> String {
         self.cache_hits.inner().store(cache.hits.load(Relaxed), Relaxed);
         self.cache_misses.inner().store(cache.misses.load(Relaxed), Relaxed);
         self.steps.inner().store(work::TOTAL_STEPS.load(Relaxed), Relaxed);

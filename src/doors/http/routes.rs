@@ -11,6 +11,7 @@ use std::time::Instant;
 use axum::Router;
 use axum::body::{Body, Bytes};
 use axum::extract::{Request, State};
+use axum::http::request::Parts;
 use axum::http::{HeaderName, HeaderValue, StatusCode, header};
 use axum::response::Response;
 use axum::routing::{get, post};
@@ -23,16 +24,22 @@ use super::admission::{Admission, GaugeShare};
 use super::connections::{Activity, Phase};
 use super::encoding::Encoding;
 use super::metrics::{self, Metrics};
+use crate::api::{self, Cache};
+use crate::base::json::Json;
 use crate::base::limits;
 use crate::base::problem::{Code, ErrorKind};
-use crate::doors::wire::{Engine, Operation, Reply};
+use crate::base::work;
+use crate::doors::wire::routes::{self, Operation, RequestHead};
+use crate::doors::wire::{Media, Reply};
 
-const PATHS: [&str; 7] = ["/validate", "/prepare", "/compile", "/healthz", "/readyz", "/metrics", "/openapi.yaml"];
+const PATHS: [&str; 9] =
+    ["/validate", "/prepare", "/compile", "/fill", "/score", "/healthz", "/readyz", "/metrics", "/openapi.yaml"];
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
+const TRACEPARENT: HeaderName = HeaderName::from_static("traceparent");
 const JSON: &str = "application/json";
 
 struct Shared {
-    engine: Engine,
+    cache: Arc<Cache>,
     admission: Admission,
     metrics: Metrics,
     ready: AtomicBool,
@@ -47,28 +54,30 @@ pub struct App {
 
 impl App {
     pub fn new(settings: &Settings) -> Self {
-        let engine = Engine::with_cache_bytes(u64::from(settings.cache_mib) * limits::MIB as u64);
+        let cache = Cache::new(settings.cache_mib);
         let metrics = Metrics::new();
         let admission = Admission::new(settings, &metrics);
         // Ids count up from a random start, so that those of different processes do not meet.
         let next_id = AtomicU64::new(RandomState::new().hash_one(()));
-        let shared = Arc::new(Shared { engine, admission, metrics, ready: AtomicBool::new(true), next_id });
+        let shared = Arc::new(Shared { cache, admission, metrics, ready: AtomicBool::new(true), next_id });
         let router = Router::new()
             .route("/compile", post(|State(shared), request| operate(shared, Operation::Compile, request)))
             .route("/prepare", post(|State(shared), request| operate(shared, Operation::Prepare, request)))
             .route("/validate", post(|State(shared), request| operate(shared, Operation::Validate, request)))
+            .route("/fill", post(|State(shared), request| operate(shared, Operation::Fill, request)))
+            .route("/score", post(|State(shared), request| operate(shared, Operation::Score, request)))
             .route("/healthz", get(async || content(JSON, r#"{"status":"ok"}"#)))
             .route("/readyz", get(readiness))
             .route(
                 "/metrics",
                 get(async |State(shared): State<Arc<Shared>>| {
-                    content(metrics::CONTENT_TYPE, shared.metrics.text(shared.engine.cache_stats()))
+                    content(metrics::CONTENT_TYPE, shared.metrics.text(&shared.cache))
                 }),
             )
             .route("/openapi.yaml", get(async || content("application/yaml", include_str!("../../../openapi.yaml"))))
             .method_not_allowed_fallback(async || {
                 let msg =
-                    "This route does not take this method. /compile, /prepare and /validate take POST, the others GET.";
+                    "This route does not take this method. /compile, /prepare, /validate, /fill and /score take POST, the others GET.";
                 respond(Reply::rejection(ErrorKind::MethodNotAllowed, Code::WrongMethod, msg), None)
             })
             .fallback(async || {
@@ -96,6 +105,7 @@ impl App {
         activity.enter(Phase::Body, started);
         let route = PATHS.into_iter().find(|path| *path == request.uri().path()).unwrap_or("other");
         let id = self.request_id(request.headers().get(REQUEST_ID));
+        let trace = request.headers().get(TRACEPARENT).filter(|trace| is_loggable(trace)).cloned();
         request.extensions_mut().insert(activity.clone());
         let routed = guarded(self.router.clone()).call(request);
         let shared = self.shared.clone();
@@ -107,19 +117,41 @@ impl App {
             let (status, took) = (response.status().as_u16(), finished - started);
             shared.metrics.count_request(route, outcome, took.as_secs_f64());
             let (micros, request_id) = (took.as_micros() as u64, id.to_str().unwrap_or_default());
+            let traceparent = trace.as_ref().and_then(|trace| trace.to_str().ok());
             if matches!(route, "/healthz" | "/readyz" | "/metrics") {
-                tracing::debug!(route, status, outcome, micros, request_id);
+                tracing::debug!(route, status, outcome, micros, request_id, traceparent);
             } else {
-                tracing::info!(route, status, outcome, micros, request_id);
+                tracing::info!(route, status, outcome, micros, request_id, traceparent);
             }
             response.headers_mut().insert(REQUEST_ID, id);
+            // A pooled client then leaves now, and not by sending its next request into a closing connection.
+            if !shared.ready.load(Ordering::Relaxed) {
+                response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
+            }
             Ok(response)
         }
     }
 
     fn request_id(&self, sent: Option<&HeaderValue>) -> HeaderValue {
-        let is_usable = |id: &&HeaderValue| (1..=limits::REQUEST_ID_BYTES).contains(&id.len()) && id.to_str().is_ok();
-        sent.filter(is_usable).cloned().unwrap_or_else(|| self.shared.next_id.fetch_add(1, Ordering::Relaxed).into())
+        sent.filter(|id| is_loggable(id))
+            .cloned()
+            .unwrap_or_else(|| self.shared.next_id.fetch_add(1, Ordering::Relaxed).into())
+    }
+}
+
+fn is_loggable(value: &HeaderValue) -> bool {
+    (1..=limits::REQUEST_ID_BYTES).contains(&value.len()) && value.to_str().is_ok()
+}
+
+fn head_of(operation: Operation, parts: &Parts) -> RequestHead {
+    let accepted = parts.headers.get(header::ACCEPT).and_then(|types| types.to_str().ok()).unwrap_or_default();
+    // Java's own client accepts "text/html, image/gif, image/jpeg, */*" unless told otherwise, and wants JSON.
+    let wants_page = accepted.split(';').next().is_some_and(|only| only.trim().eq_ignore_ascii_case("text/html"));
+    let profile = parts.uri.query().and_then(|query| query.split('&').find_map(|pair| pair.strip_prefix("profile=")));
+    RequestHead {
+        operation,
+        media: if wants_page { Media::Html } else { Media::Json },
+        profile: profile.map(|name| Json::from(name).to_string()),
     }
 }
 
@@ -144,7 +176,13 @@ async fn operate(shared: Arc<Shared>, operation: Operation, request: Request) ->
     if !is_alone {
         let_others_work().await;
     }
-    let inline = encoding.decode_inline(received.bytes()).and_then(|body| shared.engine.inline(operation, &body));
+    let head = head_of(operation, &parts);
+    let inline = match encoding.decode_inline(received.bytes()) {
+        Some(body) if head.media == Media::Json => {
+            work::inline(body.len(), || routes::answer(&shared.cache, &head, &body))
+        }
+        _ => None,
+    };
     let reply = match inline {
         Some(reply) => {
             drop(received);
@@ -157,14 +195,16 @@ async fn operate(shared: Arc<Shared>, operation: Operation, request: Request) ->
             }
             let worker = shared.clone();
             let work = move || match encoding.decode(received.bytes(), limits::BODY_BYTES) {
-                Ok(body) => worker.engine.in_full(operation, &body),
+                Ok(body) => {
+                    api::in_full(|| Ok(routes::answer(&worker.cache, &head, &body))).unwrap_or_else(Reply::from)
+                }
                 Err(refusal) => refusal,
             };
             shared.admission.on_worker(work).await
         }
     };
-    reply.repairs.iter().for_each(|kind| shared.metrics.count_repair(*kind));
-    match shared.admission.hold_reply(reply.json().len()) {
+    shared.metrics.count_reply(&reply);
+    match shared.admission.hold_reply(reply.body.len()) {
         Ok(memory) => respond(reply, memory),
         Err(refusal) => respond(refusal, None),
     }
@@ -206,13 +246,14 @@ struct Sending {
 
 impl AsRef<[u8]> for Sending {
     fn as_ref(&self) -> &[u8] {
-        self.reply.json().as_bytes()
+        self.reply.body.as_bytes()
     }
 }
 
 fn respond(reply: Reply, memory: Option<GaugeShare>) -> Response {
     let error = reply.error;
-    let mut response = content(JSON, Bytes::from_owner(Sending { reply, _memory: memory }));
+    let media_type = if reply.media == Media::Html { "text/html; charset=utf-8" } else { JSON };
+    let mut response = content(media_type, Bytes::from_owner(Sending { reply, _memory: memory }));
     if let Some(error) = error {
         *response.status_mut() = StatusCode::from_u16(error.status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
         response.extensions_mut().insert(error);
@@ -236,6 +277,6 @@ mod tests {
         }
         let response = guarded(Router::new().fallback(buggy)).call(Request::new(Body::empty())).await.unwrap();
         assert_eq!(response.status(), 500);
-        assert_eq!(response.into_body().collect().await.unwrap().to_bytes(), Reply::internal_error().json());
+        assert_eq!(response.into_body().collect().await.unwrap().to_bytes(), *Reply::internal_error().body);
     }
 }

@@ -6,10 +6,12 @@ use std::str::FromStr;
 use strum::VariantNames;
 
 use super::split::{RawMember, split};
+use crate::api::{self, Opinion};
 use crate::base::json::Json;
 use crate::base::limits;
 use crate::base::path::{Path, Position};
 use crate::base::problem::{Code, ErrorKind, Problem, Problems, Refusal, likely_meant, listed, quoted, shown};
+use crate::doors::settings::{Choices, Route, Setter, Setting};
 use crate::syntax::parse::{self, Fault};
 
 /// Of a repeated name the last counts.
@@ -63,11 +65,13 @@ impl<'b> RequestMembers<'b> {
         split(text).map(|members| Self { members, problems: Problems::default() })
     }
 
+    #[cfg(feature = "cli")]
     pub fn retain(&mut self, mut keeps: impl FnMut(&str) -> bool) {
         self.members.retain(|member| keeps(&member.name));
     }
 
     /// Adds a member from its JSON text.
+    #[cfg(feature = "cli")]
     pub fn add(&mut self, name: &'static str, text: &'b str) {
         self.members.push(RawMember { name: name.into(), text, decoded: None });
     }
@@ -86,7 +90,7 @@ impl<'b> RequestMembers<'b> {
         self.problems.push(Problem::new(name, code, msg));
     }
 
-    pub fn value(&mut self, name: &str) -> Option<Json<'b>> {
+    fn value(&mut self, name: &str) -> Option<Json<'b>> {
         let member =
             self.members.iter_mut().rfind(|member| member.name == name).filter(|member| member.text != "null")?;
         if let Some(decoded) = member.decoded.take() {
@@ -126,16 +130,16 @@ impl<'b> RequestMembers<'b> {
         )
     }
 
-    pub fn flag(&mut self, name: &str) -> Option<bool> {
+    fn flag(&mut self, name: &str) -> Option<bool> {
         self.typed(name, || "true or false".to_owned(), |value| value.as_bool().ok_or(value))
     }
 
-    pub fn count(&mut self, name: &str) -> Option<usize> {
+    fn count(&mut self, name: &str) -> Option<usize> {
         let read = |value: Json<'b>| value.as_number().and_then(|digits| digits.parse().ok()).ok_or(value);
         self.typed(name, || "a whole number that is not negative".to_owned(), read)
     }
 
-    pub fn strings(&mut self, name: &str) -> Option<foldhash::HashSet<String>> {
+    fn strings(&mut self, name: &str) -> Option<Vec<String>> {
         let read = |value: &Json<'_>| {
             value.as_array()?.iter().map(|item| item.as_str().map(str::to_owned)).collect::<Option<_>>()
         };
@@ -143,25 +147,92 @@ impl<'b> RequestMembers<'b> {
     }
 
     pub fn choice<T: FromStr + VariantNames>(&mut self, name: &str) -> Option<T> {
-        let expected = || format!("one of {}", listed(T::VARIANTS.iter().map(|variant| quoted(variant))));
-        self.typed(name, expected, |value| value.as_str().and_then(|word| word.parse().ok()).ok_or(value))
+        self.word(name, T::VARIANTS)?.parse().ok()
+    }
+
+    fn word(&mut self, name: &str, words: &[&'static str]) -> Option<&'static str> {
+        let expected = || format!("one of {}", listed(words.iter().map(|word| quoted(word))));
+        self.typed(name, expected, |value| {
+            let known = value.as_str().and_then(|given| words.iter().find(|word| word.eq_ignore_ascii_case(given)));
+            known.copied().ok_or(value)
+        })
+    }
+
+    /// Reads the route's options. `choices` has the defaults.
+    pub fn choose(&mut self, route: Route, choices: &mut Choices<'b>) {
+        // A usual request has few members, and the table many.
+        for position in 0..self.members.len() {
+            let Some(setting) = route.settings().find(|setting| setting.name == self.members[position].name) else {
+                continue;
+            };
+            if self.members[position + 1..].iter().all(|later| later.name != setting.name) {
+                self.set(setting, choices);
+            }
+        }
+    }
+
+    fn set(&mut self, &Setting { name, setter, .. }: &Setting, choices: &mut Choices<'b>) -> Option<()> {
+        let text = self.given(name)?;
+        match setter {
+            _ if name == "opinions" && text.starts_with('[') => match further_opinions(text) {
+                Ok(further) => choices.further = further,
+                Err(refusal) => self.problems.extend(refusal.detail),
+            },
+            _ if name == "opinions" && text == "0" => {
+                self.report(name, Code::InvalidMember, "\"opinions\" counts the first answer too, so it is at least 1.")
+            }
+            Setter::Flag(set) => set(choices, self.flag(name)?),
+            Setter::Count(set) => set(choices, self.count(name)?),
+            Setter::Word(words, set) => set(choices, self.word(name, words)?),
+            Setter::Names(set) => set(choices, self.strings(name)?),
+            Setter::Text(set) | Setter::Document(set) => set(choices, self.string(name)?),
+            Setter::List(set) => set(choices, text.into()),
+        }
+        Some(())
+    }
+
+    pub fn require_target(&mut self) {
+        if self.given("target").is_none() {
+            self.report(
+                "target",
+                Code::MissingMember,
+                format!("Send \"target\": one of {}.", listed(crate::request::Target::VARIANTS)),
+            );
+        }
     }
 
     /// Refuses the request if it has a member that is not `known`, or any problem was reported.
-    pub fn finish(mut self, known: &[&str]) -> Result<(), Refusal> {
+    pub fn finish(mut self, known: impl Iterator<Item = &'static str> + Clone) -> Result<(), Refusal> {
         let unknown =
-            self.members.iter().map(|member| &member.name).filter(|name| !known.contains(&name.as_ref())).map(|name| {
-                let advice = match likely_meant(name, known.iter().copied()) {
-                    Some(meant) => format!("Did you mean \"{meant}\"?"),
-                    None => format!("The members are {}.", listed(known)),
-                };
-                Problem::new(
-                    name.as_ref(),
-                    Code::UnknownMember,
-                    format!("The member {} is unknown. {advice}", quoted(name)),
-                )
-            });
+            self.members.iter().map(|member| &member.name).filter(|name| !known.clone().any(|own| own == *name)).map(
+                |name| {
+                    let advice = match likely_meant(name, known.clone()) {
+                        Some(meant) => format!("Did you mean \"{meant}\"?"),
+                        None => format!("The members are {}.", listed(known.clone())),
+                    };
+                    Problem::new(
+                        name.as_ref(),
+                        Code::UnknownMember,
+                        format!("The member {} is unknown. {advice}", quoted(name)),
+                    )
+                },
+            );
         self.problems.extend(unknown);
         self.problems.into_result().map_err(|detail| Refusal::new(ErrorKind::InvalidRequest, detail))
     }
+}
+
+fn further_opinions(json: &str) -> Result<Vec<Opinion>, Refusal> {
+    #[derive(serde::Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct GivenOpinion {
+        target: Option<String>,
+    }
+    let mut further = Vec::new();
+    for (index, given) in api::items::<GivenOpinion>("opinions", json, r#"{"target"}"#)?.into_iter().enumerate() {
+        let target =
+            given.target.map(|name| api::target_named(&name, &Path::from("opinions").index(index))).transpose()?;
+        further.push(Opinion { target, model: None });
+    }
+    Ok(further)
 }

@@ -1,83 +1,70 @@
-//! A reply, and the error body that every refusal shares.
+//! The reply to one request, with what the service counts of it.
 
 use std::sync::Arc;
 
 use crate::api::Error;
-use crate::base::json::ObjectWriter;
 use crate::base::path::Path;
-use crate::base::problem::{Code, ErrorKind, Problem, Refusal};
+use crate::base::problem::{Code, ErrorKind, Refusal, WarningKind};
 use crate::base::repair::RepairKind;
-use crate::reply::check::retry;
+use crate::evidence::doubts::Reason;
+use crate::reply::check::Answer;
 
-/// The answer to one request: a result, or a refusal.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Media {
+    #[default]
+    Json,
+    Html,
+}
+
+#[derive(Clone, Debug, Default)]
 pub struct Reply {
-    json: Arc<String>,
-    pub(crate) error: Option<ErrorKind>,
-    pub(crate) repairs: Vec<RepairKind>,
+    pub body: Arc<String>,
+    pub media: Media,
+    pub error: Option<ErrorKind>,
+    pub repairs: Vec<RepairKind>,
+    pub doubts: Vec<Reason>,
+    /// The first guess for which the answer was refused.
+    pub refused_guess: Option<Code>,
 }
 
 impl Reply {
-    /// Whether the route would answer 200.
-    pub fn is_success(&self) -> bool {
-        self.error.is_none()
+    pub fn success(json: impl Into<Arc<String>>) -> Self {
+        Self { body: json.into(), ..Self::default() }
     }
 
-    /// The body that the route would send.
-    pub fn json(&self) -> &str {
-        &self.json
-    }
-
-    pub(crate) fn success(json: impl Into<Arc<String>>, repairs: Vec<RepairKind>) -> Self {
-        Self { json: json.into(), error: None, repairs }
-    }
-
-    pub(crate) fn refusal(refusal: &Refusal) -> Self {
-        let mut json = String::new();
-        write_error(ObjectWriter::new(&mut json).member("error"), refusal);
-        Self { json: json.into(), error: Some(refusal.kind), repairs: Vec::new() }
+    pub fn of_answer(answer: &Answer<'_>) -> Self {
+        let mut reply = Self::success(answer.to_json());
+        for part in answer.with_calls() {
+            reply.repairs.extend(part.repairs());
+            reply.doubts.extend(part.doubts().into_iter().flat_map(|doubt| doubt.reasons));
+        }
+        reply
     }
 
     /// A refusal of the request as a whole.
-    pub(crate) fn rejection(kind: ErrorKind, code: Code, msg: impl Into<String>) -> Self {
+    pub fn rejection(kind: ErrorKind, code: Code, msg: impl Into<String>) -> Self {
         Refusal::one(kind, Path::default(), code, msg).into()
     }
 
-    pub(crate) fn internal_error() -> Self {
+    pub fn internal_error() -> Self {
         Refusal::internal().into()
     }
-}
 
-impl Error {
-    /// The body that a route would send.
-    pub fn to_json(&self) -> String {
-        Reply::refusal(&self.refusal).json().to_owned()
+    pub fn with_page(self, html: String) -> Self {
+        Self { body: html.into(), media: Media::Html, ..self }
     }
 }
 
-pub(super) fn write_error(out: &mut String, refusal: &Refusal) {
-    let mut error = ObjectWriter::new(out);
-    error.string("type", refusal.kind.into());
-    error.number("status", refusal.kind.status());
-    Problem::write_all(error.member("detail"), &refusal.detail);
-    if let Some(text) = &refusal.raw_text {
-        error.string("raw_text", text);
-    }
-    if let Some(prompt) = retry::prompt(refusal) {
-        error.string("retry_prompt", &prompt);
-    }
-    if let Some(guess) = &refusal.guess {
-        error.value("guess", guess);
-    }
-    if let Some(partial) = &refusal.partial {
-        error.value("partial", &partial.complete);
-        error.value("so_far", &partial.so_far);
+impl From<Error> for Reply {
+    fn from(error: Error) -> Self {
+        let mut codes = error.problems().iter().map(|problem| problem.code);
+        let refused_guess = error.guess().and_then(|_| codes.find(|code| code.warning_kind() == WarningKind::Guess));
+        Self { error: Some(error.kind()), refused_guess, ..Self::success(error.to_json()) }
     }
 }
 
 impl From<Refusal> for Reply {
     fn from(refusal: Refusal) -> Self {
-        Self::refusal(&refusal)
+        Error::from(refusal).into()
     }
 }

@@ -1,81 +1,85 @@
-//! The page for a reviewer: the values beside the source, each marked in it, and the doubtful ones first.
+//! The two pages: one on which a person checks and corrects answers, and one that shows a score.
 //!
-//! It is one file with no script, and loads nothing. A value is a link to its mark.
+//! Each is one file that loads and sends nothing. The reviewer's page holds its documents as JSON, and the scripts in this
+//! folder build the view from that. They only ever put a user's text into text nodes.
 
-mod rows;
-mod source;
-mod text;
+mod score;
 
-use std::fmt::Write;
+use std::sync::LazyLock;
 
-use crate::api::{Error, on_any_thread};
-use crate::base::json::Json;
-use crate::syntax::parse;
-use rows::{Concern, Row};
-use text::escaped;
+use base64::Engine;
+use sha2::{Digest, Sha256};
 
-const HEAD: &str = concat!(
-    r#"<!DOCTYPE html>
+use crate::base::json::{ObjectWriter, write_list};
+use crate::base::span::Offsets;
+use crate::base::work;
+
+/// Each uses only those before it.
+const SCRIPTS: [&str; 7] = [
+    include_str!("script/json.js"),
+    include_str!("script/plan.js"),
+    include_str!("script/review.js"),
+    include_str!("script/dom.js"),
+    include_str!("script/source.js"),
+    include_str!("script/fields.js"),
+    include_str!("script/app.js"),
+];
+
+/// The script, and the policy that lets it alone run.
+static SCRIPT: LazyLock<(String, String)> = LazyLock::new(|| {
+    let is_import = |line: &&str| line.starts_with("import ");
+    let lines = SCRIPTS.iter().flat_map(|script| script.lines()).filter(|line| !is_import(line));
+    let script: String = lines.flat_map(|line| [line.strip_prefix("export ").unwrap_or(line), "\n"]).collect();
+    let digest = base64::engine::general_purpose::STANDARD.encode(Sha256::digest(&script));
+    (script, format!("; script-src 'sha256-{digest}'"))
+});
+
+/// One document of a page, as JSON text.
+#[derive(Clone, Debug)]
+pub struct PageDocument(String);
+
+impl PageDocument {
+    /// `id` and `reply` are JSON text.
+    pub fn new(id: Option<&str>, reply: &str, source: &str, offsets: Offsets) -> Self {
+        let mut out = String::new();
+        let mut object = ObjectWriter::new(&mut out);
+        object.member("id").push_str(id.unwrap_or("null"));
+        object.member("reply").push_str(reply);
+        object.string("context", source);
+        object.string("offsets", offsets.into());
+        drop(object);
+        Self(out)
+    }
+}
+
+fn head(title: &str, more_policy: &str) -> String {
+    format!(
+        r#"<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>fillplan review</title><style>"#,
-    include_str!("page.css"),
-    "</style></head><body>\n"
-);
-
-/// A page of HTML that shows a reply of `POST /validate`, a refusal too, beside the source that it was checked against.
-///
-/// ```
-/// let (schema, source) = (fillplan::Schema::new(r#"{"type": "integer"}"#)?, "We sent 3 boxes.");
-/// let answer = schema.validate("3", &fillplan::Validation::new().context(source))?;
-/// assert!(fillplan::review_page(&answer.to_json(), source)?.contains(">3</mark>"));
-/// # Ok::<(), fillplan::Error>(())
-/// ```
-pub fn review_page(reply: &str, source: &str) -> Result<String, Error> {
-    Ok(on_any_thread(reply.len() + source.len(), || Ok(page(&parse::member("reply", reply)?, source)))?)
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; form-action 'none'; base-uri 'none'; style-src 'unsafe-inline'{more_policy}">
+<title>{title}</title><style>{}</style></head>
+"#,
+        include_str!("page.css")
+    )
 }
 
-fn page(reply: &Json<'_>, source: &str) -> String {
-    let (rows, notes) = rows::of(reply);
-    let mut out = HEAD.to_owned();
-    _ = write!(out, "<nav aria-label=\"Values\"><h1>{}</h1>", escaped(&headline(reply, &rows)));
-    for note in notes {
-        _ = write!(out, "<p class=\"note\">{}</p>", escaped(&note));
-    }
-    rows.iter().for_each(|row| write_row(&mut out, row));
-    out.push_str("</nav>\n<main aria-label=\"Source\">");
-    source::write(&mut out, source, &rows);
-    out.push_str("</main></body></html>");
-    out
-}
-
-fn headline(reply: &Json<'_>, rows: &[Row<'_>]) -> String {
-    if let Some(kind) = reply.get("error").and_then(|error| error.text("type")) {
-        return format!("Refused: {kind}");
-    }
-    let mut line = format!("{} value{}", rows.len(), if rows.len() == 1 { "" } else { "s" });
-    for concern in [Concern::Missing, Concern::Near, Concern::Warned] {
-        let count = rows.iter().filter(|row| row.concern == concern).count();
-        line.extend((count > 0).then(|| format!(", {count} {}", <&str>::from(concern))));
-    }
-    line
-}
-
-fn write_row(out: &mut String, row: &Row<'_>) {
-    let concern = <&str>::from(row.concern);
-    let link = row.span.as_ref().map(|span| format!(" href=\"#at{}\"", span.start)).unwrap_or_default();
-    let probability = row.probability.map(|probability| format!(" {:.0}%", 100.0 * probability)).unwrap_or_default();
-    let status = if row.concern == Concern::Plain { row.status } else { concern };
-    let value = row.value.as_str().map_or_else(|| row.value.to_string(), str::to_owned);
-    _ = write!(
-        out,
-        "\n<a class=\"{concern}\"{link}><small>{}{probability}</small><code>{}</code><bdi>{}</bdi>",
-        escaped(status),
-        escaped(&row.pointer),
-        escaped(&value)
-    );
-    for warning in &row.warnings {
-        _ = write!(out, "<em>{}</em>", escaped(warning));
-    }
-    out.push_str("</a>");
+/// `plan` is JSON text.
+pub fn review(plan: Option<&str>, documents: &[PageDocument]) -> String {
+    let mut data = String::new();
+    let mut object = ObjectWriter::new(&mut data);
+    object.member("plan").push_str(plan.unwrap_or("null"));
+    write_list(object.member("documents"), documents, |out, document| out.push_str(&document.0));
+    drop(object);
+    work::scan(data.len());
+    // Edits are stored under this, so that they never meet another run's values.
+    let run = hex::encode(&Sha256::digest(&data)[..12]);
+    // In JSON this character stands only in strings. Without it, nothing can end the element.
+    let data = data.replace('<', "\\u003c");
+    let (script, policy) = &*SCRIPT;
+    format!(
+        r#"{}<body class="review" data-run="{run}"><noscript>This page needs its script, which loads and sends nothing.</noscript>
+<script type="application/json" id="data">{data}</script>
+<script type="module">{script}</script></body></html>"#,
+        head("fillplan review", policy)
+    )
 }

@@ -6,114 +6,179 @@
 //! joined    {"holder": "Ida", "rows": [oak, elm, ash], "balance": 12}
 //! ```
 //!
-//! Objects are joined member by member, arrays in `items`, and scalars by a vote in `values`. What one piece wrote at
-//! one place is a *part*. A part that is taken brings its spans and its confidence along.
+//! What one piece wrote at one place is a *reading*. `values` joins the readings of objects and scalars. For a list, `list`
+//! first finds which items are one: by their place in the overlap (`overlap`), because they run over a cut (`cut`), or because
+//! they only repeat each other (`repeats`). The readings of each item are then joined in turn.
 
-mod items;
-mod parts;
+mod cut;
+mod headings;
+mod item;
+mod list;
+mod overlap;
+mod repeats;
 mod values;
+
+use std::ops::Range;
 
 use foldhash::HashMap;
 
-pub use parts::PieceAnswer;
-
-use crate::base::json::{Json, Object};
+use super::closing::{ClosingQuestion, Disagreement};
 use crate::base::path::{Path, Trail};
 use crate::base::problem::{Code, ErrorKind, Refusal};
-use crate::base::work;
-use crate::reply::check::answer::{Answer, Confidence};
+use crate::base::span::Span;
+use crate::evidence::assembly::Assembly;
+use crate::evidence::node::Node;
+use crate::grounding::number_pages;
 use crate::reply::check::judge::{Judge, Outcome};
-use crate::reply::check::{decimals, declined, grounding};
-use crate::schema::compile::Loaded;
-use parts::{Joined, Part, Piece};
+use crate::reply::check::{Answer, RepairSource, grounding};
+use crate::schema::compile::{Compiled, Loaded};
+use crate::schema::plan::Walker;
+use values::Level;
 
-/// Which piece gave each part of a joined value, and where that piece wrote it.
-#[derive(Debug, Default)]
-pub struct Givers(HashMap<String, (usize, Path)>);
+/// The accepted answer to one piece. Its offsets count in the whole source.
+#[derive(Debug)]
+pub struct PieceAnswer {
+    pub span: Span,
+    pub answer: Answer<'static>,
+}
 
-impl Givers {
-    pub fn of(&self, loc: &Path) -> Option<(usize, Path)> {
-        (1..=loc.0.len()).find_map(|length| {
-            let (piece, written_at) = self.0.get(&Path(loc.0[..length].to_vec()).pointer())?;
-            Some((*piece, Path([&written_at.0, &loc.0[length..]].concat())))
-        })
+/// All that a join is made from.
+pub struct LongSource<'a> {
+    pub text: &'a str,
+    pub pieces: Vec<&'a PieceAnswer>,
+    /// The answer to the closing question.
+    pub closing: Option<&'a Answer<'static>>,
+}
+
+pub struct Joined {
+    pub outcome: Outcome<'static>,
+    /// Set if its answer would settle all that is in dispute.
+    pub question: Option<ClosingQuestion>,
+}
+
+struct Joiner<'a> {
+    /// Of the whole source's plan.
+    walker: Walker<'a>,
+    source: &'a LongSource<'a>,
+    closing: Option<&'a Node<'a>>,
+    assembly: Assembly,
+    disagreements: Vec<Disagreement<'a>>,
+    /// Under `"x-ground": false`.
+    is_in_computed: bool,
+    /// Only for [`Judge::blame`]: the readings behind each place of the joined value.
+    readings: Option<HashMap<Path, Vec<&'a Node<'a>>>>,
+}
+
+impl LongSource<'_> {
+    /// In bytes.
+    pub fn piece_of(&self, reading: &Node<'_>) -> Range<usize> {
+        self.pieces[reading.witness].span.bytes()
     }
 }
 
-impl Judge<'_> {
-    /// The verdict on the whole source, from the accepted answers to its pieces.
-    pub fn joined(&self, answers: &[&PieceAnswer], givers: &mut Givers) -> Outcome<'static> {
+impl<'r> Judge<'r> {
+    /// The verdict on the whole source. With `question_chars`, a closing question may show that much of the source.
+    pub fn joined(&self, source: &LongSource<'_>, question_chars: Option<usize>) -> Result<Joined, Refusal> {
+        let (schema, walker) = self.one_schema()?;
+        let (roots, closing) = nodes(walker, source);
+        let joiner = Joiner::run(walker, source, &roots, closing.as_ref(), None);
+        let mut answer = joiner.assembly.answer;
+        let refused =
+            answer.warnings.as_slice().iter().filter(|warning| self.options.warnings.refuses(warning.code)).count();
+        let would_settle = refused <= joiner.disagreements.len();
+        let question = question_chars
+            .filter(|_| would_settle)
+            .and_then(|most| ClosingQuestion::new(&joiner.disagreements, source, most));
+        number_pages(answer.grounding.get_or_insert_default(), source.text);
+
+        let outcome = self.satisfying(schema, answer).and_then(|mut answer| {
+            let written = answer.raw_text.to_string();
+            grounding::note_unlisted(&mut answer, walker, self.options).map_err(|refusal| refusal.of_text(&written))?;
+            grounding::warn(&mut answer);
+            self.heed(answer).map_err(|refusal| refusal.of_text(&written))
+        });
+        Ok(Joined { outcome, question })
+    }
+
+    /// For each place in the joined value, the pieces that gave it, with the place in their own answers. None are to blame
+    /// for what all lack, or for a group that several have a part of.
+    pub fn blame(&self, source: &LongSource<'_>, places: &[&Path]) -> Result<Vec<Vec<(usize, Path)>>, Refusal> {
+        let (_, walker) = self.one_schema()?;
+        let (roots, closing) = nodes(walker, source);
+        let readings = Joiner::run(walker, source, &roots, closing.as_ref(), Some(HashMap::default()))
+            .readings
+            .unwrap_or_default();
+        let mut written_at = HashMap::default();
+        for root in &roots {
+            note_trails(root, Trail::new("output"), &mut written_at);
+        }
+        let givers = |place: &&Path| {
+            let known = (1..=place.0.len())
+                .rev()
+                .find_map(|length| Some((readings.get(&Path(place.0[..length].to_vec()))?, &place.0[length..])));
+            let Some((readings, rest)) = known else { return Vec::new() };
+            let giver = |reading: &&Node<'_>| {
+                Some((reading.witness, Path([&Path::from(written_at.get(&reading.value.address())?).0, rest].concat())))
+            };
+            readings.iter().filter_map(giver).collect()
+        };
+        Ok(places.iter().map(givers).collect())
+    }
+
+    fn one_schema(&self) -> Result<(&'r Compiled<'r>, Walker<'r>), Refusal> {
         let Some(schema) = self.loaded.and_then(Loaded::for_text) else {
             let msg = "\"pieces\" need the one schema that they all answer.";
             return Err(Refusal::invalid_request("schema", Code::MissingMember, msg));
         };
-        let walker = schema.walker().map_err(|problems| Refusal::new(ErrorKind::InvalidSchema, problems.to_vec()))?;
-        let mut pieces: Vec<_> = answers.iter().enumerate().map(|(index, answer)| Piece::new(index, answer)).collect();
-        pieces.sort_by_key(|piece| piece.span.start);
-
-        let mut answer = Answer { grounding: Some(Vec::new()), ..Answer::default() };
-        pieces.iter().for_each(|piece| piece.add_notes_to(&mut answer));
-        let mut joiner = values::Joiner { walker, warnings: &mut answer.warnings };
-        let root = Trail::new("output");
-        let joined = joiner.join(Some(walker.root()), pieces.iter().map(Piece::root).collect(), &root);
-        answer.value = Assembly { answer: &mut answer, givers }.value(joined, &root);
-        answer.raw_text = answer.value.to_string().into();
-
-        let written = answer.raw_text.to_string();
-        if !schema.accepts(&answer.value) {
-            let violations = declined::explain(walker, &answer.value, schema.violations(&answer.value));
-            if !self.type_tolerates(&answer.value) {
-                return Err(Refusal::new(ErrorKind::SchemaViolation, violations).of_text(&written));
-            }
-            answer.violations = Some(violations);
-        }
-        grounding::note_unlisted(&mut answer, walker, self.options).map_err(|refusal| refusal.of_text(&written))?;
-        grounding::warn(&mut answer);
-        decimals::quote(walker, &mut answer, self.options.decimals());
-        self.heed(answer).map_err(|refusal| refusal.of_text(&written))
+        Ok((schema, schema.walker().map_err(|problems| Refusal::new(ErrorKind::InvalidSchema, problems.to_vec()))?))
     }
 }
 
-/// Builds the joined value, and its lists of spans and confidence in the same order.
-struct Assembly<'a> {
-    answer: &'a mut Answer<'static>,
-    givers: &'a mut Givers,
+/// The pieces' values in the order of the source, and the closing answer's.
+fn nodes<'a>(walker: Walker<'a>, source: &LongSource<'a>) -> (Vec<Node<'a>>, Option<Node<'a>>) {
+    let mut roots: Vec<_> = source
+        .pieces
+        .iter()
+        .enumerate()
+        .map(|(index, piece)| Node::of_answer(Some(walker), &piece.answer, index))
+        .collect();
+    roots.sort_by_key(|root| (source.piece_of(root).start, source.piece_of(root).end));
+    (roots, source.closing.map(|answer| Node::of_answer(None, answer, 0)))
 }
 
-impl Assembly<'_> {
-    fn value<'p>(&mut self, joined: Joined<'p>, trail: &Trail<'p>) -> Json<'static> {
-        match joined {
-            Joined::Taken(part) => {
-                self.givers.0.insert(Path::from(trail).pointer(), (part.piece.index, (&part.trail).into()));
-                self.note_leaves(&part, trail);
-                part.value.clone()
-            }
-            Joined::Object(members) => {
-                let member =
-                    |(name, joined): (&'p str, _)| (name.to_owned().into(), self.value(joined, &trail.name(name)));
-                Json::Object(Object::new(members.into_iter().map(member).collect()))
-            }
-            Joined::Array(items) => {
-                let item = |(index, part)| self.value(Joined::Taken(part), &trail.index(index));
-                Json::Array(items.into_iter().enumerate().map(item).collect())
-            }
-            Joined::Null => Json::Null,
-        }
+fn note_trails<'a>(node: &Node<'a>, trail: Trail<'a>, trails: &mut HashMap<usize, Trail<'a>>) {
+    crate::base::work::charge(10);
+    for child in &node.children {
+        note_trails(child, trail.step(child.link), trails);
     }
+    trails.insert(node.value.address(), trail);
+}
 
-    fn note_leaves<'p>(&mut self, part: &Part<'p>, trail: &Trail<'p>) {
-        part.items().enumerate().for_each(|(index, item)| self.note_leaves(&item, &trail.index(index)));
-        part.members().for_each(|(name, member)| self.note_leaves(&member, &trail.name(name)));
-        if part.value.is_container() {
-            return;
+impl<'a> Joiner<'a> {
+    fn run(
+        walker: Walker<'a>,
+        source: &'a LongSource<'a>,
+        roots: &'a [Node<'a>],
+        closing: Option<&'a Node<'a>>,
+        readings: Option<HashMap<Path, Vec<&'a Node<'a>>>>,
+    ) -> Self {
+        let mut joiner = Self {
+            walker,
+            source,
+            closing,
+            assembly: Assembly::default(),
+            disagreements: Vec::new(),
+            is_in_computed: false,
+            readings,
+        };
+        for root in roots {
+            let own = &source.pieces[root.witness].answer;
+            joiner.assembly.add_repairs(own, RepairSource { answer: None, piece: Some(root.witness) });
+            let warnings = own.warnings.as_slice().iter().map(|warning| warning.clone().inside("pieces", root.witness));
+            joiner.assembly.answer.warnings.extend_with_new(warnings);
         }
-        work::charge(40);
-        if let Some(grounded) = part.grounded(trail) {
-            self.answer.grounding.get_or_insert_default().push(grounded);
-        }
-        if let Some(probability) = part.probability() {
-            let pointer = Path::from(trail).pointer();
-            self.answer.confidence.get_or_insert_default().push(Confidence { pointer, probability });
-        }
+        joiner.assembly.answer.value =
+            joiner.join(Some(walker.root()), roots.iter().collect(), &Trail::new("output"), Level::OutsideItems);
+        joiner
     }
 }

@@ -4,10 +4,13 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::base::json::Json;
+use crate::base::path::Path;
 use crate::base::problem::{ErrorKind, Problem, Problems, Refusal};
 use crate::base::repair::Repairs;
+use crate::base::span::Offsets;
 use crate::base::work;
 use crate::grounding::Grounded;
+use crate::reply::providers::Usage;
 
 /// An accepted output: the success of `POST /validate`. It borrows from the model's text where it can.
 #[derive(Clone, Debug, Default)]
@@ -23,11 +26,20 @@ pub struct Answer<'t> {
     pub(crate) calls: Option<Vec<Call<'t>>>,
     pub(crate) truncated: bool,
     pub(crate) repairs: Repairs,
-    /// For a long source: the piece of each repair.
-    pub(crate) repaired_pieces: Vec<usize>,
+    /// For a long source or a vote: where each repair was made.
+    pub(crate) repair_sources: Vec<RepairSource>,
     pub(crate) warnings: Problems,
     pub(crate) grounding: Option<Vec<Grounded>>,
+    /// The items that may have been given twice.
+    pub(crate) repeated_items: Vec<Path>,
     pub(crate) confidence: Option<Vec<Confidence>>,
+    /// The answers that took part, if it comes from a vote.
+    pub(crate) voters: Vec<usize>,
+    pub(crate) disputes: Vec<Dispute>,
+    /// Set if it ends a conversation.
+    pub(crate) usage: Option<Usage>,
+    /// The unit in which its JSON counts places.
+    pub(crate) offsets: Offsets,
     /// What the schema has against it, if the caller's type has the last word.
     pub(crate) violations: Option<Vec<Problem>>,
 }
@@ -53,6 +65,32 @@ pub struct Call<'t> {
 pub struct Confidence {
     pub(crate) pointer: String,
     pub(crate) probability: f64,
+    /// Free text has many right wordings, so each of them is unlikely.
+    pub(crate) is_generated: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct RepairSource {
+    pub answer: Option<usize>,
+    pub piece: Option<usize>,
+}
+
+/// A field or a row on which answers differ.
+#[derive(Clone, Debug)]
+pub struct Dispute {
+    pub pointer: String,
+    pub rivals: Vec<Rival>,
+    /// It was voted out, and the pointer is where it would stand.
+    pub is_absent: bool,
+}
+
+/// What some answers have in place of the value that won.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Rival {
+    /// Null for none.
+    pub(crate) value: Json<'static>,
+    pub(crate) answers: Vec<usize>,
 }
 
 /// Where an answer came from.
@@ -70,6 +108,13 @@ impl<'t> Answer<'t> {
     /// The value's own text, if it can stand in a reply as it is.
     pub(crate) fn verbatim(&self) -> Option<&str> {
         self.origin.is_verbatim.then(|| self.raw_text[self.origin.span.clone()].trim_ascii())
+    }
+
+    pub(crate) fn count_in(&mut self, unit: Offsets) {
+        self.offsets = unit;
+        for arguments in self.calls.iter_mut().flatten().filter_map(|call| call.outcome.as_mut().ok()) {
+            arguments.offsets = unit;
+        }
     }
 
     pub(crate) fn schema_refusal(&self) -> Option<Refusal> {
@@ -103,9 +148,14 @@ impl<'t> Answer<'t> {
             calls: self.calls.map(|calls| calls.into_iter().map(own).collect()),
             truncated: self.truncated,
             repairs: self.repairs,
-            repaired_pieces: self.repaired_pieces,
+            repair_sources: self.repair_sources,
+            voters: self.voters,
+            disputes: self.disputes,
+            usage: self.usage,
+            offsets: self.offsets,
             warnings: self.warnings,
             grounding: self.grounding,
+            repeated_items: self.repeated_items,
             confidence: self.confidence,
             violations: self.violations,
         }

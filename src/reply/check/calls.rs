@@ -69,7 +69,7 @@ impl<'t> CandidateCall<'t> {
 
 impl<'r> Judge<'r> {
     /// Without tools, the one schema is for every call.
-    fn schema_of(&self, name: &str) -> Result<Option<&'r Compiled<'r>>, Refusal> {
+    pub fn schema_of(&self, name: &str) -> Result<Option<&'r Compiled<'r>>, Refusal> {
         let Some(loaded) = self.loaded else { return Ok(None) };
         work::charge(loaded.parts().len() as u64);
         match loaded.parts().iter().find(|part| part.tool == Some(name)) {

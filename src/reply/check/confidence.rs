@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::answer::{Answer, Confidence, Origin};
 use crate::base::json::{Json, escape_pointer_step};
+use crate::base::path::{Path, Trail};
 use crate::base::work;
 use crate::reply::providers::ScoredToken;
+use crate::schema::plan::Walker;
 use crate::syntax::parse;
 
 /// The text that a reply's tokens spell.
@@ -77,6 +79,19 @@ pub fn of(answer: &Answer<'_>, text: &str, spelling: &TokenText) -> Option<Vec<C
     Some(scorer.listed)
 }
 
+pub fn mark_generated(answer: &mut Answer<'_>, walker: Walker<'_>) {
+    let Some(listed) = &mut answer.confidence else { return };
+    let mut generated = HashSet::default();
+    walker.visit(walker.root(), &answer.value, &Trail::new("output"), &mut |shape, value, trail| {
+        if shape.is_generated() && !value.is_null() {
+            generated.insert(Path::from(trail).pointer());
+        }
+    });
+    for confidence in listed {
+        confidence.is_generated = generated.contains(&confidence.pointer);
+    }
+}
+
 /// The span of each value inside the JSON text, by its pointer. Empty if the structure is broken.
 pub fn spans(written: &str) -> Spans {
     let mut spans = Spans::default();
@@ -128,7 +143,7 @@ impl Scorer<'_> {
         if !value.is_container() {
             let span = self.without_quotes(span);
             let probability = self.spelling.probability(self.start + span.start..self.start + span.end);
-            return self.listed.push(Confidence { pointer, probability });
+            return self.listed.push(Confidence { pointer, probability, is_generated: false });
         }
         for (step, child) in steps(value) {
             self.score(child, format!("{pointer}/{step}"), format!("{written_at}/{step}"), span.clone());

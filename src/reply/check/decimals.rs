@@ -1,16 +1,24 @@
 //! Puts the numbers of decimal fields in quotes, for a caller whose types would round a bare one.
 
-use super::answer::Answer;
-use super::options::Decimals;
 use crate::base::json::{Json, is_written_as_integer};
 use crate::base::work;
 use crate::schema::plan::{Kind, Scalar, Shape, Walker};
 
-pub fn quote(walker: Walker<'_>, answer: &mut Answer<'_>, which: Decimals) {
-    if which != Decimals::AsWritten {
-        quote_at(walker, walker.root(), &mut answer.value, which);
-        answer.origin.is_verbatim = false;
-    }
+/// Which numbers at a decimal field (one that takes a number or its text) a type is given in quotes. Some libraries read a
+/// bare number as a float first, and so lose digits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Decimals {
+    /// None.
+    #[default]
+    AsWritten,
+    /// The fractions that a float would round.
+    QuotedIfLong,
+    /// All.
+    Quoted,
+}
+
+pub fn quote(walker: Walker<'_>, value: &mut Json<'_>, which: Decimals) {
+    quote_at(walker, walker.root(), value, which);
 }
 
 /// Only a field that is nothing but a decimal counts. In a union, quotes could change which variant is taken.

@@ -58,5 +58,5 @@ pub fn warn(Answer { value, grounding, warnings, .. }: &mut Answer<'_>) {
 }
 
 fn shown_in(value: &Json<'_>, grounded: &Grounded) -> String {
-    value.at(&grounded.loc.pointer()).map(shown).unwrap_or_default()
+    value.at_path(&grounded.loc).map(shown).unwrap_or_default()
 }

@@ -4,12 +4,12 @@ use super::answer::Answer;
 use super::choose::{self, Chooser};
 use super::confidence::TokenText;
 use super::options::{Delivery, Pick, Validation};
-use super::{confidence, decimals, declined, grounding};
+use super::{confidence, declined, grounding};
 use crate::base::json::Json;
 use crate::base::limits;
 use crate::base::path::Position;
 use crate::base::problem::{Code, ErrorKind, Problem, Refusal};
-use crate::grounding::Grounded;
+use crate::grounding::Search;
 use crate::request::{Adapted, Form};
 use crate::schema::compile::{Compiled, Loaded};
 use crate::schema::plan::{Extent, Walker};
@@ -17,7 +17,7 @@ use crate::syntax::parse::Ending;
 use crate::syntax::recover::{self, Abort, Findings, Fit};
 
 /// Looks for a value's extracted fields in the request's source.
-pub type Grounder<'s> = &'s dyn Fn(Walker<'_>, &Json<'_>) -> Vec<Grounded>;
+pub type Grounder<'s> = &'s dyn Fn(Walker<'_>, &Json<'_>) -> Search;
 
 /// Whether the caller's type may take a value that the schema refuses.
 pub type Tolerance<'s> = &'s dyn Fn(&Json<'_>) -> bool;
@@ -83,6 +83,10 @@ impl<'r> Judge<'r> {
         Ok(Self { loaded, adapted, source, tolerates, options, spelling: None })
     }
 
+    pub fn has_type(&self) -> bool {
+        self.tolerates.is_some()
+    }
+
     pub fn type_tolerates(&self, value: &Json<'_>) -> bool {
         self.tolerates.is_some_and(|tolerates| tolerates(value))
     }
@@ -132,7 +136,23 @@ impl<'r> Judge<'r> {
         chosen.and_then(|answer| self.checked(answer, schema, guess)).map_err(|refusal| refusal.of_text(text.text))
     }
 
-    fn checked<'t>(
+    /// Holds a value that was put together, and not written as it stands, to the schema.
+    pub fn satisfying(&self, schema: &Compiled<'_>, mut answer: Answer<'static>) -> Outcome<'static> {
+        answer.raw_text = answer.value.to_string().into();
+        if !schema.accepts(&answer.value) {
+            let mut violations = schema.violations(&answer.value);
+            if let Ok(walker) = schema.walker() {
+                violations = declined::explain(walker, &answer.value, violations);
+            }
+            if !self.type_tolerates(&answer.value) {
+                return Err(Refusal::new(ErrorKind::SchemaViolation, violations).of_text(&answer.raw_text));
+            }
+            answer.violations = Some(violations);
+        }
+        Ok(answer)
+    }
+
+    pub(super) fn checked<'t>(
         &self,
         mut answer: Answer<'t>,
         schema: Option<&'r Compiled<'r>>,
@@ -151,7 +171,7 @@ impl<'r> Judge<'r> {
             answer.warnings.extend(schema.warnings.iter().cloned());
             if let Ok(walker) = schema.walker() {
                 self.ground(&mut answer, walker, schema.extent)?;
-                decimals::quote(walker, &mut answer, self.options.decimals());
+                confidence::mark_generated(&mut answer, walker);
             }
         }
         self.heed(answer)
@@ -159,7 +179,8 @@ impl<'r> Judge<'r> {
 
     fn ground(&self, answer: &mut Answer<'_>, walker: Walker<'_>, extent: Extent) -> Result<(), Refusal> {
         let Some(ground) = self.source else { return Ok(()) };
-        answer.grounding = Some(ground(walker, &answer.value));
+        let Search { values, repeated_items } = ground(walker, &answer.value);
+        (answer.grounding, answer.repeated_items) = (Some(values), repeated_items);
         if let Some(adapted) = self.adapted {
             declined::refuse_example_values(answer, adapted.made_up_values())?;
         }

@@ -22,7 +22,7 @@ pub fn warn(warnings: &mut Problems, judge: &Judge<'_>, walker: Walker<'_>, valu
     if !is_restored && is_wrapped_root(walker, value) {
         return warnings.push(missing_target(&root));
     }
-    let has_type = judge.options.callers_type.is_some();
+    let has_type = judge.has_type();
     KeyCheck { warnings, walker, is_restored, has_type }.container(walker.root(), value, &root);
 }
 

@@ -1,12 +1,12 @@
 //! What steers the verdict: the members of a request to /validate, apart from the schema and the output.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
 use foldhash::HashSet;
 use strum::{EnumString, VariantNames};
 
 use crate::base::problem::{Code, Refusal, WarningKind};
+use crate::base::span::Offsets;
 use crate::grounding::Grounding;
 use crate::reply::providers::FinishReason;
 use crate::request::Target;
@@ -31,10 +31,10 @@ pub enum Coerce {
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 #[non_exhaustive]
 pub enum Pick {
-    /// The first, with a warning.
+    /// The first. To pass over another is a guess.
     #[default]
     First,
-    /// The last, with a warning.
+    /// The last. To pass over another is a guess.
     Last,
     /// None: the output is refused.
     Only,
@@ -67,34 +67,14 @@ impl Warnings {
     }
 }
 
-/// Which numbers at a decimal field (one that takes a number or its text) are given in quotes. Some libraries read a
-/// bare number as a float first, and so lose digits.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Decimals {
-    /// None.
-    #[default]
-    AsWritten,
-    /// The fractions that a float would round.
-    QuotedIfLong,
-    /// All.
-    Quoted,
-}
-
 /// What the caller hands on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Delivery {
+    /// The value, with its warnings and doubts.
     #[default]
     Report,
+    /// The value alone.
     BareValue,
-}
-
-/// A type of the caller's, such as a Pydantic model, from which the schema was made and which checks the value too.
-#[derive(Clone, Debug)]
-pub struct CallersType {
-    /// A wider schema, as JSON text: what the type takes through the caller's own validators and aliases.
-    pub tolerated: Arc<str>,
-    pub decimals: Decimals,
 }
 
 /// How an output is read and checked. Each setting is the member of `POST /validate` with the same name.
@@ -115,9 +95,11 @@ pub struct Validation<'r> {
     /// The caller's word for how the model stopped, which counts over the provider's.
     pub(crate) finish_reason: Option<FinishReason>,
     pub(crate) delivery: Delivery,
-    pub(crate) callers_type: Option<CallersType>,
+    pub(crate) offsets: Offsets,
     /// The request had the caller's own turns, which may hold a source that is no text.
     pub(crate) had_messages: bool,
+    /// The caller's language reads each fraction as a float.
+    pub(crate) has_floats: bool,
 }
 
 impl Default for Validation<'_> {
@@ -134,8 +116,9 @@ impl Default for Validation<'_> {
             target: None,
             finish_reason: None,
             delivery: Delivery::default(),
-            callers_type: None,
+            offsets: Offsets::default(),
             had_messages: false,
+            has_floats: false,
         }
     }
 }
@@ -147,6 +130,25 @@ impl Validation<'_> {
             return Err(Refusal::invalid_request("context", Code::MissingMember, msg));
         }
         Ok(())
+    }
+
+    /// Refuses `"pick": "all"` beside a member that puts several answers together.
+    pub(crate) fn check_one_value(&self, member: &str) -> Result<(), Refusal> {
+        if self.pick == Pick::All {
+            let msg = format!(
+                "Lists of tool calls cannot be put together. Send \"{member}\" or \"pick\": \"all\", not both."
+            );
+            return Err(Refusal::invalid_request("pick", Code::ConflictingMembers, msg));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.context.as_deref().map_or(0, str::len)
+    }
+
+    pub(crate) fn without_source(&self) -> Validation<'static> {
+        Validation { context: None, salvage: self.salvage.clone(), ..*self }
     }
 
     pub(crate) fn salvages(&self, name: &str) -> bool {
@@ -162,9 +164,5 @@ impl Validation<'_> {
             Some(chosen) => chosen == Grounding::Require,
             None => self.delivery == Delivery::BareValue,
         }
-    }
-
-    pub(crate) fn decimals(&self) -> Decimals {
-        self.callers_type.as_ref().map(|callers| callers.decimals).unwrap_or_default()
     }
 }

@@ -5,6 +5,7 @@ use super::calls;
 use super::confidence::TokenText;
 use super::judge::{Judge, Message, Outcome};
 use super::options::Pick;
+use crate::base::json::Json;
 use crate::base::problem::{Code, ErrorKind, Problem, Refusal};
 use crate::base::repair::RepairKind;
 use crate::reply::providers::{Completion, FinishReason, ToolCall};
@@ -20,7 +21,8 @@ impl<'r> Judge<'r> {
         let texts: Vec<&str> = completion.texts.iter().map(AsRef::as_ref).collect();
         let spelling = TokenText::of(&completion.tokens);
         let judge = self.with_spelling(spelling.as_ref());
-        judge.stopped_by(completion.stop, &texts, &completion.calls).map(Answer::into_owned)
+        let outcome = judge.stopped_by(completion.stop, &texts, &completion.calls);
+        outcome.map(Answer::into_owned).map_err(|refusal| with_cause(refusal, completion))
     }
 
     fn stopped_by<'t>(&self, reported: FinishReason, texts: &[&'t str], calls: &'t [ToolCall<'t>]) -> Outcome<'t> {
@@ -43,7 +45,9 @@ impl<'r> Judge<'r> {
             FinishReason::StopSequence => reply(Ending::Finished, true),
             FinishReason::Refused => Err(refused()),
             FinishReason::Filtered => match reply(Ending::Interrupted, false) {
-                Err(refusal) if refusal.partial.is_some() => Err(cut_by_filter(refusal)),
+                Err(refusal) if refusal.partial.is_some() => {
+                    Err(cut_by("The provider's content filter cut the answer off.", refusal))
+                }
                 _ => Err(refused()),
             },
         }
@@ -110,13 +114,29 @@ fn no_call(Message { text, ending, .. }: Message<'_>) -> Refusal {
     refusal.of_text(text)
 }
 
+/// Says what the reply shows beside its text.
+fn with_cause(mut refusal: Refusal, completion: &Completion<'_>) -> Refusal {
+    if let Some(message) = &completion.failure {
+        refusal = cut_by("The provider's error ended the stream. Send the request again.", refusal);
+        let msg = format!("The provider's error was {}.", Json::from(message.as_str()));
+        refusal.detail.push(Problem::new("response", Code::ProviderError, msg));
+    }
+    for problem in &mut refusal.detail {
+        if problem.code == Code::EmptyOutput && completion.has_reasoning {
+            let msg = "The reply has reasoning and no answer. Some servers, such as LM Studio, put a constrained answer there: turn the model's thinking off.";
+            *problem = Problem::new("output", Code::EmptyOutput, msg);
+        }
+    }
+    refusal
+}
+
 /// The usual advice on a cut, to allow more tokens, would send the caller the wrong way.
-fn cut_by_filter(mut refusal: Refusal) -> Refusal {
+fn cut_by(cause: &str, mut refusal: Refusal) -> Refusal {
     for problem in refusal.detail.iter_mut().filter(|problem| problem.code == Code::CutOff) {
-        let cut = |msg| Problem::new(problem.loc.clone(), Code::CutOff, msg);
+        let cut = Problem::new(problem.loc.clone(), Code::CutOff, cause);
         *problem = match problem.position {
-            Some(position) => cut("the provider's content filter cut the answer off.").at(position),
-            None => cut("The provider's content filter cut the answer off."),
+            Some(position) => cut.at(position),
+            None => cut,
         };
     }
     refusal

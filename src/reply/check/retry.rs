@@ -1,7 +1,6 @@
 //! The few lines to send back to a model whose output was refused.
 
 use crate::base::limits;
-use crate::base::path::Path;
 use crate::base::problem::{Code, ErrorKind, Problem, Refusal, quoted};
 
 /// None where the fault is not the model's, or asking again does not help.
@@ -12,7 +11,11 @@ pub fn prompt(refusal: &Refusal) -> Option<String> {
             ("Your reply was not valid JSON.", "Reply again with only the complete, valid JSON.")
         }
         // Told that null is wrong, a model makes something up.
-        ErrorKind::SchemaViolation if refusal.detail.iter().any(|problem| problem.code == Code::NotInSource) => {
+        ErrorKind::SchemaViolation if refusal.has(Code::NotInSource) => return None,
+        // A decision model takes no words.
+        ErrorKind::SchemaViolation
+            if refusal.detail.iter().any(|problem| problem.loc.names().take(2).eq(["response", "answers"])) =>
+        {
             return None;
         }
         ErrorKind::SchemaViolation => {
@@ -38,7 +41,10 @@ pub fn prompt(refusal: &Refusal) -> Option<String> {
             Code::EmptyOutput | Code::NoJsonFound | Code::SeveralAnswers | Code::TooManyProblems | Code::TooMuchWork
         )
     };
-    let mut problems = refusal.detail.iter().filter(|problem| !adds_nothing(problem.code));
+    // Of several refused pieces or answers, the prompt is for the first.
+    let first = refusal.detail.first().map(|problem| problem.loc.answer());
+    let mut problems =
+        refusal.detail.iter().filter(|problem| !adds_nothing(problem.code) && Some(problem.loc.answer()) == first);
     lines.extend(problems.by_ref().take(limits::RETRY_PROBLEMS).map(|problem| match problem.loc.pointer_in_answer() {
         pointer if pointer.is_empty() => format!("- {}", problem.msg),
         pointer => format!("- At {}: {}", quoted(&pointer), problem.msg),
@@ -50,5 +56,6 @@ pub fn prompt(refusal: &Refusal) -> Option<String> {
 
 /// A warning about the schema, the source or the provider's reply comes again whatever the model writes.
 fn is_callers_own(warning: &Problem) -> bool {
-    warning.loc.root() != Path::from("output") || matches!(warning.code, Code::VariantLost | Code::MissingTarget)
+    let mut members = warning.loc.names().skip_while(|member| ["answers", "pieces"].contains(member));
+    members.next() != Some("output") || matches!(warning.code, Code::VariantLost | Code::MissingTarget)
 }

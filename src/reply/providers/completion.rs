@@ -13,6 +13,10 @@ pub struct Completion<'r> {
     pub stop: FinishReason,
     /// The tokens of the text, where the reply has their probabilities.
     pub tokens: Vec<ScoredToken>,
+    /// The message of the error that ended a stream.
+    pub failure: Option<String>,
+    /// It has reasoning in a member of its own.
+    pub has_reasoning: bool,
     /// The server ran a tool, so the text of a stream's earlier chunks does not count either.
     pub(super) follows_server_tool: bool,
 }
@@ -43,9 +47,9 @@ impl<'r> Completion<'r> {
             name: call.name.map(owned),
             arguments: owned(call.arguments),
         };
-        let Self { texts, calls, stop, tokens, follows_server_tool } = self;
+        let Self { texts, calls, stop, tokens, failure, has_reasoning, follows_server_tool } = self;
         let (texts, calls) = (texts.into_iter().map(owned).collect(), calls.into_iter().map(call).collect());
-        Completion { texts, calls, stop, tokens, follows_server_tool }
+        Completion { texts, calls, stop, tokens, failure, has_reasoning, follows_server_tool }
     }
 
     /// Adds a part to the current message.

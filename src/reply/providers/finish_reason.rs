@@ -65,14 +65,14 @@ impl FinishReason {
             "incomplete"
             | "in_progress"
             | "queued"
-            | "failed"
             | "cancelled"
             | "canceled"
             | "user_cancel"
-            | "timeout"
+            | "compaction"
+            | "steered"
+            | "over_capacity"
             | "pause_turn"
             | "repetition"
-            | "schema_enforcement_failed"
             | "continuation"
             | "other"
             | "escalation"
@@ -84,7 +84,7 @@ impl FinishReason {
             | "load"
             | "unload"
             | "insufficient_system_resource" => Self::INTERRUPTED,
-            _ if ["length", "max_", "limit", "exceeded", "abort", "error", "malformed"]
+            _ if ["length", "max_", "limit", "exceeded", "abort", "error", "malformed", "timeout", "fail"]
                 .iter()
                 .any(|part| word.contains(part)) =>
             {

@@ -3,14 +3,23 @@
 use super::{Completion, FinishReason, anthropic, openai, set};
 use crate::base::json::Json;
 
-pub fn read<'r>(reply: &'r Json<'r>) -> Option<Completion<'r>> {
+pub fn message_in<'r>(reply: &'r Json<'r>) -> Option<&'r Json<'r>> {
     let message = set(reply, &["kwargs", "data"]).unwrap_or(reply);
-    if !matches!(message.text("type"), Some("ai" | "AIMessageChunk")) && message.get("response_metadata").is_none() {
-        return None;
-    }
+    let is_known =
+        matches!(message.text("type"), Some("ai" | "AIMessageChunk")) || message.get("response_metadata").is_some();
+    is_known.then_some(message)
+}
+
+pub fn stop_word<'r>(message: &'r Json<'r>) -> Option<&'r str> {
+    let about = message.get("response_metadata")?;
+    let word = set(about, &["finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason", "status"]);
+    word.or_else(|| message.get("additional_kwargs")?.get("stop_reason"))?.as_str()
+}
+
+pub fn read<'r>(reply: &'r Json<'r>) -> Option<Completion<'r>> {
+    let message = message_in(reply)?;
     let about = message.get("response_metadata").unwrap_or(&Json::Null);
-    let word = set(about, &["finish_reason", "stop_reason", "stopReason", "done_reason", "status"]);
-    let mut completion = Completion::stopped_by(word.and_then(Json::as_str));
+    let mut completion = Completion::stopped_by(stop_word(message));
     completion.add_text(message.text("content"));
     for part in message.list("content") {
         match part.text("type") {

@@ -14,17 +14,22 @@ mod ollama;
 mod openai;
 mod sglang;
 mod tgi;
+mod usage;
+mod vercel;
 
-pub use chunks::{MessageId, Transcript};
+pub use chunks::{CutCharacters, MessageId, Transcript};
 pub use completion::{Completion, ScoredToken, ToolCall};
 pub use finish_reason::FinishReason;
+pub use usage::Usage;
 
 use crate::base::json::Json;
 use crate::base::problem::{Code, Refusal, shorten};
+use crate::syntax::parse;
 
 /// Each gives None for a reply that is not its provider's. The more particular forms come first.
-const READERS: [for<'r> fn(&'r Json<'r>) -> Option<Completion<'r>>; 10] = [
+const READERS: [for<'r> fn(&'r Json<'r>) -> Option<Completion<'r>>; 11] = [
     langchain::read,
+    vercel::read,
     openai::read,
     gemini::read,
     bedrock::read,
@@ -38,11 +43,33 @@ const READERS: [for<'r> fn(&'r Json<'r>) -> Option<Completion<'r>>; 10] = [
 /// Characters of a provider's error that are passed on.
 const ERROR_CHARS: usize = 180;
 
-pub fn read<'r>(response: &'r Json<'r>) -> Result<Completion<'r>, Refusal> {
+/// The JSON text of the member `response`, as a value.
+pub fn parsed(json: &str) -> Result<Json<'_>, Refusal> {
+    parse::member("response", json).or_else(|refusal| {
+        let mut cut = CutCharacters::default();
+        let mended = cut.whole_in_json(json);
+        cut.finish().and_then(|()| parse::member("response", &mended)).map(Json::into_owned).map_err(|_| refusal)
+    })
+}
+
+/// Groq refuses an answer that fails the schema, and puts it into the error. A conversation can still mend it, or ask again.
+pub fn rejected_answer<'r>(response: &'r Json<'r>) -> Option<&'r str> {
     let reply = batch::reply_in(response).unwrap_or(response);
-    if let Some(error) = error_in(response).or_else(|| error_in(reply)).or_else(|| batch::failure_in(response)) {
-        return Err(provider_error(error));
+    reply.get("error").unwrap_or(reply).text("failed_generation")
+}
+
+/// Refuses an error body, which is no reply of a model and may not come again.
+pub fn refuse_error(response: &Json<'_>) -> Result<(), Refusal> {
+    let reply = batch::reply_in(response).unwrap_or(response);
+    match error_in(response).or_else(|| error_in(reply)).or_else(|| batch::failure_in(response)) {
+        Some(message) => Err(provider_error(message)),
+        None => Ok(()),
     }
+}
+
+pub fn read<'r>(response: &'r Json<'r>) -> Result<Completion<'r>, Refusal> {
+    refuse_error(response)?;
+    let reply = batch::reply_in(response).unwrap_or(response);
     if let Some(chunks @ [_, ..]) = reply.as_array().filter(|_| tgi::read(reply).is_none()) {
         let mut joined = Transcript::default();
         chunks.iter().try_for_each(|chunk| joined.add_chunk(chunk))?;
@@ -58,7 +85,7 @@ pub fn read<'r>(response: &'r Json<'r>) -> Result<Completion<'r>, Refusal> {
     })
 }
 
-fn provider_error(message: &str) -> Refusal {
+pub fn provider_error(message: &str) -> Refusal {
     let message = shorten(message.to_owned(), ERROR_CHARS);
     let msg = format!("This is the provider's error, not a model's reply: {}", Json::from(message.as_str()));
     Refusal::invalid_request("response", Code::ProviderError, msg)

@@ -29,13 +29,44 @@ pub fn is_chunk(reply: &Json<'_>) -> bool {
 }
 
 fn choice<'r>(choice: &'r Json<'r>) -> Completion<'r> {
-    let mut completion = Completion::stopped_by(choice.text("finish_reason"));
+    let mut completion = Completion { stop: stop_of_choice(choice).unwrap_or_default(), ..Completion::default() };
     completion.add_text(choice.text("text"));
     if let Some(message) = choice.get("message") {
         add_message(&mut completion, message);
     }
     completion.tokens.append(&mut tokens_of(choice));
     completion
+}
+
+/// Why a choice ended, if it says. A gateway maps words that it does not know to `stop`, and keeps the provider's own beside it.
+pub fn stop_of_choice(choice: &Json<'_>) -> Option<FinishReason> {
+    let said = set(choice, &["finish_reason", "finishReason"])?.as_str().filter(|word| !word.is_empty())?;
+    let mut stop = FinishReason::named(said);
+    let message = set(choice, &["message", "delta"]).unwrap_or(&Json::Null);
+    let records =
+        [choice, message].into_iter().flat_map(|holder| [Some(holder), holder.get("provider_specific_fields")]);
+    for native in
+        records.flatten().filter_map(|holder| set(holder, &["native_finish_reason", "nativeFinishReason"])?.as_str())
+    {
+        stop = stop.worst(FinishReason::named(native));
+    }
+    if set(choice, &["error"]).is_some() {
+        stop = stop.worst(FinishReason::INTERRUPTED);
+    }
+    // vLLM and SGLang name the stop sequence that matched.
+    if set(choice, &["stop_reason", "matched_stop"]).is_some_and(|matched| matched.as_str().is_some()) {
+        stop = stop.worst(FinishReason::StopSequence);
+    }
+    Some(stop)
+}
+
+/// Mistral's SDK for Node.js writes camelCase.
+pub fn calls_in<'r>(message: &'r Json<'r>) -> &'r [Json<'r>] {
+    set(message, &["tool_calls", "toolCalls"]).and_then(Json::as_array).unwrap_or_default()
+}
+
+pub fn has_reasoning(message: &Json<'_>) -> bool {
+    ["reasoning_content", "reasoning"].iter().any(|name| message.text(name).is_some_and(|text| !text.is_empty()))
 }
 
 pub fn tokens_of(choice: &Json<'_>) -> Vec<ScoredToken> {
@@ -54,10 +85,11 @@ pub fn add_message<'r>(completion: &mut Completion<'r>, message: &'r Json<'r>) {
     add_parts(completion, message.list("content"));
     add_calls(completion, message);
     completion.refuse(message.text("refusal"));
+    completion.has_reasoning = has_reasoning(message);
 }
 
 pub fn add_calls<'r>(completion: &mut Completion<'r>, message: &'r Json<'r>) {
-    for call in message.list("tool_calls") {
+    for call in calls_in(message) {
         let tool = set(call, &["function", "custom"]).unwrap_or(call);
         completion.add_call(call.text("id"), tool.text("name"), set(tool, &["arguments", "input", "parameters"]));
     }
@@ -114,8 +146,14 @@ fn response<'r>(reply: &'r Json<'r>, output: &'r [Json<'r>]) -> Completion<'r> {
             _ => {}
         }
     }
-    if output.last().is_some_and(|item| item.text("status") == Some("incomplete")) {
+    if output.iter().any(is_incomplete) {
         completion.stop = completion.stop.worst(FinishReason::INTERRUPTED);
     }
     completion
+}
+
+/// Whether an item of Responses is a message or a call that was not finished.
+pub fn is_incomplete(item: &Json<'_>) -> bool {
+    matches!(item.text("type"), Some("message" | "function_call" | "custom_tool_call"))
+        && item.text("status") == Some("incomplete")
 }

@@ -5,7 +5,6 @@ use indexmap::IndexMap;
 
 use crate::base::json::{Json, Object};
 use crate::base::work;
-use crate::reply::check::Decimals;
 
 pub type GrowingMembers = IndexMap<String, Growing, RandomState>;
 
@@ -71,18 +70,14 @@ impl Growing {
     }
 
     /// Whether nothing of it is taken back in `whole`.
-    pub fn begins(&self, whole: &Json<'_>, decimals: Decimals) -> bool {
+    pub fn begins(&self, whole: &Json<'_>) -> bool {
         match (self, whole) {
             (Self::String(start), Json::String(text)) => text.starts_with(start),
             (Self::Array(first), Json::Array(items)) => {
-                first.len() <= items.len() && first.iter().zip(items).all(|(part, item)| part.begins(item, decimals))
+                first.len() <= items.len() && first.iter().zip(items).all(|(part, item)| part.begins(item))
             }
             (Self::Object(first), Json::Object(members)) => {
-                first.iter().all(|(name, part)| members.get(name).is_some_and(|member| part.begins(member, decimals)))
-            }
-            // A decimal is put in quotes for a type that would round it.
-            (Self::Whole(Json::Number(digits)), Json::String(text)) => {
-                decimals != Decimals::AsWritten && digits == text
+                first.iter().all(|(name, part)| members.get(name).is_some_and(|member| part.begins(member)))
             }
             (Self::Whole(value), _) => value == whole,
             _ => false,

@@ -29,7 +29,10 @@ enum Followed {
 
 /// Follows the part of a reply that is likeliest to hold the answer.
 pub struct Follower<'p> {
+    for_text: Schemas<'p>,
     for_calls: Schemas<'p>,
+    /// [`Transcript::call_drafts`] when it last looked.
+    call_drafts: usize,
     followed: Followed,
     /// So many of the first calls are to tools that the schema does not have.
     other_calls: usize,
@@ -40,7 +43,15 @@ pub struct Follower<'p> {
 impl<'p> Follower<'p> {
     pub fn new(for_text: Schemas<'p>, for_calls: Schemas<'p>, options: &Validation<'_>) -> Self {
         let followed = Followed::Message(MessageId::default());
-        Self { for_calls, followed, other_calls: 0, watch: Watch::default(), preview: Preview::new(for_text, options) }
+        Self {
+            for_text,
+            for_calls,
+            call_drafts: 0,
+            followed,
+            other_calls: 0,
+            watch: Watch::default(),
+            preview: Preview::new(for_text, options),
+        }
     }
 
     pub fn shown(&self) -> &Shown {
@@ -54,6 +65,11 @@ impl<'p> Follower<'p> {
     /// Reads what has been added to the reply since the last call.
     pub fn read(&mut self, reply: &Transcript) {
         work::charge(1);
+        if std::mem::replace(&mut self.call_drafts, reply.call_drafts()) != reply.call_drafts() {
+            (self.followed, self.watch, self.other_calls) =
+                (Followed::Message(MessageId::default()), Watch::default(), 0);
+            self.preview.turn_to_text(self.for_text);
+        }
         self.turn_to_call(reply);
         let text = match self.followed {
             Followed::Call(position) => reply.calls().get(position).map_or("", |call| &call.arguments),
@@ -74,7 +90,9 @@ impl<'p> Follower<'p> {
     /// A reply's calls come before its text.
     fn turn_to_call(&mut self, reply: &Transcript) {
         while let (Followed::Message(_), Some(call)) = (self.followed, reply.calls().get(self.other_calls)) {
-            let Some(name) = &call.name else { return };
+            // Until its arguments start, a name may still grow.
+            let has_whole_name = !call.arguments.is_empty() || self.other_calls + 1 < reply.calls().len();
+            let (Some(name), true) = (&call.name, has_whole_name) else { return };
             match self.for_calls.of_tool(name) {
                 Some(guide) => {
                     (self.followed, self.watch) = (Followed::Call(self.other_calls), Watch::default());

@@ -4,6 +4,7 @@ mod gbnf;
 mod source;
 
 use foldhash::HashMap;
+use indexmap::IndexMap;
 
 use super::form::{Form, Presence, address};
 use crate::base::json::Json;
@@ -16,8 +17,15 @@ use source::SpanRules;
 
 pub fn write<'p>(form: Form<'p>, context: Option<&'p str>, warnings: &mut Problems) -> String {
     let source = context.map(|context| SpanRules::new(form.walker, context));
-    let mut writer =
-        GrammarWriter { form, source, rules: String::new(), count: 0, names: HashMap::default(), lacking: Vec::new() };
+    let mut writer = GrammarWriter {
+        form,
+        source,
+        rules: String::new(),
+        count: 0,
+        names: HashMap::default(),
+        by_body: IndexMap::new(),
+        lacking: Vec::new(),
+    };
     let place = RuleContext { name: "", need: Need::Always, origin: Provenance::Source };
     let root = writer.rule(form.walker.root(), place).unwrap_or_else(|| NULL.to_owned());
     warnings.extend(writer.lacking.iter().map(|name| {
@@ -66,6 +74,8 @@ struct GrammarWriter<'p> {
     count: usize,
     /// The rules of the shapes that recur.
     names: HashMap<usize, String>,
+    /// The name of each other rule, and where it starts in `rules`.
+    by_body: IndexMap<String, (String, usize)>,
     /// The required fields that the source has nothing for.
     lacking: Vec<&'p str>,
 }
@@ -83,7 +93,13 @@ impl<'p> GrammarWriter<'p> {
     }
 
     fn named(&mut self, body: &str) -> String {
+        // So a definition that the schema uses many times has one rule.
+        if let Some((name, _)) = self.by_body.get(body) {
+            work::scan(body.len());
+            return name.clone();
+        }
         let name = self.new_name();
+        self.by_body.insert(body.to_owned(), (name.clone(), self.rules.len()));
         self.define(name, body)
     }
 
@@ -99,6 +115,7 @@ impl<'p> GrammarWriter<'p> {
             (None, _) => {
                 // Rules inside it may refer to it.
                 self.rules.truncate(written);
+                self.by_body.truncate(self.by_body.partition_point(|_, (_, start)| *start < written));
                 None
             }
             (Some(body), Some(name)) => Some(self.define(name, &body)),
@@ -107,7 +124,8 @@ impl<'p> GrammarWriter<'p> {
         };
         let may_decline = shape.extraction().is_some();
         self.lacking.extend((body.is_none() && may_decline && place.need == Need::Always).then_some(place.name));
-        gbnf::either(body.into_iter().chain((shape.nullable || may_decline).then(|| NULL.to_owned())))
+        let takes_null = shape.nullable || may_decline || self.form.rewrites.is_declinable(shape);
+        gbnf::either(body.into_iter().chain(takes_null.then(|| NULL.to_owned())))
     }
 
     fn body(&mut self, shape: &'p Shape<'p>, place: RuleContext<'p>) -> Option<String> {
@@ -223,6 +241,7 @@ fn any_of(types: Types) -> Option<String> {
 fn any_text(text: &Text<'_>) -> String {
     match (text.format, text.length.range().into_inner()) {
         (Some("date"), _) => format!("{QUOTE} day {QUOTE}"),
+        _ if text.is_local_date_time() => format!("{QUOTE} day local-time zone? {QUOTE}"),
         (Some("date-time"), _) => format!("{QUOTE} day time {QUOTE}"),
         // To enforce `maxLength` would cut the text off in silence, so /validate is left to refuse it.
         (_, (0, _)) => "string".to_owned(),

@@ -5,7 +5,7 @@ use self_cell::self_cell;
 
 use super::lower::lower;
 use crate::base::json::Json;
-use crate::base::path::{Path, Step};
+use crate::base::path::Path;
 use crate::base::problem::{Code, Problem};
 use crate::schema::load::{self, Checker, Descriptions, Document, Formats, Part, Patterns, Resolver, Unwrapped};
 use crate::schema::plan::{Extent, Plan, Profile, Walker};
@@ -61,12 +61,14 @@ impl Loaded {
             let mut unwrapped = Unwrapped::read(text)?;
             let (envelope, warning, lists_tools) =
                 (unwrapped.envelope.take(), unwrapped.warning.take(), unwrapped.lists_tools);
+            let nameless_tools = std::mem::take(&mut unwrapped.nameless_tools);
             let parts = match tools {
                 Tools::Apart => unwrapped.parts,
                 Tools::AsOne => vec![Part { tool: None, ..unwrapped.into_one(Descriptions::Kept) }],
             };
             let parts = parts.into_iter().map(|part| part.in_standard_dialect().into_owned()).collect();
-            let unwrapped = Unwrapped { parts, envelope: envelope.map(Json::into_owned), lists_tools, warning };
+            let unwrapped =
+                Unwrapped { parts, envelope: envelope.map(Json::into_owned), lists_tools, nameless_tools, warning };
             Self::try_new(unwrapped, |unwrapped| {
                 let mut patterns = Patterns::default();
                 (0..unwrapped.parts.len())
@@ -103,7 +105,12 @@ impl Loaded {
 
     /// A tool that the provider defines, as the caller wrote it.
     pub fn built_in(&self, part: &Compiled<'_>) -> Option<&Json<'_>> {
-        self.envelope()?.at(&part.loc.pointer()).filter(|_| self.borrow_owner().parts[part.position].is_built_in())
+        self.envelope()?.at_path(&part.loc).filter(|_| self.borrow_owner().parts[part.position].is_built_in())
+    }
+
+    /// The provider's own tools that have no name, such as a search, each with the number of parts before it.
+    pub fn nameless_tools(&self) -> &[(usize, Json<'_>)] {
+        &self.borrow_owner().nameless_tools
     }
 
     pub fn memory(&self) -> usize {
@@ -145,14 +152,14 @@ impl<'a> Compiled<'a> {
     }
 
     pub fn accepts(&self, value: &Json<'_>) -> bool {
-        self.checker.accepts(value) || self.extent == Extent::Piece && self.violations(value).is_empty()
+        self.checker.accepts(value) || self.extent == Extent::Partial && self.violations(value).is_empty()
     }
 
     /// Why a value is not accepted.
     pub fn violations(&self, value: &Json<'_>) -> Vec<Problem> {
         let all = self.checker.violations(value);
-        let Some(walker) = self.walker().ok().filter(|_| self.extent == Extent::Piece) else { return all };
-        let settled: Vec<_> = all.iter().filter(|problem| is_settled_in_a_piece(problem, value)).cloned().collect();
+        let Some(walker) = self.walker().ok().filter(|_| self.extent == Extent::Partial) else { return all };
+        let settled: Vec<_> = all.iter().filter(|problem| is_settled_in_a_part(problem, value)).cloned().collect();
         if settled.is_empty() && !walker.admits(walker.root(), value) { all } else { settled }
     }
 
@@ -166,9 +173,8 @@ impl<'a> Compiled<'a> {
     }
 }
 
-/// Whether no other piece of the source can mend a violation: it is in an array's item, or in a scalar that was given.
-fn is_settled_in_a_piece(problem: &Problem, value: &Json<'_>) -> bool {
-    let is_in_item = problem.loc.0.iter().any(|step| matches!(step, Step::Index(_)));
-    let is_scalar = || value.at(&problem.loc.pointer()).is_some_and(|given| !given.is_null() && !given.is_container());
-    is_in_item || problem.code == Code::UnexpectedProperty || is_scalar()
+/// Whether the rest of the value cannot mend a violation: it is in a member that is given, and not in one that is lacking.
+fn is_settled_in_a_part(problem: &Problem, value: &Json<'_>) -> bool {
+    let is_scalar = value.at_path(&problem.loc).is_some_and(|given| !given.is_null() && !given.is_container());
+    is_scalar || problem.code == Code::UnexpectedProperty
 }

@@ -36,6 +36,8 @@ pub struct Unwrapped<'a> {
     pub envelope: Option<Json<'a>>,
     /// The tools came as a list, so there are no others.
     pub lists_tools: bool,
+    /// The items of that list that have no schema and no name, each with the number of parts before it.
+    pub nameless_tools: Vec<(usize, Json<'static>)>,
     pub warning: Option<Problem>,
 }
 
@@ -77,16 +79,26 @@ impl<'a> Part<'a> {
 impl<'a> Unwrapped<'a> {
     pub fn read(text: &'a str) -> Result<Self, Vec<Problem>> {
         let sent = super::read(text)?;
+        if is_of_plan(&sent) {
+            let msg = "This is a plan from /compile, or a part of one. Read as a schema it would check next to nothing. Send the schema that it was compiled from.";
+            return Err(vec![Problem::new("schema", Code::NotASchema, msg)]);
+        }
         let mut opener = Opener::default();
         let trail = Trail::new("schema");
         opener.open(&sent, &trail, Level::Top)?;
         let warning = if opener.parts.is_empty() { opener.open_unknown(&sent, &trail)? } else { None };
-        let Opener { parts, lists_tools } = opener;
+        let Opener { parts, lists_tools, nameless_tools } = opener;
         drop(trail);
         Ok(if parts.is_empty() {
-            Self { parts: vec![Part::new(sent, "schema".into(), None)], envelope: None, lists_tools, warning }
+            Self {
+                parts: vec![Part::new(sent, "schema".into(), None)],
+                envelope: None,
+                lists_tools,
+                nameless_tools,
+                warning,
+            }
         } else {
-            Self { parts, envelope: Some(sent), lists_tools, warning }
+            Self { parts, envelope: Some(sent), lists_tools, nameless_tools, warning }
         })
     }
 
@@ -131,6 +143,7 @@ enum Level {
 struct Opener {
     parts: Vec<Part<'static>>,
     lists_tools: bool,
+    nameless_tools: Vec<(usize, Json<'static>)>,
 }
 
 /// The members with these names that are set, in the order of the names.
@@ -148,7 +161,11 @@ impl Opener {
         if let Json::Array(tools) = holder {
             let before = self.parts.len();
             for (index, tool) in tools.iter().enumerate().filter(|_| level != Level::Format) {
+                let earlier = self.parts.len();
                 self.open(tool, &trail.index(index), Level::Tool)?;
+                if self.parts.len() == earlier && tool.as_object().is_some() && !keywords::asserts_something(tool) {
+                    self.nameless_tools.push((earlier, tool.clone().into_owned()));
+                }
                 if self.parts.len() > limits::TOOLS {
                     let msg = format!(
                         "A request is limited to {} tools. Send those that the model was offered.",
@@ -167,6 +184,13 @@ impl Opener {
         }
         if let (Some(name), Some((member, schema))) = (name, members(holder, PARAMETERS).next()) {
             return self.add(schema, &trail.name(member), Some(name), holder);
+        }
+        // OpenAI's custom tool takes free text. Anthropic's has a schema, and is dealt with above.
+        if kind == Some("custom")
+            && let Some(name) = name.or_else(|| holder.get("custom")?.text("name"))
+        {
+            self.parts.push(Part::new(Json::object([(UNDESCRIBED, Json::Bool(true))]), trail.into(), Some(name)));
+            return Ok(());
         }
         let before = self.parts.len();
         let may_be_schema =
@@ -274,6 +298,14 @@ impl Opener {
             }
         }
     }
+}
+
+/// Whether it is a plan, its list of fields, or one of its fields, arrays or nodes.
+fn is_of_plan(sent: &Json<'_>) -> bool {
+    let part = sent.as_array().and_then(<[_]>::first).unwrap_or(sent);
+    let has = |name| part.get(name).is_some();
+    let is_plan = has("fields") && (has("fingerprint") || has("tree"));
+    is_plan || part.text("pointer").is_some() && (has("mode") || has("kind") || has("path"))
 }
 
 fn description_in(holder: &Json<'_>) -> Option<String> {

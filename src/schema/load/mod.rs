@@ -20,7 +20,7 @@ mod violations;
 pub use checker::{Checker, Formats};
 pub use envelope::{Descriptions, Part, Unwrapped};
 pub use expansion::{chain_too_long, circular};
-pub use format::Format;
+pub use format::{Format, LOCAL_DATE_TIME, LOCAL_TIME};
 pub use jsonschema::Draft;
 pub use meta::Idioms;
 pub use pattern::{Pattern, Patterns, check_pattern};

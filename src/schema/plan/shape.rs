@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::range::{Counts, Range};
 use crate::base::json::Json;
-use crate::schema::load::Types;
+use crate::schema::load::{LOCAL_DATE_TIME, Types};
 
 pub struct Shape<'a> {
     pub kind: Kind<'a>,
@@ -108,7 +108,7 @@ pub struct Object<'a> {
     pub rest: Rest,
     /// Subschemas that the plan leaves out, such as `then`, may name more properties.
     pub has_conditions: bool,
-    /// It answers for a piece of the source, and may lack any property.
+    /// Any property may be absent or null. See [`Extent::Partial`](super::Extent::Partial).
     pub is_partial: bool,
 }
 
@@ -129,7 +129,10 @@ pub struct Array<'a> {
     pub prefix: Vec<Shape<'a>>,
     pub item: Option<Shape<'a>>,
     pub count: Counts,
-    pub unique: bool,
+    /// `uniqueItems`, where the schema states it.
+    pub unique: Option<bool>,
+    /// `x-key`: the properties that tell one item from another.
+    pub key: Vec<&'a str>,
     pub rest: Rest,
 }
 
@@ -164,6 +167,11 @@ impl Object<'_> {
 impl Text<'_> {
     pub fn is_date(&self) -> bool {
         matches!(self.format, Some("date" | "date-time"))
+    }
+
+    /// A date-time whose zone may be left out. Stored plans have it as a span, but a model is asked for it as for a date.
+    pub fn is_local_date_time(&self) -> bool {
+        self.format == Some(LOCAL_DATE_TIME)
     }
 }
 
@@ -257,6 +265,11 @@ impl<'a> Shape<'a> {
 
     pub fn as_scalar(&self) -> Option<&Scalar<'a>> {
         if let Kind::Scalar(scalar) = &self.kind { Some(scalar) } else { None }
+    }
+
+    /// Whether it is text that the model composes.
+    pub fn is_generated(&self) -> bool {
+        matches!(self.as_scalar(), Some(Scalar::Generated { .. }))
     }
 
     /// Its property of this name.

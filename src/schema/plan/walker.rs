@@ -154,7 +154,10 @@ impl<'p> Walker<'p> {
                 work::charge(object.properties.len() as u64 + members.len() as u64 / 4);
                 let all = |containers| {
                     let mut chosen = value.members().filter(|(_, value)| value.is_container() == containers);
-                    chosen.all(|(name, value)| fits(self.member(shape, name), value))
+                    chosen.all(|(name, value)| match self.member(shape, name) {
+                        Slot::Property(property) if object.is_partial && property.required && value.is_null() => true,
+                        slot => fits(slot, value),
+                    })
                 };
                 // Scalars first: a wrong tag rules a variant out before its depths are searched.
                 (object.is_partial

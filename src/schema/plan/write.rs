@@ -51,6 +51,9 @@ pub fn write(
         parallel: HashedList::default(),
         generate: HashedList::default(),
         arrays: HashedList::default(),
+        questions: String::new(),
+        computed: String::new(),
+        surroundings: Surroundings { descriptions: Fingerprint([0; 32]), is_computed: false },
         targets: HashMap::default(),
         overflow: None,
     };
@@ -71,7 +74,7 @@ pub fn write(
     }
     drop(groups);
 
-    let lists = [&writer.fields, &arrays.list, &parallel.list, &generate.list];
+    let lists = [&writer.fields, &arrays.list, &parallel.list, &generate.list, &writer.questions];
     let mut out = String::with_capacity(tree.len() + lists.iter().map(|list| list.len()).sum::<usize>() + 300);
     let mut plan = ObjectWriter::new(&mut out);
     plan.member("fields").extend(["[", &writer.fields, "]"]);
@@ -83,6 +86,8 @@ pub fn write(
     let mut whole = format!("{}\n", <&str>::from(profile));
     document.original.write(&mut whole, Style::Compact);
     Fingerprint::of(&whole).write(plan.member("schema_fingerprint"));
+    plan.member("questions").extend(["{", &writer.questions, "}"]);
+    plan.member("computed").extend(["[", &writer.computed, "]"]);
     Problem::write_all(plan.member("warnings"), &warnings);
     drop(plan);
     Ok(PlanText { json: out, fingerprint, warnings })
@@ -94,6 +99,10 @@ struct Fingerprint([u8; 32]);
 impl Fingerprint {
     fn of(text: &str) -> Self {
         Self(Sha256::digest(text).into())
+    }
+
+    fn of_parts(parts: [&[u8]; 3]) -> Self {
+        Self(parts.into_iter().fold(Sha256::new(), Sha256::chain_update).finalize().into())
     }
 
     fn write(&self, out: &mut String) {
@@ -179,6 +188,13 @@ impl Common<'_> {
     }
 }
 
+/// What the nodes around a field add to its question.
+#[derive(Clone, Copy)]
+struct Surroundings {
+    descriptions: Fingerprint,
+    is_computed: bool,
+}
+
 struct PlanWriter<'s, 'f> {
     each_field: &'f mut dyn FnMut(&FieldEntry<'_>),
     path: FieldPointer,
@@ -186,6 +202,9 @@ struct PlanWriter<'s, 'f> {
     parallel: HashedList,
     generate: HashedList,
     arrays: HashedList,
+    questions: String,
+    computed: String,
+    surroundings: Surroundings,
     /// The enclosing nodes that recur, with their pointers.
     targets: HashMap<Anchor, (String, &'s Shape<'s>)>,
     /// Where the plan grew too large.
@@ -215,6 +234,18 @@ impl<'s> PlanWriter<'s, '_> {
         if let Some(value) = shape.constant() {
             return self.open(out, "const", common).value("value", value);
         }
+        let outer = self.surroundings;
+        self.surroundings.is_computed |= shape.annotations.is_computed;
+        if let (Some(words), Kind::Object(_) | Kind::Array(_) | Kind::Union(_)) =
+            (shape.annotations.description, &shape.kind)
+        {
+            work::scan(words.len());
+            self.surroundings.descriptions = Fingerprint::of_parts([
+                &outer.descriptions.0,
+                &self.path.pointer.len().to_le_bytes()[..4],
+                words.as_bytes(),
+            ]);
+        }
         match &shape.kind {
             Kind::Object(object) => self.object(self.open(out, "object", common), object),
             Kind::Array(array) => self.array(self.open(out, "array", common), array, required),
@@ -224,6 +255,7 @@ impl<'s> PlanWriter<'s, '_> {
                 .string("target", self.targets.get(anchor).map_or("", |(pointer, _)| pointer)),
             _ => FieldPlan::of(shape).into_iter().for_each(|field| self.field(out, field, common)),
         }
+        self.surroundings = outer;
     }
 
     fn open<'w>(&self, out: &'w mut String, kind: &str, common: Common<'_>) -> ObjectWriter<'w> {
@@ -274,7 +306,7 @@ impl<'s> PlanWriter<'s, '_> {
         for (name, value) in [
             ("min_items", count(&array.count.least).unwrap_or_else(|| Json::integer(0))),
             ("max_items", count(&array.count.most).unwrap_or_default()),
-            ("unique_items", Json::Bool(array.unique)),
+            ("unique_items", Json::Bool(array.unique == Some(true))),
         ] {
             node.value(name, &value);
             record.value(name, Some(value));
@@ -321,6 +353,13 @@ impl<'s> PlanWriter<'s, '_> {
         let fingerprint = write_field(Record::new(&mut self.fields, &self.path), field, common);
         write_string(next_item(&mut phase.list), &self.path.pointer);
         phase.fingerprints.push(fingerprint);
+        let Surroundings { descriptions, is_computed } = self.surroundings;
+        write_string(next_item(&mut self.questions), &self.path.pointer);
+        self.questions.push(':');
+        Fingerprint::of_parts([&fingerprint.0, &descriptions.0, &[u8::from(is_computed)]]).write(&mut self.questions);
+        if is_computed {
+            write_string(next_item(&mut self.computed), &self.path.pointer);
+        }
         let mut node = self.open(out, "field", common);
         node.number("field", index);
         fingerprint.write(node.member("fingerprint"));

@@ -64,21 +64,22 @@ impl<'j, 't> Scan<'j, 't> {
     /// A line that starts with `"key":`, as when the prompt ended with the opening brace.
     pub fn members_without_opener(&mut self) -> Result<bool, Abort> {
         let (before, written) = self.text.split_at(self.at);
-        let starts_line = self.fresh || before.trim_end_matches([' ', '\t']).ends_with('\n');
+        let starts_line = self.enclosure.is_fresh || before.trim_end_matches([' ', '\t']).ends_with('\n');
         if !starts_line || !self.may_lack_opener || !lookahead::starts_member(written) {
             return Ok(false);
         }
         self.may_lack_opener = false;
         // After a prompt that ended with `{"`, or in a text that lost its start, these are not the first members.
         let line_above = last_line(before.trim_end());
-        if !self.fresh && (line_above.ends_with(',') || line_above.contains("\": ")) {
+        if !self.enclosure.is_fresh && (line_above.ends_with(',') || line_above.contains("\": ")) {
             return Ok(false);
         }
         self.search().run().map_or(Ok(false), |mended| self.add_mended(mended))
     }
 
     fn search(&self) -> Search<'j, 't> {
-        let is_closed = self.in_fence && self.ending == Ending::Unknown && markup::closes_fence(&self.text[self.at..]);
+        let is_closed =
+            self.enclosure.is_fenced() && self.ending == Ending::Unknown && markup::closes_fence(&self.text[self.at..]);
         let ending = if is_closed || self.tag_closes() { Ending::Finished } else { self.ending };
         Search { text: self.text, start: self.at, ending, most_values: self.values_left, fit: self.fit }
     }
@@ -100,13 +101,14 @@ impl<'j, 't> Scan<'j, 't> {
         let before = &self.text[..self.at];
         let is_name = matches!(parsed.value.as_array(), Some([Json::String(_)]));
         let is_small = is_name || parsed.value.children().all(|child| child.as_number().is_some());
-        let may_be_prose = is_small && !self.fresh && parsed.value.as_object().is_none_or(Object::is_empty);
+        let may_be_prose =
+            is_small && !self.enclosure.is_fresh && parsed.value.as_object().is_none_or(Object::is_empty);
         // `row[0]`, `row["name"]`, `string[]` and `\boxed{}` are code.
         let is_subscript = may_be_prose && before.ends_with(|c: char| c.is_ascii_alphanumeric() || "_)]}".contains(c));
         if is_subscript && calls::callee(before).is_none() {
             return Ok(false);
         }
-        if !self.fresh && calls::is_keyword_argument(before) {
+        if !self.enclosure.is_fresh && calls::is_keyword_argument(before) {
             return self.add_argument(parsed.end);
         }
         if is_value_of_member(before) || may_follow_key(before) && leftover::continues(&self.text[parsed.end..]) {
@@ -131,7 +133,7 @@ impl<'j, 't> Scan<'j, 't> {
         let (before, written) = self.text.split_at(self.at);
         let looks_like_json = failure.evidently_json || opens_like_json(written) || lacks_first_quote(written);
         let follows_key = is_value_of_member(before) || last_line(before).trim_end().ends_with("\":");
-        if failure.fault.is_limit() || !looks_like_json && !self.fresh || follows_key {
+        if failure.fault.is_limit() || !looks_like_json && !self.enclosure.is_fresh || follows_key {
             return None;
         }
         let search = self.search();
@@ -160,9 +162,11 @@ impl<'j, 't> Scan<'j, 't> {
                 length
             }
             fault if fault.is_limit() || syntax == Syntax::Exact => length,
-            Fault::Cut if !failure.evidently_json && !self.fresh && !opens_like_json(written) => return Ok(false),
+            Fault::Cut if !failure.evidently_json && !self.enclosure.is_fresh && !opens_like_json(written) => {
+                return Ok(false);
+            }
             Fault::Cut => {
-                if self.in_fence && self.ending == Ending::Unknown && markup::closes_fence(written) {
+                if self.enclosure.is_fenced() && self.ending == Ending::Unknown && markup::closes_fence(written) {
                     failure.fault = Fault::UnclosedString;
                 }
                 length
@@ -190,7 +194,7 @@ impl<'j, 't> Scan<'j, 't> {
 
     /// Whether the text ends by closing a tag that was opened before the current value.
     fn tag_closes(&self) -> bool {
-        if self.tag.is_none() || self.ending != Ending::Unknown {
+        if !self.enclosure.is_tagged() || self.ending != Ending::Unknown {
             return false;
         }
         work::scan(self.text.len() / 8);
@@ -210,10 +214,14 @@ impl<'j, 't> Scan<'j, 't> {
         let after_word = inside[word.len()..].trim_start_matches(' ');
         let like_json =
             tokens::quote(inside).is_some() || inside.starts_with("\\\"") || after_word.starts_with([',', ':', '=']);
-        if !like_json && !self.fresh {
+        if !like_json && !self.enclosure.is_fresh {
             return None;
         }
-        let window = if self.fresh { self.text } else { &self.text[..self.text.floor_char_boundary(self.at + NEAR)] };
+        let window = if self.enclosure.is_fresh {
+            self.text
+        } else {
+            &self.text[..self.text.floor_char_boundary(self.at + NEAR)]
+        };
         let Reach::Balanced(end) = extent::of(window, self.at) else { return None };
         let span = &self.text[self.at..end];
         let has_members = span.contains("\":") || span.contains("':");

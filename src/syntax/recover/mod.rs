@@ -5,6 +5,7 @@
 
 pub mod calls;
 mod container;
+mod enclosure;
 mod escaped;
 mod extent;
 mod leftover;

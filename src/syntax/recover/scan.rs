@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::markup::{self, Language, Markup};
+use super::enclosure::Enclosure;
+use super::markup::{self, Markup};
 use super::reasoning::Reasoning;
 use super::{Abort, Candidate, Findings, FitTest, Setting, State, leftover, may_be_cut_number, reasoning};
 use crate::base::repair::RepairKind;
@@ -15,13 +16,10 @@ pub fn find<'t>(text: &'t str, ending: Ending, fit: FitTest<'_>) -> Result<Findi
         ending,
         fit,
         at: 0,
-        in_fence: false,
-        language: Language::Data,
+        enclosure: Enclosure::default(),
         backticks: 0..0,
         prose_brackets: 0,
         prose_balance: 0,
-        tag: None,
-        fresh: true,
         after_prose: false,
         may_lack_opener: true,
         values_left: limits::OUTPUT_VALUES,
@@ -34,7 +32,7 @@ pub fn find<'t>(text: &'t str, ending: Ending, fit: FitTest<'_>) -> Result<Findi
         scan.markup(&Markup::Reasoning(part), length)?;
     }
     while scan.step()? {}
-    scan.findings.ends_in_opening = scan.fresh && (scan.in_fence || scan.tag.is_some());
+    scan.findings.ends_in_opening = scan.enclosure.is_fresh && scan.enclosure.is_open();
     Ok(scan.findings)
 }
 
@@ -43,19 +41,13 @@ pub(super) struct Scan<'j, 't> {
     pub ending: Ending,
     pub fit: FitTest<'j>,
     pub at: usize,
-    pub in_fence: bool,
-    /// Of the last fence.
-    language: Language,
+    pub enclosure: Enclosure,
     /// The text between the last pair of backticks in prose.
     backticks: Range<usize>,
     /// Brackets that are open in the prose of this fence or tag.
     pub prose_brackets: usize,
     /// Openers less closers in that prose, those of LaTeX too. Below zero, the start of a value was lost.
     prose_balance: isize,
-    /// Inside a tag: whether it announces the answer.
-    pub tag: Option<bool>,
-    /// Only white space has passed since the text, a fence or a tag began, or reasoning ended.
-    pub fresh: bool,
     after_prose: bool,
     /// No `"key":` in prose has been tried as the start of an object yet. One try in each part keeps the scan linear.
     pub may_lack_opener: bool,
@@ -82,7 +74,7 @@ impl<'t> Scan<'_, 't> {
             let prose = markup::prose_length(rest);
             self.count_brackets(&rest[..prose]);
             self.pass(RepairKind::SurroundingText, prose);
-            (self.fresh, self.after_prose) = (false, true);
+            (self.enclosure.is_fresh, self.after_prose) = (false, true);
             if reasoning::ends_in_words(&rest[..prose]) {
                 self.markup(&Markup::Reasoning(Reasoning::End), 0)?;
             }
@@ -125,7 +117,7 @@ impl<'t> Scan<'_, 't> {
         if tokens::opener(rest).is_some() {
             return self.container();
         }
-        Ok(self.fresh && self.scalar()? || rest.starts_with('"') && self.members_without_opener()?)
+        Ok(self.enclosure.is_fresh && self.scalar()? || rest.starts_with('"') && self.members_without_opener()?)
     }
 
     fn pass(&mut self, kind: RepairKind, length: usize) {
@@ -136,37 +128,22 @@ impl<'t> Scan<'_, 't> {
     }
 
     fn markup(&mut self, markup: &Markup, length: usize) -> Result<(), Abort> {
-        let (kind, fresh) = match *markup {
-            Markup::Fence(label) => {
-                self.in_fence = label.is_some() || !self.in_fence;
-                self.language = label.unwrap_or(Language::Data);
-                (RepairKind::Fence, self.in_fence)
-            }
-            Markup::Open { announces_answer } => {
-                self.tag = Some(announces_answer || self.tag == Some(true));
-                (RepairKind::Tag, true)
-            }
-            Markup::Section { holds_answer } => {
-                (self.in_fence, self.tag) = (false, holds_answer.then_some(true));
-                (RepairKind::SectionMark, holds_answer)
-            }
+        let kind = match *markup {
+            Markup::Fence(_) => RepairKind::Fence,
+            Markup::Open { .. } | Markup::Close => RepairKind::Tag,
+            Markup::Section { .. } => RepairKind::SectionMark,
             Markup::Argument => return self.add_argument(self.at + length).map(drop),
-            Markup::Close => {
-                self.tag = None;
-                (RepairKind::Tag, false)
-            }
-            Markup::Reasoning(Reasoning::Block) => (RepairKind::Reasoning, self.fresh),
+            Markup::Reasoning(Reasoning::Block) => RepairKind::Reasoning,
             Markup::Reasoning(Reasoning::End) => {
                 self.findings = Findings { surroundings: vec![(RepairKind::Reasoning, 0)], ..Findings::default() };
-                (self.in_fence, self.tag) = (false, None);
-                (RepairKind::Reasoning, true)
+                RepairKind::Reasoning
             }
             Markup::Reasoning(Reasoning::Unclosed) => return Err(Abort::UnclosedReasoning { at: self.at }),
         };
-        self.fresh = fresh;
+        self.enclosure.pass(markup);
         (self.prose_brackets, self.prose_balance) = (0, 0);
         self.after_prose &= kind != RepairKind::Reasoning;
-        self.may_lack_opener |= fresh;
+        self.may_lack_opener |= self.enclosure.is_fresh;
         self.pass(kind, length);
         Ok(())
     }
@@ -178,14 +155,14 @@ impl<'t> Scan<'_, 't> {
 
     pub fn setting(&self, end: usize) -> Setting {
         let rest = self.text[end..].trim_start();
-        let wrapper_closes =
-            tokens::closes_wrapper(rest) && (self.in_fence || self.tag.is_some() || rest.starts_with("<|"));
-        let alone = self.fresh && (rest.is_empty() || wrapper_closes);
-        let in_program = self.in_fence && self.language == Language::Code;
-        let starts_line = || self.fresh || self.text[..self.at].trim_end_matches([' ', '\t']).ends_with('\n');
+        let wrapper_closes = tokens::closes_wrapper(rest) && (self.enclosure.is_open() || rest.starts_with("<|"));
+        let alone = self.enclosure.is_fresh && (rest.is_empty() || wrapper_closes);
+        let in_program = self.enclosure.is_program();
+        let starts_line =
+            || self.enclosure.is_fresh || self.text[..self.at].trim_end_matches([' ', '\t']).ends_with('\n');
         let ends_line = || rest.is_empty() || self.text[end..self.text.len() - rest.len()].contains('\n');
         Setting {
-            fenced: self.in_fence || self.tag == Some(true),
+            fenced: self.enclosure.marks_answer(),
             alone,
             after_prose: self.after_prose,
             in_code: !alone && (in_program || self.is_in_statement(end)),
@@ -198,7 +175,7 @@ impl<'t> Scan<'_, 't> {
         if self.findings.candidates.len() == limits::CANDIDATES {
             return Err(Abort::TooManyCandidates);
         }
-        (self.at, self.fresh) = (candidate.end, false);
+        (self.at, self.enclosure.is_fresh) = (candidate.end, false);
         self.findings.candidates.push(candidate);
         Ok(true)
     }
@@ -234,7 +211,7 @@ impl<'t> Scan<'_, 't> {
         match self.parse(Syntax::Tolerant) {
             Ok(parsed) if self.setting(parsed.end).alone => {
                 // In a wrapper that never closes, only the provider's word shows a number to be whole.
-                let unclosed = self.ending == Ending::Unknown && (self.in_fence || self.tag.is_some());
+                let unclosed = self.ending == Ending::Unknown && (self.enclosure.is_open());
                 let ending = if unclosed { Ending::Interrupted } else { self.ending };
                 let is_cut = parsed.end == self.text.len() && may_be_cut_number(&parsed.value, self.text, ending);
                 if is_cut { self.add(cut) } else { self.add_parsed(parsed) }

@@ -8,8 +8,9 @@
 //! | `{"a":` | is offered the value, and then sees it grow |
 //! | `1}</think>` | is told to forget it, since it was reasoning after all |
 
+use super::enclosure::Enclosure;
 use super::marks;
-use super::markup::{self, Language, Markup};
+use super::markup::{self, Markup};
 use super::reasoning::{self, Reasoning};
 use crate::base::work;
 use crate::syntax::parse::tokens::{self, Bracket};
@@ -31,12 +32,14 @@ pub trait Viewer {
     fn forget(&mut self);
 }
 
+#[derive(Default)]
 enum Stage {
+    #[default]
     Prose,
     /// Inside a block that starts at `at`, and does not end before this offset.
     Reasoning(usize),
     /// A bracket at `at` that may yet be prose.
-    Trying(Resumable, Evidence),
+    Trying(Resumable, BracketContents),
     Showing(Resumable),
     Skipping(Resumable),
     /// A value has just closed.
@@ -47,26 +50,20 @@ enum Stage {
 
 /// What a bracket has held so far.
 #[derive(Clone, Copy, Default)]
-struct Evidence {
+struct BracketContents {
     has_value: bool,
     has_key: bool,
     has_string: bool,
 }
 
+#[derive(Default)]
 pub struct Watch {
     at: usize,
     stage: Stage,
-    fence: Option<Language>,
-    in_answer_tag: bool,
+    enclosure: Enclosure,
     in_backticks: bool,
-    /// Only white space has passed since the text, a fence or a tag began, or reasoning ended.
-    fresh: bool,
-}
-
-impl Default for Watch {
-    fn default() -> Self {
-        Self { at: 0, stage: Stage::Prose, fence: None, in_answer_tag: false, in_backticks: false, fresh: true }
-    }
+    /// The text may open with reasoning that has no marks. Once a value stands past it, no later one need ask.
+    is_past_spoken_reasoning: bool,
 }
 
 impl Watch {
@@ -85,10 +82,13 @@ impl Watch {
                 return reasoning::may_end_in(&text[text.ceil_char_boundary(from)..])
                     .then(|| self.stage = Stage::Prose);
             }
-            Stage::Trying(reader, evidence) => {
-                let progress = reader.read(text, &mut |event| evidence.note(event));
+            Stage::Trying(reader, contents) => {
+                let progress = reader.read(text, &mut |event| contents.note(event));
                 let is_closed = matches!(progress, Progress::Closed(_));
-                if reader.has_quoted_key() || evidence.shows_json() || self.fresh && (is_closed || evidence.has_value) {
+                if reader.has_quoted_key()
+                    || contents.shows_json()
+                    || self.enclosure.is_fresh && (is_closed || contents.has_value)
+                {
                     self.offer(text, viewer);
                     return Some(());
                 }
@@ -120,7 +120,7 @@ impl Watch {
             Progress::Waiting => return None,
             Progress::Closed(end) => {
                 let was_prose = matches!(self.stage, Stage::Trying(..));
-                (self.at, self.fresh) = (end, false);
+                (self.at, self.enclosure.is_fresh) = (end, false);
                 self.stage = if was_prose { Stage::Prose } else { Stage::AfterValue };
             }
             Progress::Broken => {
@@ -148,8 +148,9 @@ impl Watch {
         if markup::may_be_unfinished(rest) {
             return None;
         }
-        let is_subscript =
-            !self.fresh && rest.starts_with('[') && before.ends_with(|c: char| c.is_alphanumeric() || c == '_');
+        let is_subscript = !self.enclosure.is_fresh
+            && rest.starts_with('[')
+            && before.ends_with(|c: char| c.is_alphanumeric() || c == '_');
         match markup::read(before, rest) {
             Some((Markup::Reasoning(Reasoning::Unclosed), _)) => return self.wait_for_end_of_reasoning(text),
             Some((Markup::Argument, _)) => (self.at, self.stage) = (text.len(), Stage::Broken),
@@ -158,9 +159,9 @@ impl Watch {
                 self.at += length;
             }
             None if tokens::opener(rest).is_some() && !is_subscript => {
-                self.stage = Stage::Trying(Resumable::new(self.at), Evidence::default());
+                self.stage = Stage::Trying(Resumable::new(self.at), BracketContents::default());
             }
-            None if self.fresh && rest.starts_with('"') && self.is_accepted(text, viewer) => {
+            None if self.enclosure.is_fresh && rest.starts_with('"') && self.is_accepted(text, viewer) => {
                 self.stage = Stage::Showing(Resumable::new(self.at));
             }
             None => {
@@ -179,25 +180,14 @@ impl Watch {
     fn pass_prose(&mut self, rest: &str) {
         let prose = &rest[..markup::prose_length(rest)];
         self.in_backticks &= !prose.contains('\n');
-        (self.at, self.fresh) = (self.at + prose.len(), false);
+        (self.at, self.enclosure.is_fresh) = (self.at + prose.len(), false);
     }
 
     fn markup(&mut self, markup: &Markup, viewer: &mut impl Viewer) {
-        match *markup {
-            Markup::Fence(label) => {
-                self.fence = label.or(self.fence.is_none().then_some(Language::Data));
-                self.fresh = self.fence.is_some();
-            }
-            Markup::Open { announces_answer } => {
-                (self.in_answer_tag, self.fresh) = (self.in_answer_tag || announces_answer, true)
-            }
-            Markup::Section { holds_answer } => (self.in_answer_tag, self.fresh) = (holds_answer, holds_answer),
-            Markup::Close => (self.in_answer_tag, self.fresh) = (false, false),
-            Markup::Reasoning(Reasoning::End) => {
-                viewer.forget();
-                *self = Self { at: self.at, ..Self::default() };
-            }
-            Markup::Reasoning(_) | Markup::Argument => {}
+        self.enclosure.pass(markup);
+        if matches!(markup, Markup::Reasoning(Reasoning::End)) {
+            viewer.forget();
+            self.in_backticks = false;
         }
     }
 
@@ -207,23 +197,25 @@ impl Watch {
         self.stage = if self.is_accepted(text, viewer) { Stage::Showing(reader) } else { Stage::Skipping(reader) };
     }
 
-    fn is_accepted(&self, text: &str, viewer: &mut impl Viewer) -> bool {
+    fn is_accepted(&mut self, text: &str, viewer: &mut impl Viewer) -> bool {
         let in_statement = self.in_backticks && !text[..self.at].ends_with('`');
-        let in_code = in_statement || self.fence == Some(Language::Code) && !self.fresh;
+        let in_code = in_statement || self.enclosure.is_program() && !self.enclosure.is_fresh;
         let bracket = tokens::opener(&text[self.at..]).map(|(bracket, _)| bracket);
-        let offer = Offer { bracket, is_fenced: self.fence.is_some() || self.in_answer_tag };
+        let offer = Offer { bracket, is_fenced: self.enclosure.marks_answer() };
         !in_code && !self.is_in_spoken_reasoning(text) && viewer.accepts(offer)
     }
 
-    fn is_in_spoken_reasoning(&self, text: &str) -> bool {
-        reasoning::in_words(text, Ending::Unknown).is_some_and(|(_, end)| {
+    fn is_in_spoken_reasoning(&mut self, text: &str) -> bool {
+        if !self.is_past_spoken_reasoning {
+            let end = reasoning::in_words(text, Ending::Unknown).map_or(0, |(_, end)| end);
             work::scan(end);
-            self.at < end
-        })
+            self.is_past_spoken_reasoning = self.at >= end;
+        }
+        !self.is_past_spoken_reasoning
     }
 }
 
-impl Evidence {
+impl BracketContents {
     fn note(&mut self, event: Event<'_>) {
         self.has_key |= matches!(event, Event::Key(_));
         self.has_value |= match event {

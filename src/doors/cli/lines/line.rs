@@ -1,104 +1,81 @@
 //! One line of a log: a request among members of the log's own, or a line of batch results.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
-use super::summary::Facts;
-use crate::api::{self, Output};
+use super::verdict::{IDS, LineHead, LineVerdict};
+use crate::api::{self, Cache, Error, Output, Schema};
 use crate::base::limits;
-use crate::base::problem::{ErrorKind, Refusal, listed, shorten};
-use crate::doors::cli::args::OutputFormat;
-use crate::doors::cli::terminal::{safe_json, visible};
-use crate::doors::wire::validate::MEMBERS;
-use crate::doors::wire::{self, Engine, Reply, RequestMembers};
+use crate::base::problem::{Refusal, shorten};
+use crate::doors::cli::args::VerdictFormat;
+use crate::doors::wire::RequestMembers;
+use crate::doors::wire::routes::ValidateRequest;
 use crate::reply::check::Validation;
 
-/// Members that are copied to the reply.
-const IDS: [&str; 2] = ["id", "custom_id"];
-
 /// Usual in logs, and one letter from a request's member.
-const ORDINARY: [&str; 3] = ["content", "format", "repairs"];
+const ORDINARY: [&str; 7] = ["content", "format", "repairs", "answer", "offset", "user", "options"];
 
 /// What the flags say, for the members that a line lacks.
-pub struct Defaults<'d> {
-    pub schema: Option<&'d str>,
-    pub options: Validation<'d>,
+pub struct Defaults {
+    pub schema: Schema,
+    pub options: Validation<'static>,
 }
 
-pub struct Checked {
-    /// Its line of standard output.
-    pub printed: String,
-    /// A line for people, where the log or the schema is at fault and not the model.
-    pub callers_fault: Option<String>,
-    pub facts: Facts,
-}
-
-impl Checked {
-    pub fn new(number: u64, line: &[u8], engine: &Engine, defaults: &Defaults<'_>, format: OutputFormat) -> Self {
-        let (mut ids, mut facts) = (Vec::new(), Facts::default());
-        let check = || {
-            let (text, mut members) = RequestMembers::of_body(line)?;
-            ids.extend(IDS.into_iter().filter_map(|name| Some((name, members.text(name)?))));
-            facts.ignored = keep_request(text, &mut members);
-            let has_stop_word = members.given("finish_reason").is_some();
-            let mut request = wire::validate::ValidateRequest::read(members, defaults.options.clone())?;
-            // The flag is only a default, and a provider's reply says itself why it ended.
-            if matches!(request.output(), Output::Response(_)) && !has_stop_word {
-                request.options.finish_reason = None;
-            }
-            let answer =
-                engine.schema(request.schema.or(defaults.schema)).answer(request.output(), &request.options)?;
-            facts.note_verdict(&answer);
-            Ok(wire::validate::reply(&answer))
+pub fn check(number: u64, line: &[u8], cache: &Arc<Cache>, defaults: &Defaults, format: VerdictFormat) -> LineVerdict {
+    let mut head = LineHead::numbered(number);
+    let check = || {
+        let (text, mut members) = RequestMembers::of_body(line)?;
+        head.note_ids(&members);
+        head.ignored = keep_request(text, &mut members);
+        let has_stop_word = members.given("finish_reason").is_some();
+        let options = Validation {
+            context: defaults.options.context.as_deref().map(Into::into),
+            ..defaults.options.without_source()
         };
-        let outcome =
-            catch_unwind(AssertUnwindSafe(|| api::in_full(check))).unwrap_or_else(|_| Err(Refusal::internal()));
-        if let Err(refusal) = &outcome {
-            facts.note_refusal(refusal);
+        let mut request = ValidateRequest::read(members, options)?;
+        // The flag is only a default, and a provider's reply says itself why it ended.
+        if matches!(request.output(), Output::Response(_)) && !has_stop_word {
+            request.options.finish_reason = None;
         }
-        let for_people = || {
-            let ids: String =
-                ids.iter().map(|(_, id)| format!(" {}", shorten((*id).to_owned(), limits::QUOTED_CHARS))).collect();
-            visible(&format!("line {number}{ids}: {}", described(&outcome, &facts)))
-        };
-        let is_callers =
-            |kind| matches!(kind, ErrorKind::InvalidRequest | ErrorKind::PayloadTooLarge | ErrorKind::InvalidSchema);
-        let callers_fault = outcome.as_ref().is_err_and(|refusal| is_callers(refusal.kind)).then(for_people);
-        let printed = match format {
-            OutputFormat::Text => for_people(),
-            OutputFormat::Json => {
-                // Outside a string these are white space, which would be escaped as if it were inside one.
-                let ids: String =
-                    ids.iter().map(|(name, id)| format!("\"{name}\":{},", id.replace(['\t', '\r'], " "))).collect();
-                safe_json(&format!("{{{ids}{}", &outcome.unwrap_or_else(Reply::from).json()[1..])).into_owned()
-            }
-        };
-        Self { printed, callers_fault, facts }
-    }
+        if format == VerdictFormat::Html {
+            (head.source, head.offsets) =
+                (request.options.context.as_deref().unwrap_or_default().to_owned(), request.options.offsets);
+        }
+        let schema = if request.schema.is_some() { &cache.schema(request.schema) } else { &defaults.schema };
+        Ok(schema.answer(request.output(), &request.options)?.into_owned())
+    };
+    let outcome = catch_unwind(AssertUnwindSafe(|| api::in_full(check))).unwrap_or_else(|_| Err(Refusal::internal()));
+    head.with(&outcome.map_err(Error::from), format)
 }
 
-/// Leaves the members that /validate reads, and those that it should refuse as misspelt. Returns the names of the others.
 fn keep_request<'l>(line: &'l str, members: &mut RequestMembers<'l>) -> Vec<String> {
     let has = |name| members.text(name).is_some();
     let is_batch = has("custom_id")
         && members.given("output").is_none()
         && (has("result") || has("error"))
         && members.given("response").is_none();
-    // Beside an output, "pieces" is a word of the log's own.
+    // Beside an output, "pieces" and "answers" are words of the log's own.
     let has_output = is_batch || has("output") || has("response");
-    let known: Vec<_> = MEMBERS.into_iter().filter(|name| *name != "pieces" || !has_output).collect();
-    let absent: Vec<_> = known.iter().filter(|name| !has(name)).collect();
+    let known: Vec<_> =
+        ValidateRequest::names().filter(|name| !(has_output && matches!(*name, "pieces" | "answers"))).collect();
+    if is_batch {
+        members.retain(|name| name != "result");
+        members.add("response", line);
+    }
+    keep_known(members, &known)
+}
+
+/// Leaves the members that are known, and those that should be refused as misspelt. Returns the names of the others.
+pub fn keep_known(members: &mut RequestMembers<'_>, known: &[&str]) -> Vec<String> {
+    let absent: Vec<_> = known.iter().filter(|name| members.text(name).is_none()).collect();
     let mut ignored = Vec::new();
     members.retain(|name| {
         let is_kept = known.contains(&name) || absent.iter().any(|meant| is_misspelt(name, meant));
-        let is_read = IDS.contains(&name) || is_batch && name == "result";
-        if !is_kept && !is_read && ignored.len() < limits::SUMMARY_NAMES {
+        if !is_kept && !IDS.contains(&name) && ignored.len() < limits::SUMMARY_NAMES {
             ignored.push(shorten(name.to_owned(), limits::QUOTED_CHARS));
         }
         is_kept
     });
-    if is_batch {
-        members.add("response", line);
-    }
     ignored
 }
 
@@ -111,21 +88,4 @@ fn is_misspelt(name: &str, meant: &str) -> bool {
     let (name, meant) = (plain(name), plain(meant));
     let tolerated = if meant.len() >= 8 && !name.starts_with(&meant) { 2 } else { 1 };
     strsim::osa_distance(&name, &meant) <= tolerated
-}
-
-fn described(outcome: &Result<Reply, Refusal>, facts: &Facts) -> String {
-    match outcome {
-        Err(Refusal { kind, detail, .. }) => {
-            let place = detail.first().map(|problem| problem.loc.pointer()).filter(|pointer| !pointer.is_empty());
-            let place = place.map(|pointer| format!(" at {pointer}")).unwrap_or_default();
-            format!("{}{place}: {}", <&str>::from(kind), detail.first().map_or("", |problem| &problem.msg))
-        }
-        Ok(_) => {
-            let part = |lead: &str, names: &[&str]| {
-                Some(names).filter(|names| !names.is_empty()).map(|names| format!(" ({lead}{})", listed(names)))
-            };
-            let parts = [part("", &facts.repairs), part("warned: ", &facts.warnings), part("", &facts.codes)];
-            parts.into_iter().flatten().fold(facts.outcome.to_owned(), |line, part| line + &part)
-        }
-    }
 }

@@ -4,65 +4,70 @@
 
 mod line;
 mod summary;
+mod verdict;
 
-use std::io::{self, BufRead, BufReader, BufWriter, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::thread;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::args::OutputFormat;
+pub use line::{Defaults, keep_known};
+pub use verdict::{LineHead, Printer};
+
+use super::args::VerdictFormat;
+use super::input::LineReader;
 use super::{Exit, input};
+use crate::api::Cache;
 use crate::base::limits;
-use crate::doors::wire::Engine;
-use line::Checked;
-pub use line::Defaults;
-use summary::Summary;
+use verdict::LineVerdict;
 
 /// Lines, with their numbers.
 type Batch = Vec<(u64, Vec<u8>)>;
 
-pub fn validate(path: &Path, defaults: &Defaults<'_>, format: OutputFormat) -> Result<(), Exit> {
-    let progress = progress(path);
-    let unreadable = |error| input::unreadable(path, error);
-    let log = input::unpacked(progress.wrap_read(input::open(path)?)).map_err(unreadable)?;
-    let engine = &Engine::new();
-    let (read, summary) = thread::scope(|scope| {
+pub fn validate(path: &Path, defaults: &Defaults, format: VerdictFormat) -> Result<(), Exit> {
+    let (log, progress) = open(path)?;
+    let mut printer = Printer::new(format, &defaults.schema, progress);
+    let cache = &Cache::new(limits::CACHE_MIB);
+    let read = thread::scope(|scope| {
         let (mut inboxes, mut outboxes) = (Vec::new(), Vec::new());
         for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
             let ((inbox, batches), (results, outbox)) = (sync_channel::<Batch>(1), sync_channel(0));
-            let check = move |(number, text): &(u64, Vec<u8>)| Checked::new(*number, text, engine, defaults, format);
+            let check = move |(number, text): &(u64, Vec<u8>)| line::check(*number, text, cache, defaults, format);
             let work = move || batches.iter().try_for_each(|batch| results.send(batch.iter().map(check).collect()));
             thread::Builder::new().stack_size(limits::THREAD_STACK_BYTES).spawn_scoped(scope, work)?;
             inboxes.push(inbox);
             outboxes.push(outbox);
         }
-        let printer = scope.spawn(|| print(outboxes, format, &progress));
-        let read = deal(BufReader::with_capacity(limits::LINES_BATCH_BYTES, log), inboxes);
-        printer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).map(|summary| (read, summary))
+        let printing = scope.spawn(|| print(outboxes, &mut printer));
+        let read = deal(log, inboxes);
+        printing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).map(|()| read)
     })?;
-    progress.finish_and_clear();
-    write!(io::stderr(), "{summary}")?;
-    read.map_err(unreadable)?;
-    if summary.is_all_ok() { Ok(()) } else { Err(Exit::Refused) }
+    let outcome = printer.finish();
+    read.map_err(|error| input::unreadable(path, error))?;
+    outcome
 }
 
-fn deal(mut log: BufReader<impl Read>, inboxes: Vec<SyncSender<Batch>>) -> io::Result<()> {
-    let mut number = 0;
+/// A file of lines, and the bar that shows how much of it is read.
+pub fn open(path: &Path) -> Result<(LineReader, ProgressBar), Exit> {
+    let progress = progress(path);
+    let lines =
+        LineReader::new(progress.wrap_read(input::open(path)?)).map_err(|error| input::unreadable(path, error))?;
+    Ok((lines, progress))
+}
+
+fn deal(mut log: LineReader, inboxes: Vec<SyncSender<Batch>>) -> io::Result<()> {
     for inbox in inboxes.iter().cycle() {
         let mut batch = Batch::new();
         let has_more = loop {
-            let mut line = Vec::new();
-            match read_line(&mut log, &mut line) {
-                Ok(true) => number += 1,
-                end => break end,
-            }
-            if !line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii().is_empty() {
-                batch.push((number, line));
+            match log.next(limits::BODY_BYTES) {
+                Ok(Some(line)) if line.is_empty() => {}
+                Ok(Some(line)) => batch.push((log.number, line)),
+                end => break end.map(|_| false),
             }
             // A batch never waits for input, so that a log can be followed as it grows.
-            if batch.len() == limits::LINES_BATCH || !log.buffer().contains(&b'\n') {
+            if batch.len() == limits::LINES_BATCH || !log.has_line_ready() {
                 break Ok(true);
             }
         };
@@ -73,28 +78,14 @@ fn deal(mut log: BufReader<impl Read>, inboxes: Vec<SyncSender<Batch>>) -> io::R
     Ok(())
 }
 
-/// Keeps just enough of an overlong line for the engine to refuse it. Returns false at the end.
-fn read_line(reader: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<bool> {
-    let read = reader.by_ref().take(limits::BODY_BYTES as u64 + 1).read_until(b'\n', line)?;
-    if line.pop_if(|last| *last == b'\n').is_none() && read > limits::BODY_BYTES {
-        reader.skip_until(b'\n')?;
-    }
-    Ok(read > 0)
-}
-
-fn print(outboxes: Vec<Receiver<Vec<Checked>>>, format: OutputFormat, progress: &ProgressBar) -> io::Result<Summary> {
-    let (mut stdout, mut summary) = (BufWriter::new(io::stdout().lock()), Summary::default());
+fn print(outboxes: Vec<Receiver<Vec<LineVerdict>>>, printer: &mut Printer) -> io::Result<()> {
     for batch in outboxes.iter().cycle().map_while(|outbox| outbox.recv().ok()) {
-        for checked in batch {
-            writeln!(stdout, "{}", checked.printed)?;
-            if let Some(fault) = checked.callers_fault.as_ref().filter(|_| format == OutputFormat::Json) {
-                progress.suspend(|| writeln!(io::stderr(), "{fault}"))?;
-            }
-            summary.add(checked.facts);
+        for verdict in batch {
+            printer.print(verdict)?;
         }
-        stdout.flush()?;
+        printer.flush()?;
     }
-    Ok(summary)
+    Ok(())
 }
 
 /// Replies that scroll by on the terminal are their own progress, so the bar shows only without them.

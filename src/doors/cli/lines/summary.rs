@@ -21,12 +21,15 @@ pub struct Facts {
     pub repairs: Vec<&'static str>,
     pub warnings: Vec<&'static str>,
     grounding: BTreeMap<&'static str, u64>,
+    /// The field of each doubt.
+    pub doubts: Vec<String>,
     pub ignored: Vec<String>,
 }
 
 /// With `*` for an index, so that all rows count as one field.
 fn field(loc: &Path) -> Option<String> {
     let general = |step: &Step| if let Step::Index(_) = step { Step::Name("*".into()) } else { step.clone() };
+    let loc = Path(loc.0[loc.answer().len()..].to_vec());
     let is_in_output = loc.0.len() > 1 && loc.root() == Path::from("output");
     is_in_output.then(|| shorten(Path(loc.0.iter().map(general).collect()).pointer(), limits::MESSAGE_CHARS))
 }
@@ -51,8 +54,14 @@ impl Facts {
         for answer in verdict.with_calls() {
             self.repairs.extend(answer.repairs.0.iter().map(|repair| <&str>::from(repair.kind)));
             answer.warnings.as_slice().iter().for_each(|warning| add_new(&mut self.warnings, warning.code.into()));
+            self.doubts.extend(
+                answer
+                    .doubts()
+                    .iter()
+                    .map(|doubt| field(&Path::in_output(&answer.value, &doubt.pointer)).unwrap_or_default()),
+            );
             for value in answer.grounding.iter().flatten() {
-                *self.grounding.entry(value.status()).or_default() += 1;
+                *self.grounding.entry(value.status().into()).or_default() += 1;
                 self.fields.extend(value.found.is_none().then(|| field(&value.loc)).flatten());
             }
         }
@@ -64,22 +73,23 @@ impl Facts {
     }
 }
 
-type Tally<K = &'static str> = BTreeMap<K, u64>;
+type Counts<K = &'static str> = BTreeMap<K, u64>;
 
 #[derive(Default)]
 pub struct Summary {
-    outcomes: Tally,
-    codes: Tally,
-    fields: Tally<String>,
-    repairs: Tally,
-    warnings: Tally,
-    grounding: Tally,
+    outcomes: Counts,
+    codes: Counts,
+    fields: Counts<String>,
+    repairs: Counts,
+    warnings: Counts,
+    grounding: Counts,
+    doubts: Counts<String>,
     ignored: BTreeSet<String>,
 }
 
 impl Summary {
     pub fn add(&mut self, facts: Facts) {
-        let count = |counts: &mut Tally, names: &[&'static str]| {
+        let count = |counts: &mut Counts, names: &[&'static str]| {
             names.iter().for_each(|name| *counts.entry(name).or_default() += 1)
         };
         count(&mut self.outcomes, &[facts.outcome]);
@@ -87,10 +97,8 @@ impl Summary {
         count(&mut self.repairs, &facts.repairs);
         count(&mut self.warnings, &facts.warnings);
         facts.grounding.into_iter().for_each(|(status, values)| *self.grounding.entry(status).or_default() += values);
-        for field in facts.fields {
-            let has_room = self.fields.len() < limits::SUMMARY_NAMES || self.fields.contains_key(&field);
-            *self.fields.entry(if has_room { field } else { "(others)".to_owned() }).or_default() += 1;
-        }
+        count_fields(&mut self.fields, facts.fields);
+        count_fields(&mut self.doubts, facts.doubts);
         let room = limits::SUMMARY_NAMES.saturating_sub(self.ignored.len());
         self.ignored.extend(facts.ignored.into_iter().take(room));
     }
@@ -100,8 +108,15 @@ impl Summary {
     }
 }
 
+fn count_fields(counts: &mut Counts<String>, fields: impl IntoIterator<Item = String>) {
+    for field in fields {
+        let has_room = counts.len() < limits::SUMMARY_NAMES || counts.contains_key(&field);
+        *counts.entry(if has_room { field } else { "(others)".to_owned() }).or_default() += 1;
+    }
+}
+
 /// The total, and the most frequent first.
-fn section(out: &mut fmt::Formatter<'_>, title: &str, counts: &Tally<impl AsRef<str>>, most: usize) -> fmt::Result {
+fn section(out: &mut fmt::Formatter<'_>, title: &str, counts: &Counts<impl AsRef<str>>, most: usize) -> fmt::Result {
     writeln!(out, "{title}: {}", counts.values().sum::<u64>())?;
     let mut sorted: Vec<_> = counts.iter().collect();
     sorted.sort_by_key(|(_, count)| std::cmp::Reverse(**count));
@@ -119,6 +134,7 @@ impl fmt::Display for Summary {
         section(out, "fields that fail", &self.fields, limits::SUMMARY_FIELDS)?;
         section(out, "repairs", &self.repairs, usize::MAX)?;
         section(out, "warnings", &self.warnings, usize::MAX)?;
-        section(out, "grounding", &self.grounding, usize::MAX)
+        section(out, "grounding", &self.grounding, usize::MAX)?;
+        section(out, "doubts", &self.doubts, limits::SUMMARY_FIELDS)
     }
 }

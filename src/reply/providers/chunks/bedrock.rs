@@ -13,17 +13,22 @@ pub fn error_in<'c>(chunk: &'c Json<'c>) -> Option<&'c str> {
     Some(payload.text("message").unwrap_or(name))
 }
 
-pub fn add(joined: &mut Transcript, chunk: &Json<'_>) -> Option<()> {
+pub fn add(transcript: &mut Transcript, chunk: &Json<'_>) -> Option<()> {
     let (name, event) = event_in(chunk)?;
     let index = index_in(event, "contentBlockIndex");
     let part = event.get("start").or(event.get("delta")).unwrap_or(&Json::Null);
     match (name, part.get("toolUse")) {
-        ("contentBlockStart", Some(call)) if call.text("type") == Some("server_tool_use") => joined.drop_drafts(),
-        ("contentBlockStart", Some(call)) => _ = joined.start_call(index, call.text("toolUseId"), call.text("name")),
-        ("contentBlockDelta", Some(call)) => joined.add_arguments(index, call.text("input")),
-        ("contentBlockDelta", None) => joined.add_text(part.text("text").unwrap_or_default()),
-        ("messageStop", _) => joined.end_with(event.text("stopReason").map(FinishReason::named).unwrap_or_default()),
-        ("messageStart" | "contentBlockStart" | "contentBlockStop" | "metadata", _) => {}
+        ("contentBlockStart", Some(call)) if call.text("type") == Some("server_tool_use") => transcript.drop_drafts(),
+        ("contentBlockStart", Some(call)) => {
+            _ = transcript.start_call(index, call.text("toolUseId"), call.text("name"))
+        }
+        ("contentBlockDelta", Some(call)) => transcript.add_arguments(index, call.text("input").unwrap_or_default()),
+        ("contentBlockDelta", None) => transcript.add_text(part.text("text").unwrap_or_default()),
+        ("messageStop", _) => {
+            transcript.end_with(event.text("stopReason").map(FinishReason::named).unwrap_or_default())
+        }
+        ("messageStart", _) => transcript.restart(),
+        ("contentBlockStart" | "contentBlockStop" | "metadata", _) => {}
         _ => return None,
     }
     Some(())

@@ -5,6 +5,7 @@ use super::{Lowered, Lowering, NoShape, possible, unsatisfiable};
 use crate::base::json::Json;
 use crate::schema::compile::extensions::Generation;
 use crate::schema::load::Draft;
+use crate::schema::load::keywords::KEY;
 use crate::schema::plan::Counts;
 use crate::schema::plan::{Array, Kind, Rest, Shape};
 
@@ -44,8 +45,12 @@ impl<'a> Lowering<'_, 'a> {
             }
         }
         let item = if shapes.len() > slots { shapes.pop() } else { None };
-        let unique = conjunction.all("uniqueItems").any(|(flag, _)| flag.as_bool() == Some(true));
-        Ok(Kind::Array(Box::new(Array { prefix: shapes, item, count, unique, rest })).into())
+        let unique = conjunction.all("uniqueItems").filter_map(|(flag, _)| flag.as_bool()).max();
+        let names = conjunction
+            .first(KEY)
+            .map_or(&[][..], |(names, _)| names.as_array().unwrap_or(std::slice::from_ref(names)));
+        let key = names.iter().filter_map(Json::as_str).collect();
+        Ok(Kind::Array(Box::new(Array { prefix: shapes, item, count, unique, key, rest })).into())
     }
 
     /// The schemas of a tuple's slots, their keyword, and the keyword for the items after them.

@@ -97,7 +97,7 @@ impl<'a> Gate<'_, 'a> {
             return leaf::check(&view, types, trail, generation.as_ref()).map(|()| Some(types));
         }
         if types != single {
-            let msg = "The strict profile has no nullable objects or arrays. Make the property optional instead.";
+            let msg = "The strict profile has no nullable objects or arrays. Take null out: a property that is not in \"required\" can be absent.";
             return Err(Problem::new(&trail.name("type"), Code::UnsupportedType, msg));
         }
         if view.options.is_some() {
@@ -126,8 +126,8 @@ impl<'a> Gate<'_, 'a> {
                 Role::Unknown => {
                     (Code::UnknownKeyword, format!("{} Correct or remove it.", keywords::unknown(keyword)))
                 }
-                Role::Extension if keyword == keywords::GROUND => {
-                    (Code::UnsupportedKeyword, "The strict profile does not have \"x-ground\".".to_owned())
+                Role::Extension if keyword == keywords::GROUND || keyword == keywords::KEY => {
+                    (Code::UnsupportedKeyword, format!("The strict profile does not have \"{keyword}\"."))
                 }
                 Role::Extended | Role::Unplanned => {
                     (Code::UnsupportedKeyword, format!("The strict profile has no \"{keyword}\". {}", remedy(keyword)))

@@ -1,0 +1,31 @@
+//! For the doors that keep nothing between rounds: they start anew each time, with all replies so far.
+
+use super::{Conversation, Next, Request, RequestId, StoredReply};
+use crate::api::Error;
+use crate::reply::check::Answer;
+
+pub enum Replayed {
+    /// The model has more to answer.
+    Open,
+    Ended(Box<Result<Answer<'static>, Error>>),
+}
+
+impl Conversation {
+    /// Makes the item of `replies` at `position` known. It counts only if a request turns out to have its id.
+    pub(crate) fn offer(&mut self, id: RequestId, position: usize, reply: StoredReply) {
+        self.offered.entry(id).or_default().push((position, reply));
+    }
+
+    /// Goes as far as the stored replies lead, with no checks but the schema's. `ask` gets each request that has no reply.
+    pub(crate) fn replay<E>(&mut self, mut ask: impl FnMut(Request) -> Result<(), E>) -> Result<Replayed, E> {
+        loop {
+            match self.step() {
+                Ok(Next::Send(request)) => ask(request)?,
+                Ok(Next::Check(check)) => check.accept(),
+                Ok(Next::Wait) => return Ok(Replayed::Open),
+                Ok(Next::Done(answer)) => return Ok(Replayed::Ended(Ok(*answer).into())),
+                Err(error) => return Ok(Replayed::Ended(Err(error).into())),
+            }
+        }
+    }
+}

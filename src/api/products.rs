@@ -1,0 +1,103 @@
+//! What has been built from one schema. Each product is built when it is first needed, and then kept.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, PoisonError, RwLock, Weak};
+
+use super::{Cache, Plan};
+use crate::base::problem::{ErrorKind, Problem, Refusal};
+use crate::request::{Adapted, Audience, Use};
+use crate::schema::compile::{self, Loaded, Loading, Tools};
+use crate::schema::load::Formats;
+use crate::schema::plan::{Extent, Profile};
+
+/// A parsed schema takes about this many times the bytes of its text.
+const PARSED_SIZE: usize = 4;
+
+/// A product, or what is wrong with the schema.
+type Built<T> = Result<Arc<T>, Arc<[Problem]>>;
+
+/// The products of one type. There are few, so a list will do.
+type Shelf<K, T> = RwLock<Vec<(K, Built<T>)>>;
+
+pub struct Products {
+    pub text: Arc<str>,
+    plans: Shelf<Profile, Plan>,
+    loaded: Shelf<Loading, Loaded>,
+    adapted: Shelf<(Loading, Audience), Adapted>,
+    memory: AtomicUsize,
+    /// The cache that is told when the products grow, if any.
+    cache: Weak<Cache>,
+}
+
+impl Products {
+    pub fn new(text: &str, cache: Weak<Cache>) -> Arc<Self> {
+        let (plans, loaded, adapted, memory) = Default::default();
+        Arc::new(Self { text: text.into(), plans, loaded, adapted, memory, cache })
+    }
+
+    pub fn plan(self: &Arc<Self>, profile: Profile) -> Result<Arc<Plan>, Refusal> {
+        self.get_or_build(&self.plans, profile, || {
+            let plan = Plan::new(compile::compile(&self.text, profile, &mut |_| {})?);
+            Ok((plan.memory(), plan))
+        })
+    }
+
+    pub fn loaded(self: &Arc<Self>, formats: Formats, extent: Extent) -> Result<Arc<Loaded>, Refusal> {
+        let loading = Loading { formats, tools: Tools::Apart, extent };
+        self.get_or_build(&self.loaded, loading, || {
+            let loaded = Loaded::load(&self.text, loading)?;
+            Ok((PARSED_SIZE * self.text.len() + loaded.memory(), loaded))
+        })
+    }
+
+    pub fn adapted(
+        self: &Arc<Self>,
+        formats: Formats,
+        extent: Extent,
+        audience: Audience,
+        using: Use,
+    ) -> Result<Arc<Adapted>, Refusal> {
+        let apart = self.adapted_as(Loading { formats, tools: Tools::Apart, extent }, audience)?;
+        // In a format, several tools are one schema: the choice of a name and its arguments.
+        if using == Use::Format && apart.loaded().for_text().is_none() {
+            return self.adapted_as(Loading { formats, tools: Tools::AsOne, extent }, audience);
+        }
+        Ok(apart)
+    }
+
+    fn adapted_as(self: &Arc<Self>, loading: Loading, audience: Audience) -> Result<Arc<Adapted>, Refusal> {
+        self.get_or_build(&self.adapted, (loading, audience), || {
+            let adapted = Adapted::new(&self.text, loading, audience)?;
+            Ok((PARSED_SIZE * self.text.len() + adapted.memory(), adapted))
+        })
+    }
+
+    /// `build` also says how much memory its product takes. No lock is held while it runs.
+    fn get_or_build<K: PartialEq, T>(
+        self: &Arc<Self>,
+        shelf: &Shelf<K, T>,
+        key: K,
+        build: impl FnOnce() -> Result<(usize, T), Vec<Problem>>,
+    ) -> Result<Arc<T>, Refusal> {
+        if let Some((_, built)) =
+            shelf.read().unwrap_or_else(PoisonError::into_inner).iter().find(|(known, _)| *known == key)
+        {
+            return usable(built);
+        }
+        let (memory, built) = match build() {
+            Ok((memory, product)) => (memory, Ok(Arc::new(product))),
+            Err(problems) => (problems.iter().map(Problem::size).sum(), Err(problems.into())),
+        };
+        let outcome = usable(&built);
+        shelf.write().unwrap_or_else(PoisonError::into_inner).push((key, built));
+        let memory = memory + self.memory.fetch_add(memory, Ordering::Relaxed);
+        if let Some(cache) = self.cache.upgrade() {
+            cache.keep(self, memory);
+        }
+        outcome
+    }
+}
+
+fn usable<T>(built: &Built<T>) -> Result<Arc<T>, Refusal> {
+    built.clone().map_err(|problems| Refusal::new(ErrorKind::InvalidSchema, problems.to_vec()))
+}

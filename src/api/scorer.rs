@@ -1,0 +1,92 @@
+//! A run is scored document by document, so that it need not be in memory at once.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::{Error, Schema, in_full, on_any_thread};
+use crate::base::json::Json;
+use crate::base::path::Path;
+use crate::base::problem::{Code, ErrorKind, Refusal};
+use crate::base::{limits, work};
+use crate::evidence::score::{Score, Scorecard, ScoredDocument};
+use crate::schema::compile::Loaded;
+use crate::schema::load::Formats;
+use crate::schema::plan::Extent;
+use crate::syntax::parse;
+
+/// Measures a run against labels, as `POST /score` does.
+///
+/// ```
+/// let mut scorer = fillplan::Scorer::new(&fillplan::Schema::any())?;
+/// scorer.add(r#"{"label": {"to": "Ida", "total": 12}, "value": {"to": "IDA", "total": 21}}"#)?;
+/// assert_eq!(scorer.score()?.totals.estimate.value, Some(0.5));
+/// # Ok::<(), fillplan::Error>(())
+/// ```
+pub struct Scorer {
+    schema: Option<Arc<Loaded>>,
+    card: Scorecard,
+}
+
+impl Scorer {
+    /// The schema says which fields are generated, and so left out.
+    pub fn new(schema: &Schema) -> Result<Self, Error> {
+        schema.run(0, || Self::of(schema))
+    }
+
+    /// Takes one item of `documents`, as JSON text: `{"id", "label", "value", "doubts", "baseline"}`.
+    pub fn add(&mut self, document: &str) -> Result<(), Error> {
+        if document.len() > limits::REQUESTS_BYTES {
+            return Err(Refusal::too_large().into());
+        }
+        let scored = on_any_thread(document.len(), || {
+            work::grant(limits::JOINING_STEPS);
+            self.scored(&parse::member("documents", document)?)
+        })?;
+        self.card.add(scored);
+        Ok(())
+    }
+
+    /// The score of the documents so far. Fails if there are none.
+    pub fn score(&self) -> Result<Score, Error> {
+        Ok(in_full(|| {
+            work::grant(limits::CONVERSATION_STEPS);
+            self.sum()
+        })?)
+    }
+}
+
+/// These spend from a budget that their caller has opened.
+impl Scorer {
+    pub(crate) fn of(schema: &Schema) -> Result<Self, Refusal> {
+        let schema =
+            schema.products.as_ref().map(|products| products.loaded(Formats::default(), Extent::Whole)).transpose()?;
+        if let Some(Err(problems)) = schema.as_deref().and_then(Loaded::for_text).map(|schema| schema.walker()) {
+            return Err(Refusal::new(ErrorKind::InvalidSchema, problems.to_vec()));
+        }
+        Ok(Self { schema, card: Scorecard::default() })
+    }
+
+    pub(crate) fn count(&mut self, document: &Json<'_>) -> Result<(), Refusal> {
+        self.card.add(self.scored(document)?);
+        Ok(())
+    }
+
+    fn scored(&self, document: &Json<'_>) -> Result<ScoredDocument, Refusal> {
+        let walker = self.schema.as_deref().and_then(Loaded::for_text).and_then(|schema| schema.walker().ok());
+        ScoredDocument::new(walker, document, self.card.documents())
+    }
+
+    pub(crate) fn sum(&self) -> Result<Score, Refusal> {
+        if self.card.documents() == 0 {
+            let msg = "There is nothing to score. Send one or more documents, each with \"label\" and \"value\".";
+            return Err(Refusal::invalid_request(Path::from("documents"), Code::InvalidMember, msg));
+        }
+        Ok(self.card.score())
+    }
+}
+
+impl fmt::Debug for Scorer {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Scorer").field("documents", &self.card.documents()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,263 @@
+//! The API's results as the JSON that the routes send.
+
+use crate::api::{Error, Prepared, ReviewPage};
+use crate::base::json::{Json, ObjectWriter, write_list, write_string};
+use crate::base::problem::{Problem, Refusal};
+use crate::base::repair::{Repair, RepairPlace};
+use crate::base::span::{Offsets, Span};
+use crate::evidence::doubts::{self, Doubt};
+use crate::evidence::score::{Accuracy, Estimate, Mistake, Score};
+use crate::grounding::Grounded;
+use crate::reply::check::{Answer, Call, Callee, RepairSource, retry};
+use crate::reply::providers::Usage;
+
+fn object(capacity: usize, write: impl FnOnce(&mut ObjectWriter<'_>)) -> String {
+    let mut out = String::with_capacity(capacity);
+    write(&mut ObjectWriter::new(&mut out));
+    out
+}
+
+fn write_objects<T>(
+    out: &mut String,
+    items: impl IntoIterator<Item = T>,
+    mut write: impl FnMut(&mut ObjectWriter<'_>, T),
+) {
+    write_list(out, items, |out, item| write(&mut ObjectWriter::new(out), item));
+}
+
+fn write_numbers(out: &mut String, numbers: &[usize]) {
+    write_list(out, numbers, |out, number| out.push_str(itoa::Buffer::new().format(*number)));
+}
+
+fn write_span(object: &mut ObjectWriter<'_>, span: Span, unit: Offsets) {
+    let range = span.counted_in(unit);
+    object.number("start", range.start);
+    object.number("end", range.end);
+}
+
+fn write_usage(body: &mut ObjectWriter<'_>, usage: Option<Usage>) {
+    if let Some(usage) = usage {
+        let mut object = ObjectWriter::new(body.member("usage"));
+        object.number("input", usage.input);
+        object.number("output", usage.output);
+    }
+}
+
+impl Error {
+    /// The body that a route would send.
+    pub fn to_json(&self) -> String {
+        object(0, |body| write_error(body.member("error"), &self.refusal, self.usage))
+    }
+}
+
+fn write_error(out: &mut String, refusal: &Refusal, usage: Option<Usage>) {
+    let mut error = ObjectWriter::new(out);
+    error.string("type", refusal.kind.into());
+    error.number("status", refusal.kind.status());
+    Problem::write_all(error.member("detail"), &refusal.detail);
+    if let Some(text) = &refusal.raw_text {
+        error.string("raw_text", text);
+    }
+    if let Some(prompt) = retry::prompt(refusal) {
+        error.string("retry_prompt", &prompt);
+    }
+    if let Some(guess) = &refusal.guess {
+        error.value("guess", guess);
+    }
+    if let Some(partial) = &refusal.partial {
+        error.value("partial", &partial.complete);
+        error.value("so_far", &partial.so_far);
+    }
+    write_usage(&mut error, usage);
+}
+
+impl Prepared {
+    /// The body that `POST /prepare` would send.
+    pub fn to_json(&self) -> String {
+        object(self.request().map_or(0, str::len) + 64, |body| {
+            match self.request() {
+                Some(request) => body.member("request").push_str(request),
+                None => write_objects(body.member("pieces"), self.pieces(), |object, piece| {
+                    write_span(object, piece.span(), self.offsets);
+                    object.member("request").push_str(piece.request());
+                }),
+            }
+            Problem::write_all(body.member("warnings"), self.warnings());
+        })
+    }
+}
+
+impl ReviewPage {
+    /// Adds a document. Its corrections are saved under `id`.
+    pub fn add(&mut self, id: &str, answer: &Answer<'_>, source: &str) {
+        self.add_reply(Some(&Json::from(id).to_string()), &answer.to_json(), source, answer.offsets);
+    }
+}
+
+impl Answer<'_> {
+    /// The body that `POST /validate` would send.
+    pub fn to_json(&self) -> String {
+        object(self.origin.span.len() + 320, |body| {
+            body.value("valid", &Json::Bool(self.is_valid()));
+            write_answer(body, self);
+        })
+    }
+}
+
+fn write_answer(body: &mut ObjectWriter<'_>, answer: &Answer<'_>) {
+    match (&answer.calls, answer.verbatim()) {
+        (Some(calls), _) => write_objects(body.member("calls"), calls, write_call),
+        (None, Some(text)) => body.member("value").push_str(text),
+        (None, None) => body.value("value", &answer.value),
+    }
+    if let Some(callee) = &answer.callee {
+        write_callee(&mut ObjectWriter::new(body.member("call")), callee);
+    }
+    body.value("truncated", &Json::Bool(answer.truncated));
+    write_objects(body.member("repairs"), answer.repairs.0.iter().enumerate(), |object, (index, repair)| {
+        write_repair(object, repair, answer.repair_sources.get(index).copied().unwrap_or_default());
+    });
+    Problem::write_all(body.member("warnings"), answer.warnings());
+    if let Some(grounded) = &answer.grounding {
+        write_objects(body.member("grounding"), grounded, |object, grounded| {
+            write_grounded(object, grounded, answer.offsets)
+        });
+    }
+    if let Some(listed) = &answer.confidence {
+        write_objects(body.member("confidence"), listed, |object, confidence| {
+            object.string("pointer", &confidence.pointer);
+            object.member("probability").push_str(&serde_json::Value::from(confidence.probability).to_string());
+        });
+    }
+    if let Some(doubts) = doubts::of(answer) {
+        write_objects(body.member("doubts"), &doubts, write_doubt);
+    }
+    if !answer.voters.is_empty() {
+        write_numbers(body.member("voters"), &answer.voters);
+    }
+    write_usage(body, answer.usage);
+}
+
+fn write_callee(object: &mut ObjectWriter<'_>, callee: &Callee) {
+    if let Some(id) = &callee.id {
+        object.string("id", id);
+    }
+    object.string("name", &callee.name);
+}
+
+fn write_call(object: &mut ObjectWriter<'_>, call: &Call<'_>) {
+    write_callee(object, &call.callee);
+    match &call.outcome {
+        Ok(answer) => write_answer(object, answer),
+        Err(refusal) => write_error(object.member("error"), refusal, None),
+    }
+}
+
+fn write_repair(object: &mut ObjectWriter<'_>, repair: &Repair, source: RepairSource) {
+    object.string("kind", repair.kind.into());
+    if let Some(answer) = source.answer {
+        object.number("answer", answer);
+    }
+    if let Some(piece) = source.piece {
+        object.number("piece", piece);
+    }
+    match &repair.place {
+        RepairPlace::Text { .. } => {}
+        RepairPlace::Located { position, count } => {
+            position.write(object);
+            if *count > 1 {
+                object.number("count", *count);
+            }
+        }
+        RepairPlace::Value(pointer) => object.string("pointer", pointer),
+    }
+}
+
+fn write_grounded(object: &mut ObjectWriter<'_>, grounded: &Grounded, unit: Offsets) {
+    object.string("pointer", &grounded.loc.pointer());
+    object.string("status", grounded.status().into());
+    if let Some(span) = grounded.span() {
+        write_span(object, span, unit);
+    }
+    if let Some(page) = grounded.page {
+        object.number("page", page);
+    }
+    if let Some(found) = grounded.found.as_ref().filter(|found| found.others > 0) {
+        object.number("others", found.others);
+    }
+    if let Some(span) = grounded.near() {
+        write_span(&mut ObjectWriter::new(object.member("near")), span, unit);
+    }
+}
+
+fn write_doubt(object: &mut ObjectWriter<'_>, doubt: &Doubt<'_>) {
+    object.string("pointer", &doubt.pointer);
+    object.float("doubt", doubt.doubt);
+    write_list(object.member("reasons"), &doubt.reasons, |out, reason| write_string(out, reason.into()));
+    if !doubt.rivals.is_empty() {
+        write_objects(object.member("rivals"), doubt.rivals, |object, rival| {
+            object.value("value", &rival.value);
+            write_numbers(object.member("answers"), &rival.answers);
+        });
+    }
+    if doubt.is_absent {
+        object.value("absent", &Json::Bool(true));
+    }
+}
+
+impl Score {
+    /// The body that `POST /score` would send.
+    pub fn to_json(&self) -> String {
+        object(0, |body| {
+            body.number("documents", self.documents);
+            write_accuracy(&mut ObjectWriter::new(body.member("totals")), &self.totals);
+            write_objects(body.member("fields"), &self.fields, |object, (field, accuracy)| {
+                object.string("field", field);
+                write_accuracy(object, accuracy);
+            });
+            write_objects(body.member("mistakes"), &self.mistakes, write_mistake);
+            if let Some(steps) = &self.review {
+                write_objects(body.member("review"), steps, |object, step| {
+                    object.float("doubt", step.doubt);
+                    object.float("reviewed", step.reviewed);
+                    object.float("caught", step.caught);
+                    write_estimate(object, step.rest);
+                });
+            }
+            if let Some(change) = &self.change {
+                let mut object = ObjectWriter::new(body.member("change"));
+                write_estimate(&mut object, change.accuracy);
+                object.number("fixed", change.fixed);
+                object.number("broken", change.broken);
+            }
+        })
+    }
+}
+
+fn write_accuracy(object: &mut ObjectWriter<'_>, Accuracy { tally, estimate }: &Accuracy) {
+    object.number("right", tally.right);
+    object.number("wrong", tally.wrong);
+    object.number("missed", tally.missed);
+    object.number("invented", tally.invented);
+    write_estimate(object, *estimate);
+}
+
+fn write_estimate(object: &mut ObjectWriter<'_>, estimate: Estimate) {
+    object.member("accuracy").push_str(&serde_json::Value::from(estimate.value).to_string());
+    object.member("interval").push_str(&serde_json::Value::from(estimate.interval.to_vec()).to_string());
+}
+
+fn write_mistake(object: &mut ObjectWriter<'_>, mistake: &Mistake) {
+    object.number("document", mistake.document);
+    object.value("id", &mistake.id);
+    object.string("verdict", mistake.verdict.into());
+    object.string("pointer", &mistake.pointer);
+    object.value("value", &mistake.value);
+    object.value("label", &mistake.label);
+    if let Some(doubt) = mistake.doubt {
+        object.float("doubt", doubt);
+    }
+    if mistake.is_unanimous {
+        object.value("unanimous", &Json::Bool(true));
+    }
+}

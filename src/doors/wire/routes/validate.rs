@@ -1,0 +1,63 @@
+//! The request of /validate.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::{Reviewed, verdict};
+use crate::api::{Cache, Error, Output};
+use crate::base::problem::{Code, Refusal};
+use crate::doors::settings::{Choices, Route};
+use crate::doors::wire::{Media, Reply, RequestMembers};
+use crate::reply::check::Validation;
+
+/// A request has one of these.
+const OUTPUT_MEMBERS: [&str; 4] = ["output", "response", "pieces", "answers"];
+
+pub struct ValidateRequest<'b> {
+    text: Cow<'b, str>,
+    /// If there is no text.
+    json: Option<Output<'b>>,
+    /// As JSON text.
+    pub schema: Option<&'b str>,
+    pub options: Validation<'b>,
+}
+
+impl<'b> ValidateRequest<'b> {
+    pub fn names() -> impl Iterator<Item = &'static str> + Clone {
+        OUTPUT_MEMBERS.into_iter().chain(["schema"]).chain(Route::Validate.names())
+    }
+
+    /// `defaults` stand in for absent options.
+    pub fn read(mut members: RequestMembers<'b>, defaults: Validation<'b>) -> Result<Self, Refusal> {
+        let mut given = OUTPUT_MEMBERS.into_iter().filter(|name| members.given(name).is_some());
+        match (given.next(), given.next()) {
+            (None, _) => {
+                let msg = "Send the model's text as \"output\", or the provider's whole reply as \"response\".";
+                members.report("output", Code::MissingMember, msg);
+            }
+            (Some(first), Some(second)) => {
+                members.report(second, Code::ConflictingMembers, format!("Send \"{first}\" or \"{second}\", not both."))
+            }
+            (Some(_), None) => {}
+        }
+        let text = members.string("output").unwrap_or_default();
+        let json = members.given("response").map(Output::Response);
+        let json =
+            json.or(members.given("pieces").map(Output::Pieces)).or(members.given("answers").map(Output::Answers));
+        let (schema, mut choices) = (members.text("schema"), Choices::new(defaults));
+        members.choose(Route::Validate, &mut choices);
+        members.finish(Self::names())?;
+        Ok(Self { text, json, schema, options: choices.options })
+    }
+
+    pub fn output(&self) -> Output<'_> {
+        self.json.unwrap_or(Output::Text(&self.text))
+    }
+}
+
+pub fn route(cache: &Arc<Cache>, members: RequestMembers<'_>, media: Media) -> Result<Reply, Refusal> {
+    let request = ValidateRequest::read(members, Validation::new())?;
+    let (schema, options) = (&cache.schema(request.schema), &request.options);
+    let outcome = schema.answer(request.output(), options).map_err(Error::from);
+    Ok(verdict(outcome, media, Reviewed { schema, source: options.context.as_deref(), offsets: options.offsets }))
+}

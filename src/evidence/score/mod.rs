@@ -1,0 +1,224 @@
+//! How right a run is, against labels. `verdicts` compares one document, `Scorecard` adds the documents up, and `interval`
+//! says how far the sums can be trusted.
+
+mod interval;
+mod table;
+mod verdicts;
+
+use indexmap::IndexMap;
+
+pub use table::Table;
+pub use verdicts::{Mistake, ScoredDocument, Verdict};
+
+use crate::base::{limits, work};
+use interval::Resampler;
+
+/// The fields of each verdict.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Tally {
+    /// Both sides have the same.
+    pub right: usize,
+    /// They differ.
+    pub wrong: usize,
+    /// Only the label has it.
+    pub missed: usize,
+    /// Only the value has it.
+    pub invented: usize,
+}
+
+/// A share, and its 95 % interval by resampling documents.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Estimate {
+    /// None if there is no field to count.
+    pub value: Option<f64>,
+    /// The low and the high end.
+    pub interval: [f64; 2],
+}
+
+/// How right some fields are.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Accuracy {
+    /// The counts.
+    pub tally: Tally,
+    /// The right ones, of all four.
+    pub estimate: Estimate,
+}
+
+/// What it gains to check each field with at least some doubt.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct ReviewStep {
+    /// The threshold.
+    pub doubt: f64,
+    /// The share of all fields that is checked.
+    pub reviewed: f64,
+    /// The share of all mistakes that is among them.
+    pub caught: f64,
+    /// The accuracy of the other fields.
+    pub rest: Estimate,
+}
+
+/// A run against its baseline.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Gain {
+    /// The difference in accuracy.
+    pub accuracy: Estimate,
+    /// Mistakes of the baseline that the run does not have.
+    pub fixed: usize,
+    /// Mistakes of the run that the baseline does not have.
+    pub broken: usize,
+}
+
+/// The success of `POST /score`. It prints as a table.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Score {
+    /// How many were scored.
+    pub documents: usize,
+    /// Of all fields.
+    pub totals: Accuracy,
+    /// By a pointer with `*` for items, the worst first.
+    pub fields: Vec<(String, Accuracy)>,
+    /// In the order of the documents.
+    pub mistakes: Vec<Mistake>,
+    /// From the highest threshold. None unless documents have `doubts`.
+    pub review: Option<Vec<ReviewStep>>,
+    /// None unless documents have a `baseline`.
+    pub change: Option<Gain>,
+}
+
+impl Tally {
+    /// Of all four verdicts.
+    pub fn total(self) -> usize {
+        self.right + self.wrong + self.missed + self.invented
+    }
+
+    fn count(&mut self, verdict: Option<Verdict>) {
+        *match verdict {
+            None => &mut self.right,
+            Some(Verdict::Wrong) => &mut self.wrong,
+            Some(Verdict::Missed) => &mut self.missed,
+            Some(Verdict::Invented) => &mut self.invented,
+        } += 1;
+    }
+
+    fn plus(self, other: &Self) -> Self {
+        Self {
+            right: self.right + other.right,
+            wrong: self.wrong + other.wrong,
+            missed: self.missed + other.missed,
+            invented: self.invented + other.invented,
+        }
+    }
+
+    fn right_of_total(&self) -> [usize; 2] {
+        [self.right, self.total()]
+    }
+}
+
+/// The documents so far. It keeps their counts and mistakes, and not their values.
+#[derive(Default)]
+pub struct Scorecard {
+    documents: Vec<ScoredDocument>,
+    /// For each field, its counts in each document that has it.
+    fields: IndexMap<String, Vec<Tally>>,
+    mistakes: Vec<Mistake>,
+}
+
+impl Scorecard {
+    pub fn documents(&self) -> usize {
+        self.documents.len()
+    }
+
+    pub fn add(&mut self, mut document: ScoredDocument) {
+        for (field, tally) in std::mem::take(&mut document.fields) {
+            self.fields.entry(field).or_default().push(tally);
+        }
+        self.mistakes.extend(std::mem::take(&mut document.mistakes));
+        self.documents.push(document);
+    }
+
+    pub fn score(&self) -> Score {
+        let mut resampler = Resampler::default();
+        let mut accuracy = |tallies: &[Tally]| Accuracy {
+            tally: tallies.iter().fold(Tally::default(), Tally::plus),
+            estimate: resampler.share(tallies.iter().map(Tally::right_of_total).collect()),
+        };
+        let totals = accuracy(&self.documents.iter().map(|document| document.tally).collect::<Vec<_>>());
+        let mut fields: Vec<_> =
+            self.fields.iter().map(|(field, tallies)| (field.clone(), accuracy(tallies))).collect();
+        fields.sort_by(|(a_name, a), (b_name, b)| {
+            let by_accuracy = a.estimate.value.unwrap_or(1.0).total_cmp(&b.estimate.value.unwrap_or(1.0));
+            by_accuracy.then(b.tally.total().cmp(&a.tally.total())).then(a_name.cmp(b_name))
+        });
+        let has_doubts = self.documents.iter().any(|document| document.has_doubts);
+        let has_baseline = self.documents.iter().any(|document| document.has_baseline);
+        Score {
+            documents: self.documents.len(),
+            totals,
+            fields,
+            mistakes: self.mistakes.clone(),
+            review: has_doubts.then(|| self.review(totals.tally, &mut resampler)),
+            change: has_baseline.then(|| self.change()),
+        }
+    }
+
+    fn review(&self, all: Tally, resampler: &mut Resampler) -> Vec<ReviewStep> {
+        let mut steps = Vec::new();
+        for threshold in self.thresholds() {
+            let mut rests = Vec::new();
+            for document in &self.documents {
+                work::charge(1 + document.doubted.len() as u64);
+                let [mut right, mut total] = document.tally.right_of_total();
+                for (_, is_right) in document.doubted.iter().filter(|(doubt, _)| *doubt >= threshold) {
+                    right -= usize::from(*is_right);
+                    total -= 1;
+                }
+                rests.push([right, total]);
+            }
+            let [right, total] = [0, 1].map(|column| rests.iter().map(|rest| rest[column]).sum::<usize>());
+            let mistakes = all.total() - all.right;
+            if total > 0 {
+                steps.push(ReviewStep {
+                    doubt: threshold,
+                    reviewed: 1.0 - total as f64 / all.total() as f64,
+                    caught: if mistakes == 0 { 1.0 } else { 1.0 - (total - right) as f64 / mistakes as f64 },
+                    rest: resampler.share(rests),
+                });
+            }
+        }
+        steps
+    }
+
+    /// Each doubt that occurs, or of many an even spread by the number of fields.
+    fn thresholds(&self) -> Vec<f64> {
+        let mut doubts: Vec<f64> =
+            self.documents.iter().flat_map(|document| &document.doubted).map(|(doubt, _)| *doubt).collect();
+        work::charge(5 * doubts.len() as u64);
+        doubts.sort_by(|a, b| b.total_cmp(a));
+        let mut thresholds = doubts.clone();
+        thresholds.dedup();
+        if thresholds.len() > limits::REVIEW_THRESHOLDS {
+            thresholds = (1..=limits::REVIEW_THRESHOLDS)
+                .map(|step| doubts[step * doubts.len() / limits::REVIEW_THRESHOLDS - 1])
+                .collect();
+            thresholds.dedup();
+        }
+        thresholds
+    }
+
+    fn change(&self) -> Gain {
+        let both = self.documents.iter().map(|document| {
+            [document.tally.right, document.tally.total(), document.baseline.right, document.baseline.total()]
+        });
+        Gain {
+            accuracy: interval::difference(both.collect()),
+            fixed: self.documents.iter().map(|document| document.fixed).sum(),
+            broken: self.documents.iter().map(|document| document.broken).sum(),
+        }
+    }
+}
