@@ -7,6 +7,7 @@ info:
     A body is JSON whatever its Content-Type says, plain or with `Content-Encoding: gzip`.
     The same request always gets the same bytes back.
     Later releases may add members, codes and kinds of repair; they remove or rename none.
+    With `Accept: text/html`, and no other type, /validate and /fill give the page for a reviewer, and /score its own.
     Every reply has an `x-request-id` header: the request's own, or a new one.
   license:
     name: MIT OR Apache-2.0
@@ -19,14 +20,17 @@ paths:
     post:
       operationId: compile
       summary: Turn a JSON Schema into a fill plan
+      description: A body with no `schema`, but with `type`, `properties`, `$ref` or `$schema`, is itself the schema.
+      parameters:
+        - name: profile
+          in: query
+          description: For a body that is itself the schema. The member counts over it.
+          schema: { type: string, enum: [strict, extended] }
       requestBody:
         required: true
         content:
           application/json:
-            schema:
-              anyOf:
-                - $ref: "#/components/schemas/CompileRequest"
-                - $ref: "#/components/schemas/BareSchema"
+            schema: { $ref: "#/components/schemas/CompileRequest" }
             example:
               schema: { type: object, properties: { paid: { type: boolean } } }
       responses:
@@ -84,6 +88,56 @@ paths:
           content:
             application/json:
               schema: { $ref: "#/components/schemas/Answer" }
+        "400": { $ref: "#/components/responses/BadRequest" }
+        "408": { $ref: "#/components/responses/Timeout" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "422": { $ref: "#/components/responses/Refused" }
+        "500": { $ref: "#/components/responses/Internal" }
+        "503": { $ref: "#/components/responses/Overloaded" }
+  /fill:
+    post:
+      operationId: fill
+      summary: Hold the whole conversation with a model
+      description: Send the job and all replies so far. Send each of `requests` to the model, and repeat until there are none.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/FillRequest" }
+            example:
+              schema: { type: object, properties: { paid: { type: boolean } } }
+              target: openai
+              context: Paid on Monday.
+              replies: []
+      responses:
+        "200":
+          description: The requests that can be sent now, or else the answer.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/FillReply" }
+        "400": { $ref: "#/components/responses/BadRequest" }
+        "408": { $ref: "#/components/responses/Timeout" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "422": { $ref: "#/components/responses/Refused" }
+        "500": { $ref: "#/components/responses/Internal" }
+        "503": { $ref: "#/components/responses/Overloaded" }
+  /score:
+    post:
+      operationId: score
+      summary: Measure a run against labels
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/ScoreRequest" }
+            example:
+              documents: [{ id: 1, label: { total: 12 }, value: { total: 21 } }]
+      responses:
+        "200":
+          description: The score.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Score" }
         "400": { $ref: "#/components/responses/BadRequest" }
         "408": { $ref: "#/components/responses/Timeout" }
         "413": { $ref: "#/components/responses/TooLarge" }
@@ -166,6 +220,7 @@ components:
       description: |
         A JSON Schema of draft 4, 6, 7, 2019-09 or 2020-12, bare or in a provider's envelope: a response format,
         a tool, a list of tools or a whole request. It has no type here, so that an SDK's own types fit.
+        The order of its properties is that of the prompt and the answer. A Go map sorts them: use `json.RawMessage`.
     CompileRequest:
       type: object
       required: [schema]
@@ -176,16 +231,9 @@ components:
           description: "`strict`, the default, takes plain objects, arrays and scalars. `extended` takes any satisfiable schema."
           type: [string, "null"]
           enum: [strict, extended, null]
-    BareSchema:
-      description: A body with no `schema`, and with one of these members, is itself the schema. The profile is `strict`.
-      anyOf:
-        - { type: object, required: [type], properties: { type: {} }, additionalProperties: true }
-        - { type: object, required: [properties], properties: { properties: {} }, additionalProperties: true }
-        - { type: object, required: [$schema], properties: { $schema: {} }, additionalProperties: true }
-        - { type: object, required: [$ref], properties: { $ref: { type: string } }, additionalProperties: true }
     Target:
       type: string
-      enum: [openai, openai-responses, anthropic, bedrock, gemini, ollama, llama.cpp, vllm, sglang]
+      enum: [openai, openai-responses, anthropic, bedrock, gemini, ollama, llama.cpp, vllm, sglang, deepseek, systemone]
     PrepareRequest:
       type: object
       required: [schema, target]
@@ -193,13 +241,13 @@ components:
       properties:
         schema: { $ref: "#/components/schemas/Schema" }
         target: { $ref: "#/components/schemas/Target" }
-        context:
+        context: &context
           description: The source text to extract from.
           type: [string, "null"]
-        instructions:
+        instructions: &instructions
           description: Your own words for the model, added to the system prompt.
           type: [string, "null"]
-        examples:
+        examples: &examples
           description: Each becomes a user's turn and an assistant's. If absent, self-hosted targets get two that are made up; `[]` gives none.
           type: [array, "null"]
           items:
@@ -207,33 +255,38 @@ components:
             required: [context, value]
             additionalProperties: false
             properties:
+              id: {}
               context: { type: string }
               value: {}
-        messages:
+        messages: &messages
           description: Your own turns in the target's format, images and files too. They follow the examples, untouched.
           type: [array, "null"]
           items: { type: object, additionalProperties: true }
-        use:
+        use: &use
           description: "`format`, the default, asks for an answer in text. `tools` declares the tools of `schema` as the provider's own."
           type: [string, "null"]
           enum: [format, tools, null]
+        offsets: &offsets
+          description: The unit of each `start` and `end`. The default is `code_points`; Go counts `bytes`, and Java `utf16`.
+          type: [string, "null"]
+          enum: [code_points, bytes, utf16, null]
         grounding:
-          description: With `require`, the default, a grammar has only what the source holds. With `report` it keeps only the shape.
+          description: With `report`, the default, a grammar keeps only the shape. With `require` it has only what the source holds.
           type: [string, "null"]
           enum: [require, report, null]
-        split:
+        split: &split
           description: The most characters of `context` in one request. The reply then has `pieces` in place of `request`.
           type: [integer, "null"]
           minimum: 1
-        logprobs:
-          description: True by default, but for `gemini` and `openai-responses`. Send false for a model that refuses to give log-probabilities.
+        logprobs: &logprobs
+          description: Whether to ask for log-probabilities. By default only the self-hosted targets are asked.
           type: [boolean, "null"]
     Prepared:
       type: object
       required: [warnings]
       properties:
         pieces:
-          description: With `split`, in place of `request`. Offsets count Unicode code points in `context`.
+          description: With `split`, in place of `request`.
           type: array
           items:
             type: object
@@ -248,7 +301,7 @@ components:
           additionalProperties: true
         warnings: { $ref: "#/components/schemas/Problems" }
     ValidateRequest:
-      description: Send exactly one of `output`, `response` and `pieces`. Null counts as absent, except for `schema`.
+      description: Send exactly one of `output`, `response`, `pieces` and `answers`. Null counts as absent, except for `schema`.
       type: object
       additionalProperties: false
       properties:
@@ -261,43 +314,38 @@ components:
             or a line of batch results, or the list of a stream's chunks.
             It has no type here, so that an SDK's own types fit.
         schema: { $ref: "#/components/schemas/Schema" }
-        pieces:
-          description: The answers to the pieces of a long source, each with `output` or `response`. Needs the whole `context`.
+        pieces: &pieces
+          description: The answers to the pieces of a long source. Needs the whole `context`.
           type: [array, "null"]
-          items:
-            type: object
-            required: [start, end]
-            additionalProperties: false
-            properties:
-              start: { type: integer, minimum: 0 }
-              end: { type: integer, minimum: 0 }
-              output: { type: [string, "null"] }
-              response: {}
-              finish_reason: { type: [string, "null"] }
-              request: { description: What /prepare gave. It is ignored. }
-        finish_reason:
+          items: { $ref: "#/components/schemas/PieceAnswer" }
+        answers:
+          description: Up to 16 answers to the same question, which vote field by field.
+          type: [array, "null"]
+          items: { $ref: "#/components/schemas/GivenAnswer" }
+        offsets: *offsets
+        finish_reason: &finish_reason
           description: The provider's word for why the model stopped, such as `stop`, `length` or `tool_calls`.
           type: [string, "null"]
-        repair:
+        repair: &repair
           description: True by default. If false, the whole text must be one JSON value.
           type: [boolean, "null"]
-        coerce:
+        coerce: &coerce
           description: How far a value's form may be changed to fit the schema. The default is `default`.
           type: [string, "null"]
           enum: [none, default, lenient, null]
-        salvage:
-          description: Top-level string properties worth having even when cut off. The default is `["code"]`.
+        salvage: &salvage
+          description: Top-level string properties worth having even when cut off. By default there are none, or `code` with `report`.
           type: [array, "null"]
           items: { type: string }
-        pick:
+        pick: &pick
           description: Which of several different valid answers. The default is `first`; `only` refuses them; `all` gives every tool call.
           type: [string, "null"]
           enum: [first, last, only, all, null]
-        warnings:
-          description: "`report`, the default, lists warnings. With `refuse`, an answer that has one is `ambiguous_output`."
+        warnings: &warnings
+          description: "`safe`, the default, refuses a guess as `ambiguous_output`. `report` returns it. `refuse` refuses a doubt's warning too."
           type: [string, "null"]
-          enum: [report, refuse, null]
-        formats:
+          enum: [safe, report, refuse, null]
+        formats: &formats
           description: Whether `format` is asserted. True by default.
           type: [boolean, "null"]
         context:
@@ -309,27 +357,93 @@ components:
           enum: [report, require, null]
         target:
           description: The text answers a request from /prepare for this target. The caller's shape is restored.
-          oneOf:
-            - $ref: "#/components/schemas/Target"
-            - type: "null"
+          type: [string, "null"]
+    PieceAnswer:
+      description: It has `output` or `response`.
+      type: object
+      required: [start, end]
+      additionalProperties: false
+      properties:
+        start: { type: integer, minimum: 0 }
+        end: { type: integer, minimum: 0 }
+        output: { type: [string, "null"] }
+        response: {}
+        finish_reason: { type: [string, "null"] }
+        request: { description: What /prepare gave. It is ignored. }
+    GivenAnswer:
+      description: It has `output`, `response` or `pieces`.
+      type: object
+      additionalProperties: false
+      properties:
+        output: { type: [string, "null"] }
+        response: {}
+        pieces: *pieces
+        finish_reason: { type: [string, "null"] }
+        target: { type: [string, "null"] }
+    FillRequest:
+      type: object
+      required: [schema, target]
+      additionalProperties: false
+      properties:
+        schema: { $ref: "#/components/schemas/Schema" }
+        target: { $ref: "#/components/schemas/Target" }
+        replies:
+          description: All so far, in any order. One that answers no request is ignored.
+          type: [array, "null"]
+          items: { $ref: "#/components/schemas/GivenReply" }
+        retries:
+          description: How often a refused answer is asked for again. The default is 2.
+          type: [integer, "null"]
+          minimum: 0
+          maximum: 100
+        opinions:
+          description: 'How many independent answers to get, by default 1. Or a list of the further ones: `[{"target": …}]`.'
+        grounding:
+          description: With `require`, a grammar has only what the source holds, and a missing value is asked for again.
+          type: [string, "null"]
+          enum: [report, require, null]
+        context: *context
+        instructions: *instructions
+        examples: *examples
+        messages: *messages
+        use: *use
+        split: *split
+        logprobs: *logprobs
+        offsets: *offsets
+        finish_reason: *finish_reason
+        repair: *repair
+        coerce: *coerce
+        salvage: *salvage
+        pick: *pick
+        warnings: *warnings
+        formats: *formats
+    GivenReply:
+      description: It has `response` or `output`.
+      type: object
+      required: [id]
+      properties:
+        id: { type: string, description: That of its request. }
+        response: {}
+        output: { type: [string, "null"] }
+        finish_reason: { type: [string, "null"] }
     Answer:
       description: 'With `"pick": "all"` it has `calls` in place of `value`, and each call has its own repairs.'
       type: object
       required: [valid, truncated, repairs, warnings]
       properties:
-        valid:
+        valid: &valid
           description: False only if one of `calls` has an error.
           type: boolean
         value: &value
           description: The answer, with its key order and digits as written.
-        call:
+        call: &call
           description: The tool call whose arguments `value` is.
           type: object
           required: [name]
           properties:
             id: { type: string }
             name: { type: string }
-        calls:
+        calls: &calls
           type: array
           items: { $ref: "#/components/schemas/Call" }
         truncated: &truncated
@@ -353,6 +467,150 @@ components:
             properties:
               pointer: { type: string }
               probability: { type: number, minimum: 0, maximum: 1 }
+        doubts: &doubts
+          description: The fields that a person should check, the most doubtful first. Present with `context`, `answers` or log-probabilities.
+          type: array
+          items: { $ref: "#/components/schemas/Doubt" }
+        voters: &voters
+          description: The answers or opinions that took part in a vote.
+          type: array
+          items: { type: integer }
+    FillReply:
+      description: It has `requests` while the model has more to answer. Then it is an `Answer` with `usage`.
+      type: object
+      required: [warnings]
+      properties:
+        requests:
+          type: array
+          items: { $ref: "#/components/schemas/ModelRequest" }
+        usage: { $ref: "#/components/schemas/Usage" }
+        warnings: { $ref: "#/components/schemas/Problems" }
+        valid: *valid
+        value: *value
+        call: *call
+        calls: *calls
+        truncated: *truncated
+        repairs: *repairs
+        grounding: *grounding
+        confidence: *confidence
+        doubts: *doubts
+        voters: *voters
+    ModelRequest:
+      type: object
+      required: [id, opinion, request]
+      properties:
+        id: { type: string, description: "A digest of the request and its opinion, fit for a batch's `custom_id`." }
+        opinion: { type: integer, description: "Which opinion it is for, from 0." }
+        request: { description: "The body to send, but for `model`.", type: object, additionalProperties: true }
+    Usage:
+      description: The tokens of all replies.
+      type: object
+      required: [input, output]
+      properties:
+        input: { type: integer, format: int64 }
+        output: { type: integer, format: int64 }
+    Doubt:
+      type: object
+      required: [pointer, doubt, reasons]
+      properties:
+        pointer: { type: string }
+        doubt: { type: number, format: double, description: "Above 0 and at most 1. It ranks fields, and is no probability." }
+        reasons:
+          type: array
+          items: { type: string, x-extensible-enum: [disputed, missing, out_of_place, repeated, unlikely] }
+        rivals:
+          type: array
+          items: { $ref: "#/components/schemas/Rival" }
+        absent: { type: boolean, description: "The field or row was voted out, and `pointer` is where it would stand." }
+    Rival:
+      type: object
+      required: [answers]
+      properties:
+        value: { description: Null if these answers gave none. }
+        answers: { type: array, items: { type: integer } }
+    ScoreRequest:
+      type: object
+      required: [documents]
+      additionalProperties: false
+      properties:
+        schema: { $ref: "#/components/schemas/Schema" }
+        documents:
+          type: array
+          items: { $ref: "#/components/schemas/ScoredDocument" }
+    ScoredDocument:
+      description: Other members are ignored, so a reply of /validate with a `label` is one.
+      type: object
+      required: [label]
+      properties:
+        id: {}
+        label: { description: The right value. }
+        value: { description: The run's value. A refused document has none. }
+        baseline: { description: Another run's value. }
+        doubts: *doubts
+        voters: *voters
+    Score:
+      type: object
+      required: [documents, totals, fields, mistakes]
+      properties:
+        documents: { type: integer }
+        totals: { $ref: "#/components/schemas/Accuracy" }
+        fields:
+          description: The worst first.
+          type: array
+          items: { $ref: "#/components/schemas/Accuracy" }
+        mistakes:
+          type: array
+          items: { $ref: "#/components/schemas/Mistake" }
+        review:
+          description: Present if documents have `doubts`.
+          type: array
+          items: { $ref: "#/components/schemas/ReviewStep" }
+        change: { $ref: "#/components/schemas/Change" }
+    Accuracy:
+      type: object
+      required: [right, wrong, missed, invented, accuracy, interval]
+      properties:
+        field: { type: string, description: "In `fields`: a pointer with `*` for items." }
+        right: { type: integer }
+        wrong: { type: integer }
+        missed: { type: integer }
+        invented: { type: integer }
+        accuracy: &accuracy { type: [number, "null"], format: double }
+        interval: &interval
+          description: The ends of a 95 % interval, by resampling documents.
+          type: array
+          items: { type: number, format: double }
+    Mistake:
+      type: object
+      required: [document, verdict, pointer]
+      properties:
+        document: { type: integer }
+        id: {}
+        verdict: { type: string, x-extensible-enum: [wrong, missed, invented] }
+        pointer: { type: string }
+        value: {}
+        label: {}
+        doubt: { type: number, format: double }
+        unanimous: { type: boolean, description: "Several answers all agree on it, so the label may be at fault." }
+    ReviewStep:
+      description: What it gains to check each field with at least this `doubt`. `accuracy` is that of the rest.
+      type: object
+      required: [doubt, reviewed, caught, accuracy, interval]
+      properties:
+        doubt: { type: number, format: double }
+        reviewed: { type: number, format: double }
+        caught: { type: number, format: double }
+        accuracy: *accuracy
+        interval: *interval
+    Change:
+      description: Against `baseline`. `accuracy` is the gain.
+      type: object
+      required: [accuracy, interval, fixed, broken]
+      properties:
+        accuracy: *accuracy
+        interval: *interval
+        fixed: { type: integer }
+        broken: { type: integer }
     Call:
       description: One tool call, with `value` or with `error`.
       type: object
@@ -368,6 +626,7 @@ components:
         warnings: { $ref: "#/components/schemas/Problems" }
         grounding: *grounding
         confidence: *confidence
+        doubts: *doubts
         error: { $ref: "#/components/schemas/Error" }
     Repair:
       description: A change to the text has the `line` and `column` of its first occurrence. A coercion has a `pointer`.
@@ -376,7 +635,7 @@ components:
       properties:
         kind:
           type: string
-          enum:
+          x-extensible-enum:
             - byte_order_mark
             - surrounding_text
             - fence
@@ -421,6 +680,9 @@ components:
             - property_dropped
         line: { type: integer, minimum: 1 }
         column: { type: integer, minimum: 1 }
+        answer:
+          description: With `answers`, the index of the one that was changed.
+          type: integer
         piece:
           description: With `pieces`, the index of the answer that was changed.
           type: integer
@@ -431,14 +693,16 @@ components:
           description: An RFC 6901 pointer into the value.
           type: string
     Grounded:
-      description: Offsets count Unicode code points in `context`, and are absent when the value is missing.
+      description: "`start` and `end` are places in `context`, and absent when the value is missing."
       type: object
       required: [pointer, status]
       properties:
         pointer: { type: string }
-        status: { type: string, enum: [exact, normalized, missing] }
+        status: { type: string, x-extensible-enum: [exact, normalized, missing] }
         start: { type: integer, minimum: 0 }
         end: { type: integer, minimum: 0 }
+        page: { type: integer, description: "From 1, where the source has form feeds." }
+        others: { type: integer, description: The other places that fit as well. }
         near:
           description: For a missing string, the passage that it almost is.
           type: object
@@ -457,7 +721,7 @@ components:
       properties:
         type:
           type: string
-          enum:
+          x-extensible-enum:
             - invalid_request
             - not_found
             - method_not_allowed
@@ -482,16 +746,13 @@ components:
         retry_prompt:
           description: A few lines to send back to the model, when asking again can help.
           type: string
+        guess:
+          description: The value that was refused because it is a guess.
+        usage: { $ref: "#/components/schemas/Usage" }
         partial:
           description: The complete top-level members of an answer that was cut off.
-          oneOf:
-            - { type: object, additionalProperties: true }
-            - { type: array, items: {} }
         so_far:
           description: As `partial`, with the complete rows of the array that the text ends in.
-          oneOf:
-            - { type: object, additionalProperties: true }
-            - { type: array, items: {} }
     Problems:
       type: array
       maxItems: 1000
@@ -503,7 +764,7 @@ components:
         loc:
           description: A path into the request. In a schema it runs on through a `$ref`.
           type: array
-          items: { type: [string, integer] }
+          items: { description: A name or an index. }
         code:
           description: Stable. The manual's page on errors lists them all.
           type: string
@@ -512,7 +773,7 @@ components:
         column: { type: integer, minimum: 1 }
     Plan:
       type: object
-      required: [fields, arrays, fingerprint, tree, phases, schema_fingerprint, warnings]
+      required: [fields, arrays, fingerprint, tree, phases, schema_fingerprint, questions, computed, warnings]
       properties:
         fields:
           type: array
@@ -530,6 +791,14 @@ components:
             parallel: { type: array, items: { type: string } }
             generate: { type: array, items: { type: string } }
         schema_fingerprint: { $ref: "#/components/schemas/Fingerprint" }
+        questions:
+          description: For each field's pointer, a hash of all that a model is told about it.
+          type: object
+          additionalProperties: { type: string }
+        computed:
+          description: The pointers of the fields at or under `x-ground` false.
+          type: array
+          items: { type: string }
         warnings: { $ref: "#/components/schemas/Problems" }
     Fingerprint:
       description: SHA-256, in hex.
@@ -538,35 +807,26 @@ components:
     Path:
       description: The steps of a pointer. A name, null for each item, a tuple's index, or a step into a union or a map.
       type: array
-      items:
-        oneOf:
-          - { type: [string, integer, "null"] }
-          - type: object
-            properties:
-              which: { type: boolean }
-              as: { type: string }
-              key: { type: [string, "null"] }
-              value: { type: [string, "null"] }
+      items: {}
     Field:
       type: object
       required: [pointer, path, mode, type, required, nullable, on_null]
-      additionalProperties: false
       properties:
         pointer: { type: string }
         path: { $ref: "#/components/schemas/Path" }
         mode:
           type: string
-          enum: [decide.choice, decide.score, decide.noul, extract.span, extract.number, extract.date, generate]
+          x-extensible-enum: [decide.choice, decide.score, decide.noul, extract.span, extract.number, extract.date, generate]
         type:
           description: "`enum` is a list of values of mixed types."
           type: string
-          enum: [string, integer, number, boolean, enum, object, array, any]
+          x-extensible-enum: [string, integer, number, boolean, enum, object, array, any]
         required: { type: boolean }
         nullable: { type: boolean }
         on_null:
           description: What to do when there is no value. Write null, leave the member out, or find one all the same.
           type: string
-          enum: ["null", omit, forbid]
+          x-extensible-enum: ["null", omit, forbid]
         title: { type: string }
         description: { type: string }
         format: { type: string }
@@ -578,7 +838,6 @@ components:
         max_new_tokens: { type: integer }
         constraints:
           type: object
-          additionalProperties: false
           properties:
             minLength: { type: integer }
             maxLength: { type: integer }
@@ -592,7 +851,6 @@ components:
     ArrayPlan:
       type: object
       required: [pointer, path, min_items, max_items, unique_items, required]
-      additionalProperties: false
       properties:
         pointer: { type: string }
         path: { $ref: "#/components/schemas/Path" }
@@ -601,100 +859,55 @@ components:
         unique_items: { type: boolean }
         required: { type: boolean }
     Node:
-      oneOf:
-        - $ref: "#/components/schemas/FieldNode"
-        - $ref: "#/components/schemas/ObjectNode"
-        - $ref: "#/components/schemas/ArrayNode"
-        - $ref: "#/components/schemas/ConstNode"
-        - $ref: "#/components/schemas/UnionNode"
-        - $ref: "#/components/schemas/RefNode"
-    AnyNode:
+      description: Which of the other members it has depends on `kind`.
       type: object
-      required: [pointer, required, nullable]
+      required: [kind, pointer, required, nullable]
       properties:
+        kind: { type: string, x-extensible-enum: [field, object, array, const, union, ref] }
         pointer: { type: string }
         required: { type: boolean }
         nullable: { type: boolean }
         title: { type: string }
         description: { type: string }
         default: {}
-    FieldNode:
-      allOf:
-        - $ref: "#/components/schemas/AnyNode"
-        - type: object
-          required: [kind, field, fingerprint]
-          properties:
-            kind: { type: string, const: field }
-            field: { type: integer, description: An index into the plan's `fields`. }
-            fingerprint: { $ref: "#/components/schemas/Fingerprint" }
-    ObjectNode:
-      allOf:
-        - $ref: "#/components/schemas/AnyNode"
-        - type: object
-          required: [kind, properties]
-          properties:
-            kind: { type: string, const: object }
-            properties:
-              type: array
-              items:
-                type: object
-                required: [name, node]
-                properties:
-                  name: { type: string }
-                  node: { $ref: "#/components/schemas/Node" }
-            entries:
-              description: Members whose names the model supplies. Absent when there are none.
-              type: array
-              items:
-                type: object
-                required: [key, value]
-                properties:
-                  key: { $ref: "#/components/schemas/FieldNode" }
-                  value: { $ref: "#/components/schemas/Node" }
-    ArrayNode:
-      allOf:
-        - $ref: "#/components/schemas/AnyNode"
-        - type: object
-          required: [kind, item, min_items, max_items, unique_items]
-          properties:
-            kind: { type: string, const: array }
-            prefix:
-              description: A tuple's slots. Absent when there are none.
-              type: array
-              items: { $ref: "#/components/schemas/Node" }
-            item:
-              description: Null when nothing may follow `prefix`.
-              oneOf:
-                - $ref: "#/components/schemas/Node"
-                - type: "null"
-            min_items: { type: integer }
-            max_items: { type: [integer, "null"] }
-            unique_items: { type: boolean }
-    ConstNode:
-      allOf:
-        - $ref: "#/components/schemas/AnyNode"
-        - type: object
-          required: [kind, value]
-          properties:
-            kind: { type: string, const: const }
-            value: {}
-    UnionNode:
-      allOf:
-        - $ref: "#/components/schemas/AnyNode"
-        - type: object
-          required: [kind, selector, variants]
-          properties:
-            kind: { type: string, const: union }
-            selector: { $ref: "#/components/schemas/FieldNode" }
-            variants:
-              description: One for each option of the selector, in the same order.
-              type: array
-              items: { $ref: "#/components/schemas/Node" }
-    RefNode:
-      allOf:
-        - $ref: "#/components/schemas/AnyNode"
-        - type: object
-          required: [kind, target]
-          properties:
-            kind: { type: string, const: ref }
-            target: { type: string, description: The pointer of the enclosing node that recurs here. }
+        field: { type: integer, description: "Of a `field`: an index into the plan's `fields`." }
+        fingerprint: { $ref: "#/components/schemas/Fingerprint" }
+        properties:
+          description: Of an `object`.
+          type: array
+          items: { $ref: "#/components/schemas/Property" }
+        entries:
+          description: "Of an `object`: members whose names the model supplies."
+          type: array
+          items: { $ref: "#/components/schemas/Entry" }
+        prefix:
+          description: "Of an `array`: a tuple's slots."
+          type: array
+          items: { $ref: "#/components/schemas/Node" }
+        item:
+          description: Of an `array`. Null when nothing may follow `prefix`.
+          anyOf:
+            - $ref: "#/components/schemas/Node"
+            - type: "null"
+        min_items: { type: integer }
+        max_items: { type: [integer, "null"] }
+        unique_items: { type: boolean }
+        value: { description: Of a `const`. }
+        selector: { $ref: "#/components/schemas/Node" }
+        variants:
+          description: "Of a `union`: one for each option of `selector`, in the same order."
+          type: array
+          items: { $ref: "#/components/schemas/Node" }
+        target: { type: string, description: "Of a `ref`: the pointer of the enclosing node that recurs here." }
+    Property:
+      type: object
+      required: [name, node]
+      properties:
+        name: { type: string }
+        node: { $ref: "#/components/schemas/Node" }
+    Entry:
+      type: object
+      required: [key, value]
+      properties:
+        key: { $ref: "#/components/schemas/Node" }
+        value: { $ref: "#/components/schemas/Node" }

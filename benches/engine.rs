@@ -1,8 +1,8 @@
-//! The engine without the network: each operation at the usual size, and at ten times that.
+//! The engine without the network, from a schema that is known to the JSON of the reply: each operation at the usual size, and at ten times that.
 #![allow(clippy::unwrap_used, missing_docs)]
 
 use criterion::{BatchSize, Criterion, criterion_group, criterion_main};
-use fillplan::{Engine, Reply};
+use fillplan::{Output, Preparation, Profile, Schema, Scorer, Target, Validation};
 use serde_json::{Value, json};
 
 #[global_allocator]
@@ -49,35 +49,48 @@ fn table(row_count: usize) -> Value {
     json!({"schema": {"items": {"properties": cells}}, "output": json!(rows).to_string(), "context": rows.iter().map(line).collect::<String>()})
 }
 
-fn succeeded(reply: Reply) -> Reply {
-    assert!(reply.is_success(), "{:.300}", reply.json());
-    reply
+fn schema_of(request: &Value) -> Schema {
+    request.get("schema").map_or_else(Schema::any, |schema| Schema::new(&schema.to_string()).unwrap())
+}
+
+/// The work of a request to /validate, ready to be repeated.
+fn validation(request: &Value) -> impl Fn() -> String + use<> {
+    let schema = schema_of(request);
+    let mut options = Validation::new();
+    if let Some(source) = request["context"].as_str() {
+        options = options.context(source.to_owned());
+    }
+    if let Some(target) = request["target"].as_str() {
+        options = options.target(target.parse().unwrap());
+    }
+    let member = ["output", "pieces", "answers"].into_iter().find(|name| request.get(name).is_some()).unwrap();
+    let text = request[member].as_str().map_or_else(|| request[member].to_string(), str::to_owned);
+    move || {
+        let output = match member {
+            "output" => Output::Text(&text),
+            "pieces" => Output::Pieces(&text),
+            _ => Output::Answers(&text),
+        };
+        schema.validate(output, &options).unwrap().to_json()
+    }
 }
 
 fn operations(criterion: &mut Criterion) {
-    let engine = Engine::new();
     for size in [1, 10] {
-        let (mut schema, value) = invoices(size);
+        let (schema, value) = invoices(size);
         let broken = value.to_string().replace('"', "'");
         for (name, request) in [
             ("validate", json!({"schema": schema, "output": format!("Here it is:\n```json\n{value}\n```")})),
             ("recover", json!({"output": broken})),
         ] {
-            let request = request.to_string();
-            criterion.bench_function(&format!("{name}/{size}x"), |bencher| {
-                bencher.iter(|| succeeded(engine.validate(request.as_bytes())));
-            });
+            let work = validation(&request);
+            criterion.bench_function(&format!("{name}/{size}x"), |bencher| bencher.iter(&work));
         }
-        let mut revision = 0u64;
-        let mut unseen = || {
-            revision += 1;
-            schema["title"] = revision.to_string().into();
-            json!({"schema": schema}).to_string()
-        };
         criterion.bench_function(&format!("compile/{size}x"), |bencher| {
+            let unseen = || Schema::new(&schema.to_string()).unwrap();
             bencher.iter_batched_ref(
-                &mut unseen,
-                |request| succeeded(engine.compile(request.as_bytes())),
+                unseen,
+                |schema| schema.compile(Profile::Strict).unwrap(),
                 BatchSize::PerIteration,
             );
         });
@@ -85,75 +98,105 @@ fn operations(criterion: &mut Criterion) {
 }
 
 fn ground(criterion: &mut Criterion) {
-    let engine = Engine::new();
     let mut group = criterion.benchmark_group("ground");
     group.sample_size(10);
     for row_count in [1000, 10_000] {
-        let request = table(row_count).to_string();
-        assert!(engine.validate(request.as_bytes()).json().contains("\"warnings\":[]"));
-        group.bench_function(format!("rows/{row_count}"), |bencher| {
-            bencher.iter(|| succeeded(engine.validate(request.as_bytes())))
-        });
+        let work = validation(&table(row_count));
+        assert!(work().contains("\"doubts\":[]"));
+        group.bench_function(format!("rows/{row_count}"), |bencher| bencher.iter(&work));
     }
     for (name, present) in [("found", true), ("missing", false)] {
         for (size, row_count) in [("100KB", 34), ("1MB", 334), ("7MB", 2338)] {
-            let request = grounding(row_count, present).to_string();
-            assert_eq!(engine.validate(request.as_bytes()).json().contains("\"normalized\""), present);
-            group.bench_function(format!("{name}/{size}"), |bencher| {
-                bencher.iter(|| succeeded(engine.validate(request.as_bytes())));
-            });
+            let work = validation(&grounding(row_count, present));
+            assert_eq!(work().contains("\"normalized\""), present);
+            group.bench_function(format!("{name}/{size}"), |bencher| bencher.iter(&work));
         }
     }
 }
 
-/// Both routes get the same known schema and 2 KB of source, and /validate the answer too.
 fn prepare(criterion: &mut Criterion) {
-    let (engine, (schema, value)) = (Engine::new(), invoices(1));
+    let schema = schema_of(&json!({"schema": invoices(1).0}));
     let context = &grounding(1, true)["context"].as_str().unwrap().to_owned()[..2048];
-    for target in ["openai", "llama.cpp"] {
-        let mut request = json!({"schema": schema, "context": context, "target": target});
-        let body = request.to_string();
-        criterion.bench_function(&format!("prepare/{target}"), |bencher| {
-            bencher.iter(|| succeeded(engine.prepare(body.as_bytes())))
-        });
-        request["output"] = value.to_string().into();
-        let body = request.to_string();
-        criterion.bench_function(&format!("prepare/{target}/validate"), |bencher| {
-            bencher.iter(|| succeeded(engine.validate(body.as_bytes())));
+    for (name, target) in [("openai", Target::OpenAi), ("llama.cpp", Target::LlamaCpp)] {
+        let asked = Preparation::new(target).context(context);
+        criterion.bench_function(&format!("prepare/{name}"), |bencher| {
+            bencher.iter(|| schema.prepare(&asked).unwrap().to_json())
         });
     }
 }
 
-/// A ledger with a row in every 200 bytes is cut into pieces of 8,000 characters, and their right answers are joined.
+fn entry(n: usize) -> Value {
+    json!({"item": format!("lot L{n}"), "quantity": 1 + n % 12, "amount": n as f64 + 0.25})
+}
+
+fn entries() -> Value {
+    json!({"type": "array", "items": {"properties": {"item": {"type": "string"}, "quantity": {"type": "integer"}, "amount": {"type": "number"}}}})
+}
+
+/// One account's ledger is cut into pieces of 8,000 characters, and their right answers are joined.
 fn long_source(criterion: &mut Criterion) {
-    const ROW_BYTES: usize = 200;
-    let engine = Engine::new();
+    const ROW_BYTES: usize = 72;
     let mut group = criterion.benchmark_group("long");
     group.sample_size(10);
-    let schema = json!({"items": {"properties": {"item": {"type": "string"}, "amount": {"type": "number"}}}});
-    for (size, row_count) in [("500KB", 2500), ("5MB", 25_000)] {
-        let line = |n: usize| format!("{:<199}\n", format!("We paid {n}.25 for lot L{n}, {}", "as agreed ".repeat(15)));
-        let context: String = (0..row_count).map(line).collect();
-        let asked =
-            json!({"schema": schema, "context": context, "target": "vllm", "grounding": "report", "split": 8000})
-                .to_string();
-        let prepared: Value = serde_json::from_str(engine.prepare(asked.as_bytes()).json()).unwrap();
-        let answer = |piece: &Value| {
-            let [start, end] = ["start", "end"].map(|edge| piece[edge].as_u64().unwrap() as usize);
-            let row = |n| json!({"item": format!("lot L{n}"), "amount": n as f64 + 0.25});
-            json!({"start": start, "end": end, "output": Value::from_iter((start / ROW_BYTES..end / ROW_BYTES).map(row)).to_string()})
-        };
-        let pieces: Vec<_> = prepared["pieces"].as_array().unwrap().iter().map(answer).collect();
-        let answers = json!({"schema": schema, "context": context, "pieces": pieces}).to_string();
-        assert_eq!(succeeded(engine.validate(answers.as_bytes())).json().matches("/item").count(), row_count);
-        group.bench_function(format!("prepare/{size}"), |bencher| {
-            bencher.iter(|| succeeded(engine.prepare(asked.as_bytes())))
+    let request = json!({"schema": {"type": "array", "items": {"properties": {"account": {"type": "string"}, "rows": entries()}}}});
+    for row_count in [1500, 15_000] {
+        let line = |n: usize| format!("{:<71}\n", format!("lot L{n}  |  {}  |  {n}.25", 1 + n % 12));
+        let context: String =
+            [format!("{:<71}\n", "Account Oakwood")].into_iter().chain((1..=row_count).map(line)).collect();
+        let (schema, asked) = (schema_of(&request), Preparation::new(Target::OpenAi).context(&context).split(8000));
+        let mut pieces = Vec::new();
+        for span in schema.prepare(&asked).unwrap().pieces().iter().map(|piece| piece.span().bytes()) {
+            let rows: Value = ((span.start / ROW_BYTES).max(1)..span.end / ROW_BYTES).map(entry).collect();
+            let output = json!([{"account": (span.start == 0).then_some("Oakwood"), "rows": rows}]);
+            pieces.push(json!({"start": span.start, "end": span.end, "output": output.to_string()}));
+        }
+        let join = validation(&json!({"schema": request["schema"], "context": context, "pieces": pieces}));
+        assert_eq!(join().matches("\"/0/rows/").count(), 3 * row_count);
+        group.bench_function(format!("prepare/{row_count}"), |bencher| {
+            bencher.iter(|| schema.prepare(&asked).unwrap().to_json())
         });
-        group.bench_function(format!("join/{size}"), |bencher| {
-            bencher.iter(|| succeeded(engine.validate(answers.as_bytes())))
-        });
+        group.bench_function(format!("join/{row_count}"), |bencher| bencher.iter(&join));
     }
 }
 
-criterion_group!(benches, operations, prepare, ground, long_source);
+/// The rows in an order of their own, with another quantity in every tenth.
+fn flawed(row_count: usize, seed: usize) -> Value {
+    let mut rows: Vec<_> = (0..row_count).map(entry).collect();
+    for row in rows.iter_mut().skip(seed).step_by(10) {
+        row["quantity"] = 99.into();
+    }
+    fastrand::Rng::with_seed(seed as u64).shuffle(&mut rows);
+    rows.into()
+}
+
+fn vote_and_score(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("evidence");
+    group.sample_size(10);
+    let scored = |documents: &[String]| {
+        let mut scorer = Scorer::new(&Schema::any()).unwrap();
+        for document in documents {
+            scorer.add(document).unwrap();
+        }
+        scorer.score().unwrap().totals.tally.wrong
+    };
+    for row_count in [2500, 25_000] {
+        let answers = [0, 1, 2].map(|seed| json!({"output": flawed(row_count, seed).to_string()}));
+        let vote = validation(&json!({"schema": entries(), "answers": answers}));
+        assert_eq!(vote().matches("disputed").count(), 3 * row_count / 10);
+        group.bench_function(format!("vote/{row_count}"), |bencher| bencher.iter(&vote));
+
+        let table =
+            [json!({"label": (0..row_count).map(entry).collect::<Value>(), "value": flawed(row_count, 1)}).to_string()];
+        assert_eq!(scored(&table), row_count / 10);
+        group.bench_function(format!("score/rows/{row_count}"), |bencher| bencher.iter(|| scored(&table)));
+    }
+    for count in [1000, 10_000] {
+        let documents =
+            vec![json!({"label": (0..10).map(entry).collect::<Value>(), "value": flawed(10, 1)}).to_string(); count];
+        assert_eq!(scored(&documents), count);
+        group.bench_function(format!("score/documents/{count}"), |bencher| bencher.iter(|| scored(&documents)));
+    }
+}
+
+criterion_group!(benches, operations, prepare, ground, long_source, vote_and_score);
 criterion_main!(benches);

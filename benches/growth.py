@@ -1,6 +1,6 @@
 """A blind search for work that the budget does not count.
 
-Each try takes a test case, makes a request to one of the three routes from it, and inflates two of its parts at once.
+Each try takes a test case, makes a request to one of the routes from it, and inflates two of its parts at once.
 The server's CPU time and memory are then held against the steps that it charged. A finding is saved in target/growth/.
 
 Needs Linux. Usage: growth.py [--binary PATH] [--seed N] [--tries N]

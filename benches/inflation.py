@@ -10,6 +10,7 @@ from typing import Any
 CASES = [
     [json.loads(line) for line in path.read_bytes().splitlines()]
     for path in sorted((Path(__file__).parent.parent / "tests/cases").glob("*.jsonl"))
+    if path.stem != "packages"
 ]
 TARGETS = ("openai", "anthropic", "gemini", "ollama", "vllm", "llama.cpp")
 # To inflate one of these only makes the request invalid.
@@ -85,6 +86,8 @@ def _request_from(request: dict[str, Any], dice: random.Random) -> tuple[str, di
         "choices": [{"index": 0, "delta": {"content": output, "tool_calls": [call]}}],
     }
     piece = {"start": 0, "end": len(source), "output": output}
+    opened = _opened(output, "output")
+    value = opened[1] if isinstance(opened, Embedded) else output
     as_calls = others | {"schema": tools, "pick": dice.choice(("all", "first"))}
     kinds: list[tuple[str, dict[str, Any]]] = [
         *[("/validate", request)] * 5,
@@ -99,7 +102,10 @@ def _request_from(request: dict[str, Any], dice: random.Random) -> tuple[str, di
         ("/compile", {"schema": schema, "profile": dice.choice(("strict", "extended"))}),
         ("/prepare", asked),
         ("/prepare", asked | {"split": dice.choice((100, 8000)), "instructions": "Be brief."}),
-        ("/prepare", asked | {"examples": [{"context": source, "value": _opened(output, "output")[1:2] or None}]}),
+        ("/prepare", asked | {"examples": [{"context": source, "value": value}]}),
+        ("/validate", others | {"answers": [{"output": output}, {"output": output}, {"output": output.upper()}]}),
+        ("/fill", asked | {"split": dice.choice((100, 8000)), "opinions": 2}),
+        ("/score", {"schema": schema, "documents": [{"label": value, "value": copy.deepcopy(value), "baseline": {}}]}),
         ("/prepare", asked | {"schema": tools, "use": "tools", "messages": [{"role": "user", "content": "Go."}]}),
     ]
     return dice.choice(kinds)

@@ -31,7 +31,10 @@ export function withOwnTurns(body: Body, own: readonly object[] | undefined): Bo
   for (const name of TURNS.filter((name) => Array.isArray(body[name]))) {
     body[name] = body[name].map((turn: unknown) => {
       const text = JSON.stringify(turn);
-      return byText.get(text) ?? JSON.parse(text, (_, member: unknown) => (typeof member === "string" && bytes.get(member)) || member);
+      return (
+        byText.get(text) ??
+        JSON.parse(text, (_, member: unknown) => (typeof member === "string" && bytes.get(member)) || member)
+      );
     });
   }
   return body;
@@ -46,5 +49,8 @@ function bytesIn(value: unknown): Uint8Array[] {
 export function merged(ours: unknown, theirs: unknown): unknown {
   if (theirs === undefined || (theirs === null && isObject(ours))) return ours;
   if (!isObject(ours) || !isObject(theirs) || Array.isArray(theirs)) return theirs;
-  return { ...ours, ...Object.fromEntries(Object.entries(theirs).map(([name, value]) => [name, merged(ours[name], value)])) };
+  return {
+    ...ours,
+    ...Object.fromEntries(Object.entries(theirs).map(([name, value]) => [name, merged(ours[name], value)])),
+  };
 }

@@ -34,6 +34,6 @@ function errorOf({ refusal, message, attempts }: Failure): FillplanError {
 
 /** @internal */
 export function orThrow<T>(result: T | Failure): T {
-  if (isObject(result) && "refusal" in result) throw errorOf(result as Failure);
+  if (isObject(result) && "refusal" in result) throw errorOf(result as unknown as Failure);
   return result as T;
 }

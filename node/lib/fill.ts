@@ -33,7 +33,11 @@ const EAGER_CHARACTERS = 1_000_000;
 type Arrival = { id: string; reply: unknown } | { id: string; thrown: unknown };
 
 /** Has a model fill `schema`, from the text `context` or from your `messages`. A long text takes `split: 8000`. */
-export async function fill<S extends Schema, Reply>(create: Create<Reply>, schema: S, options: FillOptions = {}): Promise<Filled<ValueOf<S>, Reply>> {
+export async function fill<S extends Schema, Reply>(
+  create: Create<Reply>,
+  schema: S,
+  options: FillOptions = {},
+): Promise<Filled<ValueOf<S>, Reply>> {
   if (!isObject(options) || options instanceof Uint8Array) {
     throw new TypeError("The source's text goes in an object: `fill(create, schema, { context: text })`.");
   }
@@ -47,11 +51,21 @@ export async function fill<S extends Schema, Reply>(create: Create<Reply>, schem
   };
   const filled = {
     value: value as ValueOf<S>,
-    get doubts() { return read().doubts ?? []; },
-    get grounding() { return read().grounding ?? []; },
-    get confidence() { return read().confidence ?? []; },
-    get warnings() { return read().warnings; },
-    get voters() { return read().voters ?? []; },
+    get doubts() {
+      return read().doubts ?? [];
+    },
+    get grounding() {
+      return read().grounding ?? [];
+    },
+    get confidence() {
+      return read().confidence ?? [];
+    },
+    get warnings() {
+      return read().warnings;
+    },
+    get voters() {
+      return read().voters ?? [];
+    },
     usage: dialogue.usage,
     replies: dialogue.replies as Reply[],
     html: (): string => native.reviewPage(textsOf(schema), reply, options.context ?? "", options.offsets ?? "utf16"),
@@ -72,7 +86,8 @@ class Dialogue {
     readonly clients: Client[],
   ) {
     this.#concurrency = options.concurrency ?? native.CONCURRENT_REQUESTS;
-    if (!Number.isInteger(this.#concurrency) || this.#concurrency < 1) throw new RangeError("`concurrency` must be a positive integer.");
+    if (!Number.isInteger(this.#concurrency) || this.#concurrency < 1)
+      throw new RangeError("`concurrency` must be a positive integer.");
   }
 
   /** The value as the type makes it, and the reply of /fill. */
@@ -85,7 +100,8 @@ class Dialogue {
       // Those under way are paid for, so they still go into `replies` and the journal.
       while (this.#underWay.size > 0 && !this.options.signal?.aborted) await this.#receiveOne().catch(() => undefined);
       for (const [name, value] of Object.entries({ replies: this.replies, usage: this.usage })) {
-        if (isObject(thrown) && (thrown instanceof FillplanError || !(name in thrown))) Reflect.set(thrown, name, value);
+        if (isObject(thrown) && (thrown instanceof FillplanError || !(name in thrown)))
+          Reflect.set(thrown, name, value);
       }
       throw thrown;
     } finally {
@@ -140,7 +156,9 @@ class Dialogue {
     // A provider may refuse an answer itself, and put it into the body of its error.
     const body = isObject(arrival.thrown) ? arrival.thrown.error : undefined;
     try {
-      await this.#engine(this.#conversation.receive(arrival.id, given(isObject(body) && "error" in body ? body : { error: body ?? "" })));
+      await this.#engine(
+        this.#conversation.receive(arrival.id, given(isObject(body) && "error" in body ? body : { error: body ?? "" })),
+      );
     } catch {
       throw arrival.thrown;
     }

@@ -7,5 +7,5 @@ export type * from "./plan.js";
 export { compile, loads, parse, prepare, validate } from "./routes.js";
 export type { Schema, ValueOf } from "./schemas.js";
 export { type Score, type ScoredDocument, score } from "./score.js";
-export { type SoFar, Stream } from "./stream.js";
+export { type Preview, Stream } from "./stream.js";
 export type * from "./types.js";

@@ -2,7 +2,18 @@
 
 import type { Span } from "./types.js";
 
-export type Target = "openai" | "openai-responses" | "anthropic" | "bedrock" | "gemini" | "ollama" | "llama.cpp" | "vllm" | "sglang" | "deepseek" | "systemone";
+export type Target =
+  | "openai"
+  | "openai-responses"
+  | "anthropic"
+  | "bedrock"
+  | "gemini"
+  | "ollama"
+  | "llama.cpp"
+  | "vllm"
+  | "sglang"
+  | "deepseek"
+  | "systemone";
 
 /** What reading a reply and asking for one have in common. */
 interface Shared {

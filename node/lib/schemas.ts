@@ -16,7 +16,12 @@ export type Verdict<Output = unknown> =
 interface Standard<Output = unknown> {
   readonly vendor: string;
   readonly validate: (value: unknown) => Verdict<Output> | Promise<Verdict<Output>>;
-  readonly jsonSchema?: { readonly input: (options: { readonly target: "draft-2020-12"; readonly libraryOptions?: Record<string, unknown> }) => object };
+  readonly jsonSchema?: {
+    readonly input: (options: {
+      readonly target: "draft-2020-12";
+      readonly libraryOptions?: Record<string, unknown>;
+    }) => object;
+  };
 }
 
 /** A JSON Schema, a provider's envelope around one, or a Standard Schema. */
@@ -45,8 +50,12 @@ function isExported(schema: object, { vendor }: Standard): boolean {
 }
 
 /** @internal */
-export function textsOf(schema: Schema | null | undefined): SchemaText {
-  if (schema === null) return {};
+export function optionalTextsOf(schema: Schema | null | undefined): SchemaText {
+  return schema == null ? {} : textsOf(schema);
+}
+
+/** @internal */
+export function textsOf(schema: Schema): SchemaText {
   const standard = typeOf(schema);
   if (!standard) return { text: plainText(schema) };
   const texts = TEXTS.get(schema as object) ?? { text: exported(standard, tidy), tolerated: exported(standard, widen) };
@@ -109,6 +118,7 @@ export function settled(pending: Pending, type: Standard | undefined): { reply: 
 
 function verdictOn(value: unknown, type: Standard): Verdict {
   const verdict = type.validate(value);
-  if (verdict instanceof Promise) throw new TypeError("This schema has an asynchronous check, which only `fill` can await.");
+  if (verdict instanceof Promise)
+    throw new TypeError("This schema has an asynchronous check, which only `fill` can await.");
   return verdict;
 }

@@ -3,7 +3,7 @@
 import { orThrow } from "./errors.js";
 import { decode, encode } from "./json.js";
 import { native } from "./native.js";
-import { type Schema, textsOf } from "./schemas.js";
+import { type Schema, optionalTextsOf } from "./schemas.js";
 import type { Doubt } from "./types.js";
 
 /** A result of `fill` or `validate` with a `label` is one. A refused document has no `value`. */
@@ -33,7 +33,16 @@ export interface Score {
   documents: number;
   totals: Accuracy;
   fields: (Accuracy & { field: string })[];
-  mistakes: { document: number; id: unknown; verdict: "wrong" | "missed" | "invented"; pointer: string; value: unknown; label: unknown; doubt?: number; unanimous?: true }[];
+  mistakes: {
+    document: number;
+    id: unknown;
+    verdict: "wrong" | "missed" | "invented";
+    pointer: string;
+    value: unknown;
+    label: unknown;
+    doubt?: number;
+    unanimous?: true;
+  }[];
   review?: (Estimate & { doubt: number; reviewed: number; caught: number })[];
   change?: Estimate & { fixed: number; broken: number };
   /** One file with the table, the mistakes, and a plot of what it gains to check doubts. */
@@ -42,8 +51,10 @@ export interface Score {
 
 /** Measures a run against labels. The schema says which fields are generated, and so left out. */
 export function score(documents: Iterable<ScoredDocument>, schema?: Schema | null): Score {
-  const texts = Array.from(documents, ({ id, label, value, doubts, voters, baseline }) => encode({ id, label, value, doubts, voters, baseline }));
-  const { reply, table, page } = orThrow(native.score(textsOf(schema ?? null), texts));
+  const texts = Array.from(documents, ({ id, label, value, doubts, voters, baseline }) =>
+    encode({ id, label, value, doubts, voters, baseline }),
+  );
+  const { reply, table, page } = orThrow(native.score(optionalTextsOf(schema), texts));
   return Object.defineProperties(decode<Score>(reply), {
     html: { value: () => page },
     toString: { value: () => table },

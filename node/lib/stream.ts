@@ -5,13 +5,13 @@ import { orThrow } from "./errors.js";
 import { decode, encode, encodeMembers, given, isObject } from "./json.js";
 import type { Checks } from "./members.js";
 import { native } from "./native.js";
-import { type Schema, settled, textsOf, typeOf, type ValueOf } from "./schemas.js";
+import { type Schema, settled, optionalTextsOf, typeOf, type ValueOf } from "./schemas.js";
 
 /** A value so far. Any part of it may be yet to come, and nothing in it is checked. */
-export type SoFar<Value> = Value extends readonly (infer Item)[]
-  ? SoFar<Item>[]
+export type Preview<Value> = Value extends readonly (infer Item)[]
+  ? Preview<Item>[]
   : Value extends object
-    ? { [Name in keyof Value]?: SoFar<Value[Name]> }
+    ? { [Name in keyof Value]?: Preview<Value[Name]> }
     : Value;
 
 /** A restart, more text for the last string, or a new value. */
@@ -31,12 +31,12 @@ export class Stream<S extends Schema = object> {
   #lastAdded: [Holder, string | number] = [{}, 0];
 
   constructor(schema?: S | null, members: Checks = {}) {
-    this.#native = orThrow(native.openStream(textsOf(schema ?? null), encodeMembers(members)));
+    this.#native = orThrow(native.openStream(optionalTextsOf(schema), encodeMembers(members)));
     this.#schema = schema;
   }
 
   /** Takes text or a provider's chunk, and gives the value so far. That is the same object each time, grown. */
-  feed(chunk: unknown): SoFar<ValueOf<S, "input">> | undefined {
+  feed(chunk: unknown): Preview<ValueOf<S, "input">> | undefined {
     if (this.#failure) throw this.#failure;
     try {
       for (const change of decode<Change[]>(this.#changes(chunk))) this.#apply(change);
@@ -45,7 +45,7 @@ export class Stream<S extends Schema = object> {
       this.#native.close();
       throw failure;
     }
-    return this.#holders[0]?.[0] as SoFar<ValueOf<S, "input">> | undefined;
+    return this.#holders[0]?.[0] as Preview<ValueOf<S, "input">> | undefined;
   }
 
   /** What `parse` gives for the whole reply. */

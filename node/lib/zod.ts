@@ -30,7 +30,8 @@ export function tidy({ zodSchema, jsonSchema }: Override): void {
   if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
   for (const { pattern, format, local } of [def, ...(def.checks ?? []).map((check) => check._zod.def)]) {
     // Without its flags, a pattern would refuse what Zod takes.
-    if (pattern && (/[ims]/.test(pattern.flags) || PLAIN_FORMATS.has(format ?? ""))) dropPattern(jsonSchema, pattern.source);
+    if (pattern && (/[ims]/.test(pattern.flags) || PLAIN_FORMATS.has(format ?? "")))
+      dropPattern(jsonSchema, pattern.source);
     // The format "date-time" demands a zone.
     if (format === "datetime" && local) jsonSchema.format = "iso-date-time";
   }

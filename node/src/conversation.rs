@@ -62,7 +62,11 @@ impl Task for PoolTask {
         let mut slot = self.slot.lock().unwrap_or_else(PoisonError::into_inner);
         let outcome = self.work.take().map_or(Ok(Progress::default()), |work| work(&mut slot));
         let usage = slot.as_ref().map(fillplan::Conversation::usage).unwrap_or_default();
-        Ok(outcome.map(|progress| Progress { input_tokens: usage.input as f64, output_tokens: usage.output as f64, ..progress }))
+        Ok(outcome.map(|progress| Progress {
+            input_tokens: usage.input as f64,
+            output_tokens: usage.output as f64,
+            ..progress
+        }))
     }
 
     fn resolve(&mut self, _: Env, output: Self::Output) -> napi::Result<Self::JsValue> {
@@ -89,9 +93,16 @@ impl Conversation {
 
     /// `settings` has the JSON of each client's own.
     #[napi]
-    pub fn start(&self, schema: SchemaText, members: String, settings: Vec<String>, journal: Option<String>) -> AsyncTask<PoolTask> {
+    pub fn start(
+        &self,
+        schema: SchemaText,
+        members: String,
+        settings: Vec<String>,
+        journal: Option<String>,
+    ) -> AsyncTask<PoolTask> {
         self.on_pool(move |slot| {
-            let conversation = bindings::conversation(&schema.schema(), keywords(&members, Delivery::Report), &settings)?;
+            let conversation =
+                bindings::conversation(&schema.schema(), keywords(&members, Delivery::Report), &settings)?;
             *slot = Some(match journal {
                 Some(path) => conversation.journal(Journal::open(path)?),
                 None => conversation,
@@ -105,8 +116,16 @@ impl Conversation {
         self.on_pool(|slot| {
             let mut progress = Progress::default();
             match slot.as_mut().map_or(Ok(Next::Wait), fillplan::Conversation::step)? {
-                Next::Send(request) => progress.send = Some(Request { id: request.id().to_string(), opinion: request.opinion() as u32, body: request.body().to_owned() }),
-                Next::Check(check) => progress.check = bindings::pending(&check).map(|pending| pending.texts().concat()),
+                Next::Send(request) => {
+                    progress.send = Some(Request {
+                        id: request.id().to_string(),
+                        opinion: request.opinion() as u32,
+                        body: request.body().to_owned(),
+                    })
+                }
+                Next::Check(check) => {
+                    progress.check = bindings::pending(&check).map(|pending| pending.texts().concat())
+                }
                 Next::Done(answer) => progress.done = Some(answer.to_json()),
                 Next::Wait => {}
             }

@@ -13,7 +13,11 @@ pub struct Failure {
 
 impl From<&fillplan::Error> for Failure {
     fn from(error: &fillplan::Error) -> Self {
-        Self { refusal: error.to_json(), message: error.to_string(), attempts: error.attempts().iter().map(Self::from).collect() }
+        Self {
+            refusal: error.to_json(),
+            message: error.to_string(),
+            attempts: error.attempts().iter().map(Self::from).collect(),
+        }
     }
 }
 

@@ -25,12 +25,17 @@ pub fn loads(text: String) -> Either<String, Failure> {
 
 #[napi]
 pub fn parse(reply: Given, schema: SchemaText, members: String) -> Either<Pending, Failure> {
-    or_failure(bindings::validate(&schema.schema(), reply.output(), keywords(&members, Delivery::BareValue)).map(Pending::from))
+    or_failure(
+        bindings::validate(&schema.schema(), reply.output(), keywords(&members, Delivery::BareValue))
+            .map(Pending::from),
+    )
 }
 
 #[napi]
 pub fn validate(reply: Given, schema: SchemaText, members: String) -> Either<Pending, Failure> {
-    or_failure(bindings::validate(&schema.schema(), reply.output(), keywords(&members, Delivery::Report)).map(Pending::from))
+    or_failure(
+        bindings::validate(&schema.schema(), reply.output(), keywords(&members, Delivery::Report)).map(Pending::from),
+    )
 }
 
 #[napi]
@@ -40,7 +45,9 @@ pub fn compile(schema: SchemaText, members: String) -> Either<String, Failure> {
 
 #[napi]
 pub fn prepare(schema: SchemaText, members: String) -> Either<String, Failure> {
-    or_failure(bindings::prepare(&schema.schema(), keywords(&members, Delivery::Report)).map(|prepared| prepared.to_json()))
+    or_failure(
+        bindings::prepare(&schema.schema(), keywords(&members, Delivery::Report)).map(|prepared| prepared.to_json()),
+    )
 }
 
 #[napi(object)]

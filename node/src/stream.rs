@@ -23,7 +23,10 @@ pub fn open_stream(schema: SchemaText, members: String) -> Either<Stream, Failur
 }
 
 impl Stream {
-    fn with<T>(&mut self, work: impl FnOnce(&mut fillplan::Stream) -> Result<T, Error>) -> napi::Result<Either<T, Failure>> {
+    fn with<T>(
+        &mut self,
+        work: impl FnOnce(&mut fillplan::Stream) -> Result<T, Error>,
+    ) -> napi::Result<Either<T, Failure>> {
         let stream = self.open.as_mut().ok_or_else(|| napi::Error::from_reason("This stream is finished."))?;
         let outcome = work(stream);
         self.restarts = stream.restarts() as u32;

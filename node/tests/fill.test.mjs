@@ -2,7 +2,10 @@
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { test } from "node:test";
 import { setImmediate } from "node:timers/promises";
@@ -36,13 +39,14 @@ test("the model is asked again with Zod's own message", async (t) => {
     filled.grounding.map(({ start, end }) => context.slice(start, end)),
     ["Harlow Paper", "4"],
   );
-  assert.match(filled.html(), />Harlow Paper<\/mark>/);
+  assert.ok(filled.html().includes(context));
   assert.match(requests[1].messages.at(-1).content, /Must be even/);
   assert.equal(requests[1].model, "m");
 });
 
 test("the last error lists the attempts, and the client's own errors pass through", async () => {
   const refused = await fill(() => "No.", Order, { context, retries: 1 }).catch((error) => error);
+  assert.deepEqual(refused.replies, ["No.", "No."]);
   assert.deepEqual(
     refused.attempts.map(({ type }) => type),
     ["no_json", "no_json"],
@@ -66,18 +70,44 @@ test("the last error lists the attempts, and the client's own errors pass throug
   );
 });
 
-test("what Zod makes of a value that the model left blank is not passed as grounded", async () => {
+test("Zod makes nothing up of a value that the model left blank", async () => {
   const Paid = z.object({ name: z.string(), total: z.coerce.number() });
   for (const blank of ['""', '" "', "null", "false"]) {
-    const [create, asked] = [() => `{"name": "Ann", "total": ${blank}}`, { context: "Ann paid 12", retries: 0 }];
-    const { warnings } = await fill(create, Paid, asked);
-    assert.deepEqual(
-      warnings.map(({ code }) => code),
-      ["not_looked_for"],
-      blank,
-    );
-    await assert.rejects(fill(create, Paid, { ...asked, grounding: "require" }), { type: "schema_violation" });
+    const create = () => `{"name": "Ann", "total": ${blank}}`;
+    await assert.rejects(fill(create, Paid, { context: "Ann paid 12", retries: 0 }), { type: "schema_violation" });
   }
+  assert.equal((await fill(() => '{"name": "Ann", "total": "12"}', Paid, { context: "Ann paid 12" })).value.total, 12);
+});
+
+test("a signal ends it at once, and a journal then resumes it", async (t) => {
+  const folder = mkdtempSync(join(tmpdir(), "fillplan-"));
+  t.after(() => rmSync(folder, { recursive: true }));
+  const [controller, options] = [
+    new AbortController(),
+    { context, journal: join(folder, "run"), opinions: 2, concurrency: 1 },
+  ];
+  let calls = 0;
+  const create = (_, { signal }) => {
+    if (++calls !== 2) return answer(4);
+    assert.equal(signal, controller.signal);
+    controller.abort();
+    return new Promise(() => {});
+  };
+  await assert.rejects(fill(create, Order, { ...options, signal: controller.signal }), {
+    name: "AbortError",
+    replies: [answer(4)],
+  });
+  assert.deepEqual([(await fill(create, Order, options)).voters, calls], [[0, 1], 3]);
+});
+
+test("a further opinion has its own client and model", async () => {
+  const other = (body) => `{"supplier": "Harlow Paper", "boxes": ${body.model === "b" && body.max_tokens ? 6 : 4}}`;
+  const { value, doubts } = await fill(() => answer(4), Order, {
+    context,
+    model: "a",
+    opinions: [{ create: other, target: "anthropic", model: "b" }],
+  });
+  assert.deepEqual([value.boxes, doubts.map(({ rivals }) => rivals)], [4, [[{ value: 6, answers: [1] }]]]);
 });
 
 test("the engine's steps wait for the event loop, and do not run in its turn", async () => {
@@ -89,7 +119,7 @@ test("the engine's steps wait for the event loop, and do not run in its turn", a
   assert.equal((await filling).value.boxes, 2);
 });
 
-test("a model that refuses logprobs is asked without", async () => {
+test("a hosted model is asked for no logprobs", async () => {
   const create = (body) => (body.logprobs ? Promise.reject(new Error("Unsupported: logprobs")) : answer(4));
   assert.equal((await fill(create, Order, { context })).value.boxes, 4);
 });

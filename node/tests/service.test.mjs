@@ -31,23 +31,15 @@ function outcome(call) {
   return JSON.stringify(reply, (_, value) => (typeof value === "bigint" ? Number(value) : value));
 }
 
-function inUnits(reply, context = "") {
-  const spans = (reply.grounding ?? []).map((one) => one.near ?? one).filter((span) => "start" in span);
-  for (const span of spans) {
-    for (const edge of ["start", "end"]) span[edge] = Array.from(context).slice(0, span[edge]).join("").length;
-  }
-  return reply;
-}
-
-for (const file of readdirSync(CASES).filter((name) => name.endsWith(".jsonl"))) {
+for (const file of readdirSync(CASES).filter((name) => name.endsWith(".jsonl") && name !== "packages.jsonl")) {
   test(file, async () => {
     const cases = readFileSync(new URL(file, CASES), "utf8").trim().split("\n").map(JSON.parse);
     assert.ok(cases.length > 0);
     for (const { id, request, schema: alone } of cases) {
       const { output, response, schema, ...members } = request ?? { schema: alone };
-      if (output !== undefined || response !== undefined) {
+      if ((output ?? response ?? members.pieces) !== undefined) {
         // To the package, null is no schema.
-        const expected = inUnits(await post("validate", { ...request, schema: schema ?? undefined }), members.context);
+        const expected = await post("validate", { ...request, schema: schema ?? undefined, offsets: "utf16" });
         assert.equal(
           outcome(() => fillplan.validate(output ?? response, schema, members)),
           JSON.stringify(expected),

@@ -133,7 +133,7 @@ test("a stream that ends inside a character is refused", () => {
     const stream = new Stream();
     stream.feed("12");
     stream.feed(half);
-    assert.throws(() => stream.finish(), TypeError);
+    assert.throws(() => stream.finish(), { type: "invalid_request" });
   }
 });
 

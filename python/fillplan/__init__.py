@@ -11,7 +11,24 @@ from ._score import Score, score
 from ._stream import Stream
 
 __all__ = [
-    "Error", "Filled", "Result", "Run", "Score", "Stream", "aextract", "afill", "compile", "extract", "fill", "fill_many", "loads", "parse", "prepare", "review", "score", "validate",
+    "Error",
+    "Filled",
+    "Result",
+    "Run",
+    "Score",
+    "Stream",
+    "aextract",
+    "afill",
+    "compile",
+    "extract",
+    "fill",
+    "fill_many",
+    "loads",
+    "parse",
+    "prepare",
+    "review",
+    "score",
+    "validate",
 ]
 __version__: str = _native.VERSION
 

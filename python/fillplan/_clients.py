@@ -16,7 +16,8 @@ class Client:
         self.create, method = create, create
         # A call's keywords would take the place of a partial's, so those are merged as the caller's settings.
         while isinstance(method, functools.partial):
-            method, settings = method.func, method.keywords | settings
+            settings = method.keywords | settings
+            method = method.func
         self.settings = settings
         self.parameters = inspect.signature(create).parameters
         url = getattr(getattr(getattr(method, "__self__", None), "_client", None), "base_url", None)
@@ -35,6 +36,9 @@ class Client:
             body["config"] = others | body.pop("generationConfig", {})
         elif "extra_body" in self.parameters and (unknown := [name for name in body if name not in self.parameters]):
             body["extra_body"] = {name: body.pop(name) for name in unknown}
+        elif "keep_alive" in self.parameters and "truncate" not in self.parameters:
+            # Ollama's SDK cannot send this. A cut prompt still shows in the reply's count of tokens.
+            body.pop("truncate", None)
         return self.create(**_merged(body, self.settings))
 
 

@@ -1,11 +1,11 @@
 """The loop around the caller's client. The engine says what to send, and when it is done."""
 
 import asyncio
-import concurrent.futures as futures
 import contextlib
 import contextvars
 import inspect
 from collections.abc import Iterator
+from concurrent import futures
 from typing import Any
 
 from . import _native
@@ -27,7 +27,10 @@ class Dialogue:
 
     def run(self, concurrency: int = 1) -> Filled[Any]:
         under_way: dict[futures.Future[Any], str] = {}
-        with self._keeping_replies(), _InThisThread() if concurrency <= 1 else futures.ThreadPoolExecutor(concurrency) as pool:
+        with (
+            self._keeping_replies(),
+            _InThisThread() if concurrency <= 1 else futures.ThreadPoolExecutor(concurrency) as pool,
+        ):
             while True:
                 while len(under_way) < max(concurrency, 1) and (request := self._next_request()):
                     under_way[pool.submit(contextvars.copy_context().run, self._send, request)] = request.id
@@ -56,7 +59,9 @@ class Dialogue:
         return dict(zip(("input", "output"), self.conversation.usage(), strict=True))
 
     def evidence(self, reply: str = "{}") -> Evidence:
-        return Evidence(reply, self.job.schema.text, self.context or "", self.job.members.get("offsets") or "code_points")
+        return Evidence(
+            reply, self.job.schema.text, self.context or "", self.job.members.get("offsets") or "code_points"
+        )
 
     def _send(self, request: _native.Request) -> Any:
         reply = self.job.send(request)
@@ -135,6 +140,6 @@ class _InThisThread(futures.Executor):
         future: futures.Future[Any] = futures.Future()
         try:
             future.set_result(fn(*args, **kwargs))
-        except Exception as failure:
+        except Exception as failure:  # noqa: BLE001 (the future carries it)
             future.set_exception(failure)
         return future

@@ -46,7 +46,9 @@ def encode(value: Any, default: Callable[[Any], Any] = plain) -> str:
 def encode_members(members: Mapping[str, Any]) -> str:
     """Elsewhere bytes are written in Base64, as an image's are. A model cannot read a source so."""
     if isinstance(members.get("context"), bytes | bytearray):
-        raise TypeError("`context` is the source's text, not bytes. Decode a text file; send a PDF or an image in `messages`.")
+        raise TypeError(
+            "`context` is the source's text, not bytes. Decode a text file; send a PDF or an image in `messages`."
+        )
     return encode(members) if members else ""
 
 

@@ -1,11 +1,11 @@
 """`fill` for many documents, several at a time."""
 
 import collections
-import concurrent.futures as futures
 import contextvars
 import itertools
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
+from concurrent import futures
 from typing import Any, Generic, TypeVar, overload
 
 from . import _native
@@ -28,7 +28,9 @@ class Run(Generic[T]):
         self.usage = {"input": 0, "output": 0}
         self.finished = self.refused = 0
         self._total = f" of {len(documents)}" if isinstance(documents, Sized) else ""
-        self._results = self._run(job, iter(documents.items() if isinstance(documents, Mapping) else documents), concurrency)
+        self._results = self._run(
+            job, iter(documents.items() if isinstance(documents, Mapping) else documents), concurrency
+        )
 
     def __iter__(self) -> "Run[T]":
         return self
@@ -36,7 +38,9 @@ class Run(Generic[T]):
     def __next__(self) -> tuple[Any, Filled[T] | Error]:
         return next(self._results)
 
-    def _run(self, job: Job, documents: Iterator[tuple[Any, str]], concurrency: int) -> Iterator[tuple[Any, Filled[T] | Error]]:
+    def _run(
+        self, job: Job, documents: Iterator[tuple[Any, str]], concurrency: int
+    ) -> Iterator[tuple[Any, Filled[T] | Error]]:
         pool, failures_in_a_row = futures.ThreadPoolExecutor(concurrency), 0
         started: collections.deque[tuple[Any, futures.Future[Filled[T] | Error]]] = collections.deque()
         try:
@@ -81,21 +85,54 @@ def _outcome(job: Job, context: str) -> Filled[Any] | Error:
         error = refusal
     except TypeError:
         raise
-    except Exception as failure:
+    except Exception as failure:  # noqa: BLE001 (a client may raise anything)
         error = _native.client_failure(f"{type(failure).__name__}: {failure}")
-        error.__cause__, error.replies, error.usage = failure, getattr(failure, "replies", []), getattr(failure, "usage", None)
+        error.__cause__, error.replies, error.usage = (
+            failure,
+            getattr(failure, "replies", []),
+            getattr(failure, "usage", None),
+        )
     # On the reviewer's page, a person can still fill it in.
     vars(error)["_evidence"] = Evidence(schema=job.schema.text, source=context or "")
     return error
 
 
 @overload
-def fill_many(create: Callable[..., Any], schema: type[T], documents: Documents, *, concurrency: int = ..., journal: Path | None = ..., **request: Any) -> Run[T]: ...
+def fill_many(
+    create: Callable[..., Any],
+    schema: type[T],
+    documents: Documents,
+    *,
+    concurrency: int = ...,
+    journal: Path | None = ...,
+    **request: Any,
+) -> Run[T]: ...
 @overload
-def fill_many(create: Callable[..., Any], schema: object, documents: Documents, *, concurrency: int = ..., journal: Path | None = ..., **request: Any) -> Run[Any]: ...
-def fill_many(create: Callable[..., Any], schema: Any, documents: Documents, *, concurrency: int = _native.CONCURRENT_REQUESTS, journal: Path | None = None, **request: Any) -> Run[Any]:
+def fill_many(
+    create: Callable[..., Any],
+    schema: object,
+    documents: Documents,
+    *,
+    concurrency: int = ...,
+    journal: Path | None = ...,
+    **request: Any,
+) -> Run[Any]: ...
+def fill_many(
+    create: Callable[..., Any],
+    schema: Any,
+    documents: Documents,
+    *,
+    concurrency: int = _native.CONCURRENT_REQUESTS,
+    journal: Path | None = None,
+    **request: Any,
+) -> Run[Any]:
     """`fill` for each of `{id: text}`, or of an iterable of such pairs. One refusal or client's error does not end the run."""
-    if isinstance(documents, str) or isinstance(documents, list | tuple) and documents and isinstance(documents[0], str):
+    if (
+        isinstance(documents, str)
+        or isinstance(documents, list | tuple)
+        and documents
+        and isinstance(documents[0], str)
+    ):
         raise TypeError("Each document needs an id. Pass `{id: text}`, or `enumerate(texts)`.")
     if "context" in request:
         raise TypeError("`fill_many` takes each source from `documents`, and no `context`.")

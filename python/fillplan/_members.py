@@ -5,7 +5,20 @@ from typing import Any, Literal, TypedDict
 
 # Any `str` passes too, since a target often comes from a program's own settings.
 Target = (
-    Literal["openai", "openai-responses", "anthropic", "bedrock", "gemini", "ollama", "llama.cpp", "vllm", "sglang", "deepseek", "systemone"] | str
+    Literal[
+        "openai",
+        "openai-responses",
+        "anthropic",
+        "bedrock",
+        "gemini",
+        "ollama",
+        "llama.cpp",
+        "vllm",
+        "sglang",
+        "deepseek",
+        "systemone",
+    ]
+    | str
 )
 
 

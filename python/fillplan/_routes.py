@@ -22,7 +22,8 @@ def validate(reply: Any = None, schema: Any = None, **members: Unpack[Validating
     """Finds, repairs and checks the JSON in a reply: text, a dict, or an SDK's response object."""
     known = NO_SCHEMA if schema is None else schema_of(schema, purpose_of(members))
     text = _native.validate(_output(reply, members), known.native, encode_members(members))
-    result = Result(**{"value": None, **decode(text)})
+    success: dict[str, Any] = {"value": None, **decode(text)}
+    result = Result(**success)
     result._evidence = Evidence(text, known.text, members.get("context") or "", members.get("offsets") or "code_points")
     return result
 
@@ -44,6 +45,8 @@ def prepare(schema: Any, **members: Unpack[Asking]) -> dict[str, Any]:
     prepared: dict[str, Any] = decode(_native.prepare(schema_of(schema).native, encode_members(members)))
     for part in prepared.get("pieces", [prepared]):
         turns.restore(part["request"])
+        # Ollama's SDK cannot send this. A cut prompt still shows in the reply's count of tokens.
+        part["request"].pop("truncate", None)
     return prepared
 
 
@@ -62,7 +65,9 @@ def parse(reply: Any, schema: Any, **members: Unpack[Validating]) -> Any:
     """The reply as an instance of a type, or as the value that a JSON Schema describes."""
     if type(reply) is str and not members:
         return _native.parse(reply, schema_of(schema, Purpose.ANY_REPLY).native, "")
-    return _native.parse(_output(reply, members), schema_of(schema, purpose_of(members)).native, encode_members(members))
+    return _native.parse(
+        _output(reply, members), schema_of(schema, purpose_of(members)).native, encode_members(members)
+    )
 
 
 def _output(reply: Any, members: Validating) -> _native.Given:

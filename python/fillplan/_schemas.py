@@ -54,7 +54,9 @@ def _of_type(annotation: Any, purpose: Purpose, _spelling: str = "") -> Schema:
 
     from ._generator import QUOTED, AnyAliasGenerator, PlanGenerator, RequestGenerator, TolerantGenerator
 
-    generator = {Purpose.PLAN: PlanGenerator, Purpose.REQUEST: RequestGenerator, Purpose.ANY_REPLY: AnyAliasGenerator}[purpose]
+    generator = {Purpose.PLAN: PlanGenerator, Purpose.REQUEST: RequestGenerator, Purpose.ANY_REPLY: AnyAliasGenerator}[
+        purpose
+    ]
     adapter: TypeAdapter[Any] = TypeAdapter(annotation)
     schema = adapter.json_schema(schema_generator=generator)
     quoted = schema.pop(QUOTED, None)

@@ -42,7 +42,9 @@ def score(documents: Iterable[Mapping[str, Any]], schema: Any = None) -> Score:
 def _as_json(document: Any) -> str:
     if not isinstance(document, Mapping):
         return encode(document)
-    members = {name: document[name] for name in ("id", "label", "value", "doubts", "voters", "baseline") if name in document}
+    members = {
+        name: document[name] for name in ("id", "label", "value", "doubts", "voters", "baseline") if name in document
+    }
     value, baseline = members.get("value"), members.get("baseline")
     if isinstance(value, Error):
         del members["value"]

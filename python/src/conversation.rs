@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use fillplan::bindings::{self, Delivery};
 use fillplan::Next;
+use fillplan::bindings::{self, Delivery};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 
@@ -55,9 +55,17 @@ pub struct Conversation {
 impl Conversation {
     #[new]
     #[pyo3(signature = (schema, members, settings, journal, *, is_bare))]
-    fn new(py: Python<'_>, schema: Py<Schema>, members: &str, settings: Vec<String>, journal: Option<&Journal>, is_bare: bool) -> PyResult<Self> {
+    fn new(
+        py: Python<'_>,
+        schema: Py<Schema>,
+        members: &str,
+        settings: Vec<String>,
+        journal: Option<&Journal>,
+        is_bare: bool,
+    ) -> PyResult<Self> {
         let delivery = if is_bare { Delivery::BareValue } else { Delivery::Report };
-        let mut inner = bindings::conversation(&schema.get().inner, keywords(members, delivery), &settings).or_raise(py)?;
+        let mut inner =
+            bindings::conversation(&schema.get().inner, keywords(members, delivery), &settings).or_raise(py)?;
         if let Some(Journal(journal)) = journal {
             inner = inner.journal(journal.clone());
         }
@@ -75,11 +83,16 @@ impl Conversation {
                 }
                 Ok(Next::Wait) => return Ok(None),
                 Ok(Next::Check(check)) => {
-                    let verdict = bindings::pending(&check).map(|pending| self.schema.get().verdict(py, pending)).transpose()?.unwrap_or_default();
+                    let verdict = bindings::pending(&check)
+                        .map(|pending| self.schema.get().verdict(py, pending))
+                        .transpose()?
+                        .unwrap_or_default();
                     (self.value, cause) = (verdict.value, verdict.cause);
                     bindings::settle(check, verdict.objections);
                 }
-                Ok(Next::Done(answer)) => return Ok(Some(NextStep::Done(Done { value: self.value.take(), reply: answer.to_json() }))),
+                Ok(Next::Done(answer)) => {
+                    return Ok(Some(NextStep::Done(Done { value: self.value.take(), reply: answer.to_json() })));
+                }
                 Err(error) => {
                     let raised = raise(py, &error);
                     raised.set_cause(py, cause);
@@ -100,6 +113,14 @@ impl Conversation {
 }
 
 #[pyfunction]
-pub fn check_client(target: &str, module: &str, host: &str, names: Vec<String>, in_config: Vec<String>) -> PyResult<()> {
-    bindings::check_client(target, module, host).and_then(|()| bindings::check_client_settings(&names, &in_config)).map_err(PyTypeError::new_err)
+pub fn check_client(
+    target: &str,
+    module: &str,
+    host: &str,
+    names: Vec<String>,
+    in_config: Vec<String>,
+) -> PyResult<()> {
+    bindings::check_client(target, module, host)
+        .and_then(|()| bindings::check_client_settings(&names, &in_config))
+        .map_err(PyTypeError::new_err)
 }

@@ -65,8 +65,10 @@ mod _native {
 
     #[pyfunction]
     fn validate(py: Python<'_>, reply: Given<'_>, schema: &Schema, members: &str) -> PyResult<String> {
-        let pending = bindings::validate(&schema.inner, reply.output()?, keywords(members, Delivery::Report)).or_raise(py)?;
-        let answer = if schema.has_type() { schema.settle(py, pending)?.1 } else { pending.settle(Vec::new()).or_raise(py)? };
+        let pending =
+            bindings::validate(&schema.inner, reply.output()?, keywords(members, Delivery::Report)).or_raise(py)?;
+        let answer =
+            if schema.has_type() { schema.settle(py, pending)?.1 } else { pending.settle(Vec::new()).or_raise(py)? };
         Ok(answer.to_json())
     }
 

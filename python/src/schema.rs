@@ -94,5 +94,8 @@ fn objections_in(py: Python<'_>, cause: &PyErr) -> PyResult<Vec<Objection>> {
         PathStep::Index(index) => Step::Index(index),
         PathStep::Name(name) => Step::Name(name),
     };
-    Ok(faults.into_iter().map(|(path, message)| Objection::new(path.into_iter().map(step).collect(), message)).collect())
+    Ok(faults
+        .into_iter()
+        .map(|(path, message)| Objection::new(path.into_iter().map(step).collect(), message))
+        .collect())
 }

@@ -45,7 +45,7 @@ impl Stream {
     /// What `parse` gives for the whole reply.
     fn finish(&mut self, py: Python<'_>) -> PyResult<Option<Py<PyAny>>> {
         let pending = bindings::finish(&mut self.inner).or_raise(py)?;
-        if self.inner.so_far().is_none() {
+        if self.inner.preview().is_none() {
             self.mirror = Mirror::new(py);
         }
         Ok(self.schema.get().settle(py, pending)?.0)

@@ -55,12 +55,12 @@ def test_fill_gives_spans_confidence_and_the_clients_replies(provider):
     assert (filled.value, filled.warnings, len(filled.confidence)) == (ORDER, [], 2)
     assert [SOURCE[span["start"] : span["end"]] for span in filled.grounding] == ["Harlow Paper", "3"]
     assert [reply.choices[0].message.content for reply in filled.replies] == [WRONG, RIGHT]
-    assert ">Harlow Paper</mark>" in pickle.loads(pickle.dumps(filled)).html()
+    assert SOURCE in pickle.loads(pickle.dumps(filled)).html()
     assert filled._repr_html_().startswith("<iframe")
 
 
 def test_a_result_has_the_same_page():
-    assert ">Harlow Paper</mark>" in fillplan.validate(RIGHT, Order, context=SOURCE).html()
+    assert SOURCE in fillplan.validate(RIGHT, Order, context=SOURCE).html()
 
 
 def test_fills_grammar_keeps_only_the_shape_and_the_callers_settings_join_it(provider):
@@ -71,7 +71,7 @@ def test_fills_grammar_keeps_only_the_shape_and_the_callers_settings_join_it(pro
     assert sent["disable_any_whitespace"] and "root ::=" in sent["grammar"] and "arlow" not in sent["grammar"]
 
 
-def test_a_model_that_refuses_logprobs_is_asked_without():
+def test_a_hosted_model_is_asked_for_no_logprobs_unless_the_caller_says_so():
     def create(**request):
         if request.get("logprobs"):
             raise RuntimeError("Unsupported parameter: 'logprobs'")

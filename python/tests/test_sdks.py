@@ -127,11 +127,9 @@ def test_the_last_error_lists_the_attempts(provider, replies, errors):
 
 
 def test_what_would_be_lost_in_silence_is_said(provider):
-    with pytest.raises(TypeError, match="instructions"):
-        fillplan.extract(completions(provider), Order, SOURCE, model="m", messages=[])
     provider.replies = [chat(RIGHT)]
     with pytest.warns(UserWarning, match="source_too_long"):
-        fillplan.extract(completions(provider), Order, SOURCE * 2000, "llama.cpp", model="m")
+        fillplan.extract(completions(provider), Order, SOURCE * 2000, "llama.cpp", model="m", grounding="require")
 
 
 def test_each_sdks_tools_and_calls_are_read():

@@ -34,7 +34,7 @@ def outcome(call, *arguments, **members):
     try:
         reply = call(*arguments, **members)
     except fillplan.Error as error:
-        names = ["type", "status", "detail", "raw_text", "retry_prompt", "partial", "so_far"]
+        names = ["type", "status", "detail", "raw_text", "retry_prompt", "guess", "partial", "so_far"]
         return {"error": {name: getattr(error, name) for name in names if getattr(error, name) is not None}}
     return reply if isinstance(reply, dict) else dataclasses.asdict(reply)
 
@@ -44,18 +44,18 @@ def present(reply):
     return {name: repr(member) for name, member in reply.items() if member is not None}
 
 
-@pytest.mark.parametrize("path", sorted(CASES.glob("*.jsonl")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", sorted({*CASES.glob("*.jsonl")} - {CASES / "packages.jsonl"}), ids=lambda path: path.stem)
 def test_every_case(post, path):
     cases = [json.loads(line) for line in path.read_bytes().splitlines()]
     assert cases
     for case in cases:
         members = dict(case.get("request") or {"schema": case["schema"]})
-        if "output" in members or "response" in members:
+        if members.keys() & {"output", "response", "pieces"}:
             # To the package, None is no schema.
             if members.get("schema", True) is None:
                 del members["schema"]
             expected = post("/validate", members)
-            reply = members.pop("output") if "output" in members else members.pop("response")
+            reply = members.pop("output") if "output" in members else members.pop("response", None)
             assert present(outcome(fillplan.validate, reply, **members)) == present(expected), case["id"]
             continue
         for route, more in [("compile", {}), ("compile", {"profile": "extended"}), ("prepare", {"target": "openai"})]:

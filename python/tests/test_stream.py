@@ -168,7 +168,7 @@ def test_a_long_string_in_bytes_that_split_characters():
     assert frames(stream, [text[at : at + 7] for at in range(0, len(text), 7)])[-1] == value == stream.finish()
 
 
-@pytest.mark.parametrize("lost", [object(), "\ud800", {"words": "2, "}])
+@pytest.mark.parametrize("lost", [object(), "\udc00", {"words": "2, "}])
 def test_a_lost_chunk_is_not_forgotten(lost):
     stream = fillplan.Stream()
     stream.feed("[1, ")

@@ -55,13 +55,13 @@ def test_many_keys_do_not_mix():
     assert fillplan.loads(repr(value)) == fillplan.loads(repr(value)) == value
 
 
-def test_a_bare_value_refuses_what_would_be_a_warning():
+def test_a_guess_is_refused_unless_it_is_asked_for():
     text = '{"a": 1, "a": 2}'
     assert (
         refusal(fillplan.loads, text).type == refusal(fillplan.parse, text, dict[str, int]).type == "ambiguous_output"
     )
     assert fillplan.loads(text, warnings="report") == {"a": 2}
-    assert fillplan.validate(text).warnings[0]["code"] == "duplicate_key"
+    assert refusal(fillplan.validate, text).guess == {"a": 2}
     assert (
         refusal(fillplan.loads, text, pick="all").type
         == refusal(fillplan.loads, text, pik="last").type

@@ -23,11 +23,13 @@ mod votes;
 mod worker;
 
 pub use cache::Cache;
+pub use conversation::{Check, Conversation, Job, Next, Opinion, Request, RequestId, StoredReply};
 #[cfg(feature = "cli")]
-pub use conversation::Replayed;
-pub use conversation::{Check, Conversation, Job, Metering, Next, Opinion, Request, RequestId, StoredReply};
+pub use conversation::{Metering, Replayed};
 pub use error::Error;
-pub use given::{items, output_in};
+pub use given::items;
+#[cfg(feature = "cli")]
+pub use given::output_in;
 pub use integer::integer_bytes;
 pub use journal::Journal;
 pub use pending::{CallersType, Objection, Pending};

@@ -66,6 +66,7 @@ impl Scorer {
         Ok(Self { schema, card: Scorecard::default() })
     }
 
+    #[cfg(feature = "cli")]
     pub(crate) fn count(&mut self, document: &Json<'_>) -> Result<(), Refusal> {
         self.card.add(self.scored(document)?);
         Ok(())

@@ -152,7 +152,7 @@ impl Stream {
         }
         match &self.refusal {
             Some(refusal) => Err(refusal.clone().into()),
-            None => Ok(self.so_far()),
+            None => Ok(self.preview()),
         }
     }
 
@@ -190,7 +190,7 @@ impl Stream {
     }
 
     /// The value so far. None while the text has shown none.
-    pub fn so_far(&self) -> Option<Value<'_>> {
+    pub fn preview(&self) -> Option<Value<'_>> {
         self.following.with_dependent(|_, follower| follower.shown().value.as_ref()).map(Value::of_growing)
     }
 
@@ -245,6 +245,6 @@ impl Stream {
 
 impl fmt::Debug for Stream {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Stream").field("so_far", &self.so_far()).finish_non_exhaustive()
+        formatter.debug_struct("Stream").field("preview", &self.preview()).finish_non_exhaustive()
     }
 }

@@ -1,7 +1,5 @@
 //! Every limit, in one place. `docs/operations.md` lists them for operators.
 
-use std::time::Duration;
-
 pub const KIB: usize = 1 << 10;
 pub const MIB: usize = 1 << 20;
 
@@ -58,6 +56,8 @@ pub const COMPILE_STEPS: usize = 5_000_000;
 pub const CHOICE_OPTIONS: usize = 255;
 /// Levels of a `decide.score`. Part of the plan format: changing it changes fingerprints.
 pub const SCORE_LEVELS: usize = 11;
+/// Default memory for cached validators and plans.
+pub const CACHE_MIB: u32 = 32;
 
 // Requests for a model.
 
@@ -97,8 +97,6 @@ pub const CLOSING_FIELDS: usize = 64;
 pub const CLOSING_MARGIN_CHARS: usize = 300;
 /// Answers in one vote, and opinions in one conversation.
 pub const ANSWERS: usize = 16;
-/// Bytes of the source, times the opinions, in a job for `POST /fill`. Each request reads all its replies again.
-pub const FILL_SOURCE_BYTES: usize = 2 * MIB;
 /// Bytes of the requests that one reply of /prepare or /fill holds.
 pub const REQUESTS_BYTES: usize = 64 * MIB;
 /// Bytes of a line of a journal. A reply of the largest size fits, with escapes.
@@ -115,7 +113,9 @@ pub const MOST_RETRIES: usize = 100;
 pub const RETRIES: usize = 2;
 /// Tokens in Ollama's usual context. It cuts a longer prompt in silence, unless the request asks for more.
 pub const OLLAMA_CONTEXT_TOKENS: usize = 4_096;
-/// Tokens of that context that are kept for each image, and at least for the answer.
+/// Tokens in the context of its smallest models.
+pub const OLLAMA_SMALLEST_CONTEXT_TOKENS: usize = 2_048;
+/// Tokens of a context that are kept for each image, and at least for the answer.
 pub const OLLAMA_SPARE_TOKENS: usize = 1_024;
 /// Tokens that Anthropic and Bedrock are told to allow for an answer, and the most that Ollama's context keeps for one.
 pub const ANSWER_TOKENS: usize = 8_192;
@@ -193,50 +193,60 @@ pub const PLACE_BYTES: usize = 16 * MIB;
 /// Problems named in a `retry_prompt`.
 pub const RETRY_PROBLEMS: usize = 8;
 
-// `validate --lines`.
+#[cfg(feature = "cli")]
+pub use of_binary::*;
 
-/// Bytes that are read at once. Their lines go to one thread, and each thread has at most three such batches.
-pub const LINES_BATCH_BYTES: usize = 256 * KIB;
-/// Lines in a batch, since a short line can have a long reply.
-pub const LINES_BATCH: usize = 256;
-/// Different fields, and different ignored members, that the summary keeps.
-pub const SUMMARY_NAMES: usize = 1_000;
-/// Fields that it shows.
-pub const SUMMARY_FIELDS: usize = 20;
+#[cfg(feature = "cli")]
+mod of_binary {
+    use std::time::Duration;
 
-// The server.
+    use super::{KIB, MIB};
 
-/// Default memory for cached validators and plans.
-pub const CACHE_MIB: u32 = 32;
-/// Default memory for large bodies and replies that wait or are under way.
-pub const BODY_MEMORY_MIB: u32 = 96;
-/// Default number of open connections. Below the common limit of 1,024 open files.
-pub const CONNECTIONS: u32 = 960;
-/// Default number of requests that wait for a worker.
-pub const QUEUE: u32 = 256;
-/// Most workers started by default, so that a node's core count does not decide the memory used.
-pub const DEFAULT_WORKERS: usize = 2;
-/// Bytes that gzip may add to a body that it cannot make smaller.
-pub const GZIP_OVERHEAD_BYTES: usize = 64 * KIB;
-/// Bytes of gzip that may be decoded on a network thread.
-pub const INLINE_GZIP_BYTES: usize = 2 * KIB;
-/// Bytes of a request's line and headers.
-pub const HEADER_BYTES: usize = 64 * KIB;
-/// Bytes of an `x-request-id` that is passed on.
-pub const REQUEST_ID_BYTES: usize = 128;
-/// Default seconds to send a request's headers, and again to send its body.
-pub const REQUEST_SECONDS: u32 = 20;
-/// Default seconds that a connection may idle. Longer than common client pools keep theirs.
-pub const IDLE_SECONDS: u32 = 620;
-/// Default seconds from SIGTERM to exit.
-pub const SHUTDOWN_SECONDS: u32 = 10;
-/// How long after SIGTERM new connections are still served, while `/readyz` fails.
-pub const SHUTDOWN_NOTICE: Duration = Duration::from_secs(1);
-/// How long `fillplan health` waits.
-pub const HEALTH_TIMEOUT: Duration = Duration::from_secs(2);
-/// Bytes of log lines that may wait for the log's reader.
-pub const LOG_BYTES: usize = 4 * MIB;
-/// Bytes of a refused body that are read and discarded, so that its client sees the refusal.
-pub const DISCARDED_BYTES: usize = 64 * MIB;
-/// Bytes of a reply that does not count against the memory for large bodies.
-pub const UNCOUNTED_REPLY_BYTES: usize = 64 * KIB;
+    // `--lines`.
+
+    /// Bytes that are read at once. Their lines go to one thread, and each thread has at most three such batches.
+    pub const LINES_BATCH_BYTES: usize = 256 * KIB;
+    /// Lines in a batch, since a short line can have a long reply.
+    pub const LINES_BATCH: usize = 256;
+    /// Different fields, and different ignored members, that the summary keeps.
+    pub const SUMMARY_NAMES: usize = 1_000;
+    /// Fields that it shows.
+    pub const SUMMARY_FIELDS: usize = 20;
+
+    // The server.
+
+    /// Bytes of the source, times the opinions, in a job for `POST /fill`. Each request reads all its replies again.
+    pub const FILL_SOURCE_BYTES: usize = 2 * MIB;
+    /// Default memory for large bodies and replies that wait or are under way.
+    pub const BODY_MEMORY_MIB: u32 = 96;
+    /// Default number of open connections. Below the common limit of 1,024 open files.
+    pub const CONNECTIONS: u32 = 960;
+    /// Default number of requests that wait for a worker.
+    pub const QUEUE: u32 = 256;
+    /// Most workers started by default, so that a node's core count does not decide the memory used.
+    pub const DEFAULT_WORKERS: usize = 2;
+    /// Bytes that gzip may add to a body that it cannot make smaller.
+    pub const GZIP_OVERHEAD_BYTES: usize = 64 * KIB;
+    /// Bytes of gzip that may be decoded on a network thread.
+    pub const INLINE_GZIP_BYTES: usize = 2 * KIB;
+    /// Bytes of a request's line and headers.
+    pub const HEADER_BYTES: usize = 64 * KIB;
+    /// Bytes of an `x-request-id` that is passed on.
+    pub const REQUEST_ID_BYTES: usize = 128;
+    /// Default seconds to send a request's headers, and again to send its body.
+    pub const REQUEST_SECONDS: u32 = 20;
+    /// Default seconds that a connection may idle. Longer than common client pools keep theirs.
+    pub const IDLE_SECONDS: u32 = 620;
+    /// Default seconds from SIGTERM to exit.
+    pub const SHUTDOWN_SECONDS: u32 = 10;
+    /// How long after SIGTERM new connections are still served, while `/readyz` fails.
+    pub const SHUTDOWN_NOTICE: Duration = Duration::from_secs(1);
+    /// How long `fillplan health` waits.
+    pub const HEALTH_TIMEOUT: Duration = Duration::from_secs(2);
+    /// Bytes of log lines that may wait for the log's reader.
+    pub const LOG_BYTES: usize = 4 * MIB;
+    /// Bytes of a refused body that are read and discarded, so that its client sees the refusal.
+    pub const DISCARDED_BYTES: usize = 64 * MIB;
+    /// Bytes of a reply that does not count against the memory for large bodies.
+    pub const UNCOUNTED_REPLY_BYTES: usize = 64 * KIB;
+}

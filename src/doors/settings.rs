@@ -240,7 +240,8 @@ mod tests {
 
     #[test]
     fn the_packages_have_a_type_for_each_option_with_each_of_its_words() {
-        let python = concat!(include_str!("../../python/fillplan/_members.py"), include_str!("../../python/fillplan/_fill.py"));
+        let python =
+            concat!(include_str!("../../python/fillplan/_members.py"), include_str!("../../python/fillplan/_fill.py"));
         let typescript = include_str!("../../node/lib/members.ts");
         for Setting { name, setter, .. } in &SETTINGS {
             assert!(python.contains(&format!("    {name}: ")), "Python lacks {name}");

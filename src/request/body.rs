@@ -239,10 +239,12 @@ impl Body<'_> {
             body.member("format").push_str(schema);
         }
         body.value("stream", &Json::Bool(false));
-        // Past its context, Ollama would otherwise drop turns or a part of the source, and say nothing.
-        body.value("truncate", &Json::Bool(false));
         self.ask_for(body, "logprobs");
         let needed = self.most_tokens();
+        if needed > limits::OLLAMA_SMALLEST_CONTEXT_TOKENS {
+            // Past its context, Ollama would otherwise drop turns or a part of the source, and say nothing.
+            body.value("truncate", &Json::Bool(false));
+        }
         if needed > limits::OLLAMA_CONTEXT_TOKENS {
             // Each new size makes Ollama load the model again, so there are few sizes.
             ObjectWriter::new(body.member("options")).number("num_ctx", needed.next_power_of_two());

@@ -9,6 +9,9 @@ use foldhash::quality::FixedState;
 use crate::base::problem::listed;
 use crate::base::{limits, work};
 
+/// About what it takes to refer to an earlier list.
+const REFERENCE_BYTES: usize = 40;
+
 /// `- label: meaning (kind, rules)`, and the lines under it.
 pub struct Line {
     label: String,
@@ -45,11 +48,25 @@ fn bytes(lines: &[Line]) -> usize {
 }
 
 pub fn write(out: &mut String, lines: &[Line]) {
-    Outline { out, above: Vec::new(), lists: HashMap::default(), kinds: HashMap::default() }.lines(lines);
+    let mut uses = HashMap::default();
+    count_uses(lines, &mut uses);
+    Outline { out, uses, above: Vec::new(), lists: HashMap::default(), kinds: HashMap::default() }.lines(lines);
+}
+
+fn count_uses(lines: &[Line], uses: &mut HashMap<Vec<u64>, usize>) {
+    for line in lines.iter().filter(|line| !line.inside.is_empty()) {
+        let count = uses.entry(hashes(&line.inside)).or_default();
+        *count += 1;
+        if *count == 1 {
+            count_uses(&line.inside, uses);
+        }
+    }
 }
 
 struct Outline<'o> {
     out: &'o mut String,
+    /// How often each list of fields comes.
+    uses: HashMap<Vec<u64>, usize>,
     /// The labels of the lines that enclose the current one.
     above: Vec<&'o str>,
     /// Where each long list of fields, and each long list of options, was written.
@@ -88,7 +105,9 @@ impl<'o> Outline<'o> {
     }
 
     fn earlier_fields(&mut self, inside: &[Line]) -> Option<String> {
-        if bytes(inside) < limits::SHARED_DEFINITION_BYTES {
+        // A model follows a list in its place better than a reference, so that must save something.
+        let copies = self.uses.get(&hashes(inside)).map_or(0, |uses| uses - 1);
+        if copies * bytes(inside).saturating_sub(REFERENCE_BYTES) < limits::SHARED_DEFINITION_BYTES {
             return None;
         }
         let earlier = self.lists.get(&hashes(inside)).cloned();

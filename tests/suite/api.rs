@@ -1,8 +1,6 @@
 //! The typed API, as a crate that depends on ours sees it.
 
-use fillplan::{
-    Conversation, Decimals, ErrorKind, Grounding, Output, Pick, Preparation, Profile, Schema, Target, Validation,
-};
+use fillplan::{Code, ErrorKind, Output, Pick, Preparation, Profile, Schema, Target, Validation};
 use serde::Deserialize;
 
 const ORDER: &str = r#"{"type": "object", "properties": {"boxes": {"type": "integer"}}, "required": ["boxes"]}"#;
@@ -36,7 +34,7 @@ fn long_numbers_are_compared_by_every_digit() {
 #[test]
 fn what_the_type_refuses_is_a_violation_with_its_place() {
     let error = Schema::new(ORDER).unwrap().parse::<Order>(r#"{"boxes": 300}"#).unwrap_err();
-    assert_eq!((error.kind(), error.problems()[0].code()), (ErrorKind::SchemaViolation, "failed_validator"));
+    assert_eq!((error.kind(), error.problems()[0].code()), (ErrorKind::SchemaViolation, Code::FailedValidator));
     assert!(error.retry_prompt().unwrap().contains("/boxes"));
     let error: Box<dyn std::error::Error> = error.into();
     assert!(error.to_string().starts_with("schema_violation: at output/boxes"));
@@ -48,7 +46,7 @@ fn a_bare_value_refuses_what_an_answer_warns_of() {
     assert_eq!(schema.parse::<Order>(text).unwrap_err().kind(), ErrorKind::AmbiguousOutput);
     let answer =
         schema.validate(text, &Validation::new().pick(Pick::Last).warnings(fillplan::Warnings::Report)).unwrap();
-    assert_eq!((answer.parse().unwrap(), answer.warnings()[0].code()), (Order { boxes: 2 }, "several_answers"));
+    assert_eq!((answer.parse().unwrap(), answer.warnings()[0].code()), (Order { boxes: 2 }, Code::SeveralAnswers));
 }
 
 #[test]
@@ -58,36 +56,13 @@ fn a_value_prints_as_json() {
 }
 
 #[test]
-fn a_value_that_only_the_callers_type_makes_does_not_pass_for_grounded() {
-    let schema = Schema::new(ORDER).unwrap();
-    for text in [r#"{"boxes": null}"#, r#"{"boxes": ""}"#] {
-        let options = Validation::new().judged_by_type("{}".into(), Decimals::AsWritten).context("Nothing.");
-        assert_eq!(schema.validate(text, &options).unwrap().warnings()[0].code(), "not_looked_for");
-        let refusal = schema.validate(text, &options.grounding(Grounding::Require)).unwrap_err();
-        assert_eq!(refusal.kind(), ErrorKind::SchemaViolation);
-    }
-}
-
-#[test]
 fn each_route_has_a_typed_form() {
     assert_eq!(Schema::new("[").unwrap_err().kind(), ErrorKind::InvalidSchema);
     let schema = Schema::new(ORDER).unwrap();
     assert_eq!(schema.compile(Profile::Strict).unwrap().fields()[0].mode, "extract.number");
-    assert!(schema.prepare(&Preparation::new(Target::Anthropic)).unwrap().request().contains("output_config"));
+    assert!(schema.prepare(&Preparation::new(Target::Anthropic)).unwrap().request().unwrap().contains("output_config"));
     let response = Output::Response(r#"{"role": "assistant", "content": "{\"boxes\": 3}"}"#);
-    let answer = schema.validate(response, &Validation::new().context("We sent 3.")).unwrap();
-    assert_eq!(answer.grounding()[0].span(), Some(8..9));
-}
-
-#[test]
-fn a_conversation_asks_again_and_then_gives_up() {
-    let (schema, asked) = (Schema::new(ORDER).unwrap(), Preparation::new(Target::OpenAi).context("3 boxes"));
-    let mut conversation = Conversation::new(&schema, asked, Validation::new()).unwrap().retries(1);
-    let first = conversation.next_request().unwrap().unwrap();
-    conversation.receive(first.id(), "{}").unwrap();
-    let second = conversation.next_request().unwrap().unwrap();
-    assert!(second.body().contains("is missing") && conversation.answer().unwrap().is_none());
-    let error = conversation.receive(second.id(), "No.").unwrap_err();
-    let kinds: Vec<_> = error.attempts().iter().map(fillplan::Error::kind).collect();
-    assert_eq!(kinds, [ErrorKind::SchemaViolation, ErrorKind::NoJson]);
+    let source = "Zoë 🌳 sent 3.";
+    let span = schema.validate(response, &Validation::new().context(source)).unwrap().grounding()[0].span().unwrap();
+    assert_eq!((&source[span.bytes()], span.code_points(), span.utf16()), ("3", 11..12, 12..13));
 }

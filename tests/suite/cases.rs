@@ -194,3 +194,13 @@ fn library_schemas() {
         if outline == case["outline"] { Ok(()) } else { Err(format!("expected {}, got {outline}", case["outline"])) }
     });
 }
+
+#[test]
+fn sources_as_users_have_them() {
+    check_all("sources.jsonl", check_report);
+}
+
+#[test]
+fn replies_as_providers_send_them() {
+    check_all("wires.jsonl", check_report);
+}

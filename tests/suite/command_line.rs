@@ -178,7 +178,7 @@ fn a_flag_does_not_overrule_why_a_reply_ended() {
 
 #[test]
 fn the_manuals_log_gives_the_summary_shown() {
-    let page = project_file("docs/logs.md");
+    let page = project_file("docs/bulk.md");
     let between = |start, end| page.split_once(start).unwrap().1.split_once(end).unwrap().0;
     let ran = run("validate --lines --schema schema.json", between("echo '", "'"), between("<<'END'\n", "END"));
     assert_eq!(ran.stderr, between("```text\n", "```"));
@@ -198,7 +198,7 @@ fn the_summary_says_which_fields_fail() {
         log.map(|line| line.to_string()).join("\n"),
     );
     let expected = "requests: 3\n  schema_violation 2\n  ok 1\nerrors: 2\n  wrong_type 2\nfields that fail: 3\n  /*/n 2\n  /*/name 1\n\
-        repairs: 1\n  extra_comma 1\nwarnings: 1\n  duplicate_key 1\ngrounding: 2\n  exact 1\n  missing 1\n";
+        repairs: 1\n  extra_comma 1\nwarnings: 1\n  duplicate_key 1\ngrounding: 2\n  exact 1\n  missing 1\ndoubts: 1\n  /*/name 1\n";
     assert_eq!((ran.status, ran.stderr.as_str()), (1, expected));
     let call = json!({"output": r#"{"name": "g", "arguments": {}}"#, "schema": [{"name": "f", "parameters": {}}], "pick": "all"});
     assert_eq!(run("validate --lines", "", call.to_string()).status, 1);

@@ -5,19 +5,24 @@
 mod support;
 
 mod api;
+mod batches;
 mod cases;
 mod codes;
 mod command_line;
 mod confidence;
+mod conversation;
+mod decisions;
 mod grammars;
 mod limits;
 mod manual;
+mod opinions;
 mod pieces;
 mod plan_properties;
 mod prepare;
 mod recovery_properties;
 mod requests;
 mod review;
+mod scores;
 mod server;
 mod stored_plans;
 mod stream;

@@ -1,6 +1,6 @@
 //! A long source is cut into pieces, and the answers to them are joined.
 
-use fillplan::{Conversation, Preparation, Schema, Step, Target, Validation};
+use fillplan::{Conversation, Job, Next, Preparation, Schema, Target};
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
@@ -83,41 +83,114 @@ fn a_row_that_was_cut_off_yields_to_the_whole_one_and_a_misread_one_is_told() {
 }
 
 #[test]
-fn equal_scalars_of_different_pieces_are_one() {
-    let names = json!({"type": "array", "items": {"type": "string"}});
-    let answers = [("Ann Bob Ann.", json!(["Ann", "Bob", "Ann"])), ("Cy Bob", json!(["Cy", "Bob"]))];
-    assert_eq!(join(&names, "Ann Bob Ann. Cy Bob", &answers)["value"], json!(["Ann", "Bob", "Ann", "Cy"]));
-}
-
-#[test]
-fn to_merge_amounts_or_rows_without_a_place_is_a_guess() {
-    let warnings = |item: Value, second: &str, given: Value| {
-        let answers = [("a 10", json!([given])), (second, json!([given]))];
-        join(&json!({"type": "array", "items": item}), "a 10 b 10", &answers)["warnings"].take()
+fn the_schema_or_else_the_answers_say_whether_equal_items_are_one() {
+    let joined = |keywords: Value, first: Value| {
+        let mut names = json!({"type": "array", "items": {"type": "string"}});
+        names.as_object_mut().unwrap().extend(keywords.as_object().unwrap().clone());
+        let reply = join(&names, "Ann Bob Ann. Cy BOB", &[("Ann Bob Ann.", first), ("Cy BOB", json!(["Cy", "BOB"]))]);
+        assert_eq!(reply["warnings"], json!([]));
+        reply["value"].clone()
     };
-    assert_eq!(each(&warnings(json!({"type": "number"}), "b 10", json!(10)), "code"), ["items_merged"]);
-    assert_eq!(warnings(json!({"type": "number"}), "10 b", json!(10)), json!([]));
-    assert_eq!(each(&warnings(json!({"type": "string"}), "b 10", json!("10")), "code"), ["items_merged"]);
-    let votes = [("a", json!(["yes", "no", "yes"])), ("b", json!(["yes"]))];
-    assert!(
-        each(&join(&json!({"items": {"enum": ["yes", "no"]}}), "a b", &votes)["warnings"], "code")
-            .contains(&"items_merged")
-    );
-    let decided = json!({"properties": {"side": {"enum": ["buy", "sell"]}}});
-    assert!(each(&warnings(decided, "b 10", json!({"side": "buy"})), "code").contains(&"items_merged"));
+    assert_eq!(joined(json!({}), json!(["Ann", "Bob", "Ann"])), json!(["Ann", "Bob", "Ann", "Cy", "BOB"]));
+    assert_eq!(joined(json!({}), json!(["Ann", "Bob"])), json!(["Ann", "Bob", "Cy"]));
+    assert_eq!(joined(json!({"uniqueItems": false}), json!(["Ann", "Bob"])), json!(["Ann", "Bob", "Cy", "BOB"]));
+    assert_eq!(joined(json!({"uniqueItems": true}), json!(["Ann", "Bob"])), json!(["Ann", "Bob", "Cy"]));
 }
 
 #[test]
-fn a_row_that_may_have_come_twice_is_told() {
+fn a_lone_row_that_its_piece_states_twice_shows_that_repeats_are_one() {
+    let firm = |name: &str| json!([{"name": name}]);
+    let answers =
+        [("3 Oaks Bank lends. 3 Oaks Bank signs.", firm("3 Oaks Bank")), ("To 3 OAKS BANK", firm("3 OAKS BANK"))];
+    let reply = join(
+        &json!({"items": {"properties": {"name": {"type": "string"}}}}),
+        "3 Oaks Bank lends. 3 Oaks Bank signs. To 3 OAKS BANK",
+        &answers,
+    );
+    assert_eq!((&reply["value"], &reply["warnings"], &reply["doubts"]), (&firm("3 Oaks Bank"), &json!([]), &json!([])));
+}
+
+#[test]
+fn items_with_equal_keys_are_one_and_join_their_members() {
+    let text = json!({"type": ["string", "null"]});
+    let schema =
+        json!({"type": "array", "x-key": ["name"], "items": {"properties": {"name": text, "city": text, "job": text}}});
+    let answers = [
+        ("Ida of Oslo. Kai.", json!([{"name": "Ida", "city": "Oslo"}, {"name": "Kai"}])),
+        ("Eva. IDA, a pilot.", json!([{"name": "Eva"}, {"name": "IDA", "job": "pilot"}])),
+    ];
+    let reply = join(&schema, "Ida of Oslo. Kai. Eva. IDA, a pilot.", &answers);
+    assert_eq!(
+        reply["value"],
+        json!([{"name": "Ida", "city": "Oslo", "job": "pilot"}, {"name": "Kai"}, {"name": "Eva"}])
+    );
+}
+
+#[test]
+fn a_group_runs_over_cuts_with_its_heading_or_without() {
+    let schema = json!({"type": "array", "items": {"properties": {"id": {"type": "string"}, "lines": {"type": "array", "items": {"type": "string"}}}, "required": ["id"]}});
+    let order = |id: Option<&str>, line: &str| json!({"id": id, "lines": [line]});
+    let answers = [
+        ("Order A1\noak\n", json!([order(Some("A1"), "oak")])),
+        ("elm\n", json!([order(None, "elm")])),
+        ("A1, continued\nash\nOrder B2\nfir", json!([order(Some("A1"), "ash"), order(Some("B2"), "fir")])),
+    ];
+    let reply = join(&schema, "Order A1\noak\nelm\nA1, continued\nash\nOrder B2\nfir", &answers);
+    assert_eq!(
+        (&reply["value"], &reply["warnings"]),
+        (&json!([{"id": "A1", "lines": ["oak", "elm", "ash"]}, {"id": "B2", "lines": ["fir"]}]), &json!([]))
+    );
+}
+
+#[test]
+fn one_piece_that_affirms_a_boolean_is_enough_and_a_gap_is_refused() {
+    let (schema, says) = (json!({"properties": {"fine": {"type": "boolean"}}}), |fine: bool| json!({"fine": fine}));
+    let answers = [("a", says(false)), ("b", says(true)), ("c", says(false))];
+    assert_eq!(join(&schema, "a b c", &answers)["value"], says(true));
+    assert_eq!(refusal(&join(&schema, "a b c d", &answers)), ("invalid_request", "uncovered_source"));
+}
+
+#[test]
+fn a_later_piece_is_shown_the_header_and_a_shared_definition_comes_once() {
+    let row = json!({"type": "object", "properties": {"unit": {"type": "string", "description": "The unit of this entry, as stated."}}});
+    let lists: Value = (0..20).map(|n| (format!("metric{n}"), json!({"type": "array", "items": row}))).collect();
+    let table: String = ["Item   Units   Price\n".to_owned()]
+        .into_iter()
+        .chain((0..60).map(|n| format!("lot{n}   {n}   4.50\n")))
+        .collect();
+    let reply = prepare(&json!({"schema": {"properties": lists}, "target": "openai", "context": table, "split": 400}));
+    let messages = reply["pieces"][2]["request"]["messages"].to_string();
+    assert_eq!((messages.matches("Units").count(), messages.matches("The unit of").count()), (1, 1));
+}
+
+#[test]
+fn with_no_sign_equal_amounts_stay_doubted_and_to_merge_others_is_a_guess() {
+    let joined = |item: Value, second: &str, given: Value| {
+        join(
+            &json!({"type": "array", "items": item}),
+            "a 10 b 10",
+            &[("a 10", json!([given])), (second, json!([given]))],
+        )
+    };
+    let amounts = joined(json!({"type": "number"}), "b 10", json!(10));
+    assert_eq!((&amounts["value"], &amounts["doubts"][0]["reasons"]), (&json!([10, 10]), &json!(["repeated"])));
+    let decided = json!({"properties": {"side": {"enum": ["buy", "sell"]}}});
+    assert!(each(&joined(decided, "b 10", json!({"side": "buy"}))["warnings"], "code").contains(&"items_merged"));
+}
+
+#[test]
+fn what_two_pieces_read_in_their_overlap_is_one() {
     let text = json!({"type": "string"});
     let rows =
         json!({"type": "array", "items": {"properties": {"item": text, "unit": text, "parts": {"items": text}}}});
-    let codes =
-        |source, answers: [(&str, Value); 2]| each(&join(&rows, source, &answers)["warnings"], "code").join(" ");
     let oak = || json!([{"item": "oak"}]);
-    assert_eq!(codes("On oak\nItem: oak\n", [("On oak\nItem: oak", oak()), ("Item: oak\n", oak())]), "pieces_disagree");
+    assert_eq!(
+        join(&rows, "On oak\nItem: oak\n", &[("On oak\nItem: oak", oak()), ("Item: oak\n", oak())])["value"],
+        oak()
+    );
     let (first, second) = (json!([{"item": "Alpha order", "parts": ["elm"]}]), json!([{"parts": ["elm", "larch"]}]));
-    assert_eq!(codes("Alpha order elm larch", [("Alpha order elm", first), ("elm larch", second)]), "pieces_disagree");
+    let reply = join(&rows, "Alpha order elm larch", &[("Alpha order elm", first), ("elm larch", second)]);
+    assert_eq!(reply["value"], json!([{"item": "Alpha order", "parts": ["elm", "larch"]}]));
 
     let in_euros = |items: [&str; 2]| json!(items.map(|item| json!({"item": item, "unit": "EUR"})));
     let answers = [("EUR\noak\nelm\n", in_euros(["oak", "elm"])), ("elm\nash\nEUR", in_euros(["elm", "ash"]))];
@@ -178,10 +251,10 @@ fn objects_are_joined_by_member_and_variants_are_not_mixed() {
 
 #[test]
 fn a_pieces_fault_is_told_at_the_piece_and_the_wholes_at_the_value() {
-    let faulty = join(&ledger(), "a b", &[("a", json!({})), ("b", json!({"rows": [{"item": "b"}]}))]);
+    let faulty = join(&ledger(), "a b", &[("a", json!({})), ("b", json!({"rows": [{"item": "b", "amount": true}]}))]);
     assert_eq!(faulty["error"]["detail"][0]["loc"], json!(["pieces", 1, "output", "rows", 0, "amount"]));
     assert!(faulty["error"]["retry_prompt"].as_str().unwrap().contains("At \"/rows/0/amount\""));
-    let short = join(&ledger(), "a b", &[("a", json!({"holder": "a", "rows": []}))]);
+    let short = join(&ledger(), "a", &[("a", json!({"holder": "a", "rows": [row("a", 1)]}))]);
     assert_eq!(short["error"]["detail"][0]["loc"], json!(["output", "rows"]));
 }
 
@@ -229,18 +302,21 @@ fn wrong_use_is_named() {
 fn a_conversation_asks_again_only_the_piece_at_fault() {
     let schema = Schema::new(r#"{"type": "array", "items": {"type": "integer"}}"#).unwrap();
     let asked = Preparation::new(Target::Vllm).context("1 2\n3 4\n").split(5);
-    let mut conversation = Conversation::new(&schema, asked, Validation::new()).unwrap();
-    let reply_with = |conversation: &mut Conversation, reply: &str| {
-        let request = conversation.next_request().unwrap().unwrap();
-        conversation.receive(request.id(), reply).unwrap();
-        request
+    let mut conversation = Conversation::new(&schema, Job::new(asked)).unwrap();
+    let (mut replies, mut bodies) = (["[1, 2]", "No.", "[3, 444]", "[3, 4]"].into_iter(), Vec::new());
+    let answer = loop {
+        match conversation.step().unwrap() {
+            Next::Send(request) => {
+                conversation.receive(request.id(), replies.next().unwrap()).unwrap();
+                bodies.push(request.body().to_owned());
+            }
+            Next::Check(check) => check.settle_as::<Vec<u8>>(),
+            Next::Done(answer) => break answer,
+            Next::Wait => panic!("nothing is under way"),
+        }
     };
-    let ids = ["[1, 2]", "No.", "[3, 44]"].map(|reply| reply_with(&mut conversation, reply).id());
-    assert_eq!(ids, [0, 1, 1]);
-    let refused = conversation.answer().unwrap().unwrap().reject([(vec![Step::Index(3)], "Too large.".to_owned())]);
-    conversation.ask_again(refused).unwrap();
-    assert!(reply_with(&mut conversation, "[3, 4]").body().contains(r#"At \"/1\": Too large."#));
-    assert_eq!(conversation.answer().unwrap().unwrap().parse::<Vec<u8>>().unwrap(), [1, 2, 3, 4]);
+    assert!(bodies[3].contains("3 4") && bodies[3].contains(r#"At \"/1\": invalid value"#), "{}", bodies[3]);
+    assert_eq!(answer.parse::<Vec<u8>>().unwrap(), [1, 2, 3, 4]);
 }
 
 proptest! {

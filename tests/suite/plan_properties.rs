@@ -123,22 +123,6 @@ impl Walk<'_> {
     }
 }
 
-/// Where a property or the end of a tuple is optional and nullable, some targets must write null for it.
-fn without_nulls(value: &Value) -> Value {
-    match value {
-        Value::Object(members) => members
-            .iter()
-            .filter(|(_, member)| !member.is_null())
-            .map(|(name, member)| (name, without_nulls(member)))
-            .collect(),
-        Value::Array(items) => {
-            let length = items.iter().rposition(|item| !item.is_null()).map_or(0, |last| last + 1);
-            items[..length].iter().map(without_nulls).collect()
-        }
-        _ => value.clone(),
-    }
-}
-
 proptest! {
     #![proptest_config(seeded())]
 
@@ -170,6 +154,6 @@ proptest! {
             sent => prop_assert!(jsonschema::is_valid(sent, &parse(written)), "{} in {}", written, sent),
         }
         let restored = validate(&json!({"schema": schema, "target": target, "output": written}));
-        prop_assert!(same(&without_nulls(&restored["value"]), &without_nulls(&value)), "{} gave {}", value, restored);
+        prop_assert!(same(&restored["value"], &value), "{} gave {}", value, restored);
     }
 }

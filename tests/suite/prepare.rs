@@ -39,7 +39,7 @@ fn each_target_gets_the_members_of_its_own_body() {
     for (target, members) in [
         ("openai", "messages response_format"),
         ("openai-responses", "instructions input text store"),
-        ("bedrock", "system messages outputConfig"),
+        ("bedrock", "system messages inferenceConfig outputConfig"),
         ("anthropic", "system messages max_tokens output_config"),
         ("gemini", "systemInstruction contents generationConfig"),
         ("ollama", "messages format stream logprobs"),

@@ -1,44 +1,46 @@
-//! The page for a reviewer.
+//! The page for a reviewer, as the command line and the service give it. `node/tests/page.test.mjs` tries it in a browser.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::*;
 
-const SOURCE: &str = "😀 Harlow Paper Ltd <script>alert(1)</script>\u{1b}[2J";
+const SOURCE: &str = "Harlow Paper </script><script>alert(1)</script><!--";
 
-fn page(output: &str) -> (Option<i32>, String) {
-    let folder = tempfile::tempdir().unwrap();
-    let schema = json!({"type": "object", "additionalProperties": {"type": "string"}}).to_string();
-    for (name, text) in [("schema", schema.as_str()), ("source", SOURCE), ("output", output)] {
-        std::fs::write(folder.path().join(name), text).unwrap();
-    }
-    let arguments = ["validate", "output", "--schema", "schema", "--context", "source", "--format", "html"];
-    let run = binary().current_dir(&folder).args(arguments).output().unwrap();
-    (run.status.code(), String::from_utf8(run.stdout).unwrap())
+fn documents_in(page: &str) -> Value {
+    let data = page.split_once("id=\"data\">").unwrap().1.split_once("</script>").unwrap().0;
+    parse(data)["documents"].take()
 }
 
 #[test]
-fn the_doubtful_values_come_first_and_each_links_to_its_mark() {
-    let (status, page) = page(r#"{"found": "Paper Ltd", "near": "Harlow Papor", "missing": "Zoe"}"#);
-    assert_eq!(status, Some(0));
-    let places = ["<code>/missing<", "<code>/near<", "<code>/found<"].map(|row| page.find(row).unwrap());
-    assert!(places.is_sorted());
-    for (start, text) in [(2, "Harlow "), (9, "Paper")] {
-        assert!(page.contains(&format!("href=\"#at{start}\"")));
-        assert!(
-            page.split_once(&format!("<mark id=\"at{start}\"")).unwrap().1.split_once('>').unwrap().1.starts_with(text)
-        );
-    }
+fn a_log_becomes_one_page_in_which_no_text_is_markup() {
+    let log = [
+        json!({"id": "<b>", "output": "\"Harlow\"", "context": SOURCE}),
+        json!({"id": 2, "output": "No.", "context": ""}),
+    ]
+    .map(|line| line.to_string())
+    .join("\n");
+    let files = [("log", log.as_str()), ("schema", r#"{"type": "string"}"#)];
+    let (status, page, _) =
+        run_in(tempfile::tempdir().unwrap().path(), &files, "validate --lines log --schema schema --format html");
+    let documents = documents_in(&page);
+    assert_eq!((status, &documents[0]["id"], &documents[0]["context"]), (1, &json!("<b>"), &json!(SOURCE)));
+    assert_eq!(documents[1]["reply"]["error"]["type"], "no_json");
+    assert!(!["<script>alert", "<b>", "<!--"].iter().any(|markup| page.contains(markup)));
 }
 
 #[test]
-fn source_names_and_values_stay_text() {
-    let (_, page) = page(r#"{"\"><img src=x>": "<script>alert(1)</script>"}"#);
-    assert!(page.contains("&lt;script&gt;") && !["<script", "<img", "\u{1b}"].iter().any(|mark| page.contains(mark)));
-}
-
-#[test]
-fn a_refusal_is_a_page_too() {
-    let (status, page) = page("No.");
-    assert!(status == Some(1) && page.contains("Refused: no_json"));
+fn the_service_gives_it_to_who_accepts_only_html() {
+    let (server, body) =
+        (Server::start(&[]), json!({"output": "12", "schema": {"type": "integer"}, "context": "12"}).to_string());
+    let accepting = |types: &str| {
+        let head =
+            format!("POST /validate HTTP/1.1\r\nHost: a\r\nAccept: {types}\r\nContent-Length: {}\r\n\r\n", body.len());
+        Response::read(&server.begin(head + &body))
+    };
+    let page = accepting("text/html");
+    assert_eq!(
+        (page.headers["content-type"].as_str(), &documents_in(&page.body)[0]["reply"]["value"]),
+        ("text/html; charset=utf-8", &json!(12))
+    );
+    assert_eq!(accepting("text/html, image/gif, image/jpeg, *; q=.2, */*; q=.2").json()["value"], 12);
 }

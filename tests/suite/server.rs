@@ -197,8 +197,8 @@ fn a_bad_setting_or_a_taken_port_stops_the_start_with_one_line() {
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = taken.local_addr().unwrap().to_string();
     for (name, value, cause) in [
-        ("FILLPLAN_WORKERS", "0", "--workers"),
-        ("FILLPLAN_LOG_FORMAT", "xml", "--log-format"),
+        ("FILLPLAN_WORKERS", "0", "FILLPLAN_WORKERS"),
+        ("FILLPLAN_LOG_FORMAT", "xml", "FILLPLAN_LOG_FORMAT"),
         ("FILLPLAN_LISTEN", "7411", "an address and a port"),
         ("FILLPLAN_LISTEN", &address, "in use"),
     ] {
@@ -215,4 +215,18 @@ fn health_says_whether_the_server_is_live() {
     let health = |address: &str| binary().args(["health", "--listen", address]).output().unwrap().status.code();
     assert_eq!(health(&server.address), Some(0));
     assert_eq!(health(&silent.local_addr().unwrap().to_string()), Some(1));
+}
+
+#[test]
+fn a_reply_during_shutdown_closes_its_connection_and_the_log_has_the_trace() {
+    const TRACE: &str = "00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01";
+    let mut server = Server::start(&[]);
+    let mut stream = server
+        .begin(format!("POST /validate HTTP/1.1\r\nHost: a\r\ntraceparent: {TRACE}\r\nContent-Length: 16\r\n\r\n{{"));
+    assert!(!server.get("/healthz").headers.contains_key("connection"));
+    server.terminate();
+    eventually(|| server.log().contains("stopping").then_some(()));
+    std::io::Write::write_all(&mut stream, br#""output":"[1]"}"#).unwrap();
+    assert_eq!(Response::read(&stream).headers["connection"], "close");
+    assert!(server.exit_status().success() && server.log().contains(&format!("traceparent=\"{TRACE}\"")));
 }

@@ -42,11 +42,24 @@ struct Viewer {
 impl Viewer {
     fn new(schema: &Value, members: &Value) -> Self {
         let schema = if schema.is_null() { Schema::any() } else { Schema::new(&schema.to_string()).unwrap() };
-        let stream = Stream::new(
-            &schema,
-            Validation::new().warnings(fillplan::Warnings::Report).with_members(&members.to_string()).unwrap(),
-        )
-        .unwrap();
+        let mut options = Validation::new().warnings(fillplan::Warnings::Report);
+        for (name, value) in members.as_object().unwrap() {
+            let word = value.as_str().unwrap_or_default();
+            options = match name.as_str() {
+                "target" => options.target(word.parse().unwrap()),
+                "pick" => options.pick(word.parse().unwrap()),
+                "coerce" => options.coerce(word.parse().unwrap()),
+                "warnings" => options.warnings(word.parse().unwrap()),
+                "finish_reason" => options.finish_reason(word),
+                "context" => options.context(word),
+                "repair" => options.repair(*value == true),
+                "formats" => options.formats(*value == true),
+                "grounding" => options.grounding(word.parse().unwrap()),
+                "salvage" => options.salvage(items(value).iter().map(|name| name.as_str().unwrap())),
+                _ => panic!("{name} is unknown"),
+            };
+        }
+        let stream = Stream::new(&schema, options).unwrap();
         Self { stream, copy: None, pointers: Vec::new() }
     }
 
@@ -447,6 +460,6 @@ fn nothing_long_stops_the_value_from_growing() {
         for chunk in text.as_bytes().chunks(4) {
             stream.feed(str::from_utf8(chunk).unwrap()).unwrap();
         }
-        assert_eq!(plain(stream.so_far().unwrap())["end"], 1, "{text:.20}");
+        assert_eq!(plain(stream.preview().unwrap())["end"], 1, "{text:.20}");
     }
 }

@@ -16,13 +16,13 @@ use crate::base::work;
 
 /// Each uses only those before it.
 const SCRIPTS: [&str; 7] = [
-    include_str!("script/json.js"),
-    include_str!("script/plan.js"),
-    include_str!("script/review.js"),
-    include_str!("script/dom.js"),
-    include_str!("script/source.js"),
-    include_str!("script/fields.js"),
-    include_str!("script/app.js"),
+    include_str!("script/json.mjs"),
+    include_str!("script/plan.mjs"),
+    include_str!("script/review.mjs"),
+    include_str!("script/dom.mjs"),
+    include_str!("script/source.mjs"),
+    include_str!("script/fields.mjs"),
+    include_str!("script/app.mjs"),
 ];
 
 /// The script, and the policy that lets it alone run.

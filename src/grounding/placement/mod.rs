@@ -143,7 +143,7 @@ impl<'p> Placer<'p> {
     fn nested(&mut self, group: &'p Group, window: &Range<usize>) {
         for table in group.tables.iter() {
             match table.as_slice() {
-                [only] => self.lone_object(only, window),
+                [only] => self.lone_row(only, window),
                 rows => self.table(rows, window),
             }
         }
@@ -194,6 +194,18 @@ impl<'p> Placer<'p> {
                 occurrences.iter().filter(|occurrence| !self.is_taken(occurrence)).count()
             }
             left => left,
+        }
+    }
+
+    /// The only row of a table. If each of its values stands at another place too, the source states it again.
+    fn lone_row(&mut self, group: &'p Group, window: &Range<usize>) {
+        self.lone_object(group, window);
+        let is_restated =
+            group.fields.iter().filter_map(|field| self.placed.places[*field]).all(|place| place.others > 0);
+        for field in &group.fields {
+            if let Some(place) = &mut self.placed.places[*field] {
+                place.is_restated = is_restated;
+            }
         }
     }
 

@@ -115,12 +115,13 @@ fn merged(item: &JoinedItem<'_>) -> String {
     format!("Equal items of different pieces were taken as one, first {value} of piece {}. {advice}", reading.witness)
 }
 
-/// A number or a date, also one in a text.
+/// A number or a date, also one written as text, such as "EUR 4.50". With two words or more it is a name that has a digit.
 fn has_figure<'a>(item: &'a Node<'a>) -> bool {
     let mut has_figure = false;
     item.for_each_scalar(&mut |scalar| {
-        has_figure |= scalar.value.as_number().is_some()
-            || scalar.value.as_str().is_some_and(|text| text.contains(char::is_numeric))
+        let text = scalar.value.as_str().unwrap_or_default();
+        let words = text.split_whitespace().filter(|word| word.chars().all(char::is_alphabetic));
+        has_figure |= scalar.value.as_number().is_some() || text.contains(char::is_numeric) && words.count() < 2;
     });
     has_figure
 }

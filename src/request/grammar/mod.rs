@@ -241,7 +241,7 @@ fn any_of(types: Types) -> Option<String> {
 fn any_text(text: &Text<'_>) -> String {
     match (text.format, text.length.range().into_inner()) {
         (Some("date"), _) => format!("{QUOTE} day {QUOTE}"),
-        _ if text.is_local_date_time() => format!("{QUOTE} day local-time zone? {QUOTE}"),
+        _ if text.is_local_date_time() => format!("{QUOTE} day localtime zone? {QUOTE}"),
         (Some("date-time"), _) => format!("{QUOTE} day time {QUOTE}"),
         // To enforce `maxLength` would cut the text off in silence, so /validate is left to refuse it.
         (_, (0, _)) => "string".to_owned(),

@@ -98,7 +98,11 @@ impl<'p> SpanRules<'p> {
     }
 
     fn date(&self, text: &Text<'_>) -> Option<String> {
-        let time = if text.format == Some("date") { "" } else { "time " };
+        let time = match text.format {
+            Some("date") => "",
+            _ if text.is_local_date_time() => "localtime zone? ",
+            _ => "time ",
+        };
         Some(format!("{QUOTE} {} {time}{QUOTE}", gbnf::either(self.dates().map(gbnf::literal))?))
     }
 

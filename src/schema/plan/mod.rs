@@ -12,7 +12,9 @@ mod write;
 use foldhash::{HashMap, HashSet};
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
-pub use field::{Extraction, FieldPlan, Mode};
+pub use field::Extraction;
+#[cfg(feature = "cli")]
+pub use field::{FieldPlan, Mode};
 pub use partial::Extent;
 pub use range::{Counts, Integers, Range};
 pub use shape::{Anchor, Annotations, Array, Choice, Entry, Kind, Object, Property, Rest, Scalar, Shape, Text, Values};

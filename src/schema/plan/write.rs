@@ -31,6 +31,7 @@ pub struct PlanText {
 }
 
 /// An entry of `fields`.
+#[cfg_attr(not(feature = "cli"), expect(dead_code))]
 pub struct FieldEntry<'s> {
     pub pointer: &'s str,
     pub field: &'s FieldPlan<'s>,

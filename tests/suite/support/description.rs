@@ -12,7 +12,7 @@ static VALIDATORS: LazyLock<HashMap<&str, Validator>> = LazyLock::new(|| {
         let schema = json!({"$ref": format!("#/components/schemas/{name}"), "components": description["components"]});
         (name, jsonschema::draft202012::new(&schema).unwrap())
     };
-    ["Plan", "Prepared", "Answer", "Refusal"].map(validator).into()
+    ["Plan", "Prepared", "Answer", "FillReply", "Score", "Refusal"].map(validator).into()
 });
 
 #[track_caller]

@@ -56,6 +56,30 @@ pub fn prepare(request: &Value) -> Value {
     described(&post("/prepare", request.to_string().as_bytes()), "Prepared")
 }
 
+pub fn fill(request: &Value) -> Value {
+    described(&post("/fill", request.to_string().as_bytes()), "FillReply")
+}
+
+pub fn score(request: &Value) -> Value {
+    described(&post("/score", request.to_string().as_bytes()), "Score")
+}
+
+/// A reply of OpenAI's chat, which is billed as 100 tokens in and 10 out.
+pub fn chat(text: &str, finish_reason: &str) -> Value {
+    let choice = json!({"finish_reason": finish_reason, "message": {"role": "assistant", "content": text}});
+    json!({"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 10}})
+}
+
+/// Runs the command in a folder with these files. Gives its status, standard output and standard error.
+pub fn run_in(folder: &std::path::Path, files: &[(&str, &str)], command: &str) -> (i32, String, String) {
+    for (name, text) in files {
+        std::fs::write(folder.join(name), text).unwrap();
+    }
+    let output = binary().current_dir(folder).args(command.split_whitespace()).output().unwrap();
+    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    (output.status.code().unwrap(), stdout, stderr)
+}
+
 pub fn compile(schema: &Value, profile: &str) -> Value {
     described(&post("/compile", json!({"schema": schema, "profile": profile}).to_string().as_bytes()), "Plan")
 }

@@ -1,0 +1,107 @@
+// Written by `node node/build.mjs --declarations`, from node/src.
+
+export declare class Conversation {
+  constructor()
+  /** `settings` has the JSON of each client's own. */
+  start(schema: SchemaText, members: string, settings: Array<string>, journal?: string | undefined | null): Promise<Progress | Failure>
+  step(): Promise<Progress | Failure>
+  /** Takes the type's verdict on the value that the last step gave. */
+  settle(faults: Array<Fault>): Promise<Progress | Failure>
+  receive(id: string, reply: Given): Promise<Progress | Failure>
+  /** Frees the source and the answers, whose size V8's collector cannot see. */
+  close(): Promise<Progress | Failure>
+}
+
+export declare class Pending {
+  /** The value, or the arguments of each call. */
+  texts(): Array<string>
+  /** The reply of /validate. It frees the answer, whose size V8's collector cannot see. */
+  settle(faults: Array<Array<Fault>>): string | Failure
+}
+
+export declare class Stream {
+  /** An array of changes: null for a restart, a string to append, or `[depth, key, value]` to add. */
+  feed(chunk: Given): string | Failure
+  feedBytes(bytes: Uint8Array): string | Failure
+  finish(): Pending | Failure
+  /** Frees the text, whose size V8's collector cannot see. */
+  close(): void
+  restarts(): number
+}
+
+/** What is wrong with the names of a client's settings, if anything. */
+export declare function checkClientSettings(names: Array<string>, inConfig: Array<string>): string | null
+
+export declare function compile(schema: SchemaText, members: string): string | Failure
+
+export declare const CONCURRENT_REQUESTS: number
+
+export interface Failure {
+  /** The route's reply. */
+  refusal: string
+  message: string
+  attempts: Array<Failure>
+}
+
+/** What a Standard Schema has against a value. */
+export interface Fault {
+  path: Array<number | string>
+  message: string
+}
+
+export declare function fillMembers(): Array<string>
+
+/** One of its members is set. All but `text` are JSON. */
+export interface Given {
+  text?: string
+  response?: string
+  pieces?: string
+  answers?: string
+}
+
+/** The usual call, with nothing to convert but the text. */
+export declare function loads(text: string): string | Failure
+
+export declare function openStream(schema: SchemaText, members: string): Stream | Failure
+
+export declare function parse(reply: Given, schema: SchemaText, members: string): Pending | Failure
+
+export declare function prepare(schema: SchemaText, members: string): string | Failure
+
+/** At most one of `send`, `check` and `done` is set. */
+export interface Progress {
+  send?: Request
+  /** A value for the caller's type. */
+  check?: string
+  /** The reply of /fill. */
+  done?: string
+  inputTokens: number
+  outputTokens: number
+}
+
+export interface Request {
+  id: string
+  opinion: number
+  body: string
+}
+
+export declare function reviewPage(schema: SchemaText, reply: string, source: string, offsets: string): string
+
+/** As JSON text. */
+export interface SchemaText {
+  /** Absent if there is no schema. */
+  text?: string
+  /** Set if a Standard Schema checks each value too: the wider schema of all that it may take. */
+  tolerated?: string
+}
+
+export declare function score(schema: SchemaText, documents: Array<string>): Scored | Failure
+
+export interface Scored {
+  /** Of /score. */
+  reply: string
+  table: string
+  page: string
+}
+
+export declare function validate(reply: Given, schema: SchemaText, members: string): Pending | Failure
