@@ -17,6 +17,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 BINARY = "target/release/fillplan"
 ROUNDS = 5
@@ -90,10 +91,22 @@ def measure(server: Server, name: str, request: object) -> tuple[float, float, f
     return (server.cpu_micros() - before) / count, count / report["micros"] * 1e6, report["p50"], report["p99"]
 
 
+def document_with(value: dict[str, Any]) -> str:
+    """2 KB of prose, and in its middle a line for each member of the value, or for each row of a list."""
+    lines = []
+    for name, member in value.items():
+        for row in member if isinstance(member, list) else [member]:
+            cells = row.values() if isinstance(row, dict) else [row]
+            lines.append(f"{name}: " + " | ".join(map(str, cells)))
+    facts = "\n".join(lines)
+    prose = " ".join(Path("LICENSE-APACHE").read_text().split())[: 2048 - len(facts)]
+    return f"{prose[: len(prose) // 2]}\n{facts}\n{prose[len(prose) // 2 :]}"
+
+
 def usual_requests() -> None:
     invoice = json.loads(Path("tests/cases/invoice.json").read_text())
     schema, value = invoice["schema"], {**invoice["value"], "summary": "NUMBER " + invoice["value"]["summary"]}
-    source = {"schema": schema, "context": " ".join(Path("LICENSE-APACHE").read_text().split())[:2048]}
+    source = {"schema": schema, "context": document_with(invoice["value"])}
     loads: dict[str, object] = {
         "/healthz": None,
         "/validate fenced": {"schema": schema, "output": f"Here it is:\n```json\n{json.dumps(value)}\n```"},

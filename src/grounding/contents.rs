@@ -43,7 +43,9 @@ impl<'s> Contents<'s> {
                 (b' ', _) | (_, b' ') => (true, true),
                 _ => (folded.may_end_at(at), folded.may_start_at(at)),
             };
-            if let Some(span) = folded.source_span(start..at).filter(|_| may_end || next_may_start) {
+            if let Some(span) = folded.source_span(start..at)
+                && (may_end || next_may_start)
+            {
                 let has_text = !folded.source[span.clone()].trim_matches(is_blank).is_empty();
                 tokens.extend(has_text.then_some(Token { span, may_start, may_end }));
                 (start, may_start) = (at, next_may_start);

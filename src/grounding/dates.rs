@@ -226,7 +226,7 @@ fn compact(mut cursor: Cursor<'_>) -> Option<DateSpelling<'_>> {
 }
 
 fn month_number(figure: &str) -> Option<u8> {
-    figure.parse().ok().filter(|_| figure.len() <= 2)
+    if figure.len() <= 2 { figure.parse().ok() } else { None }
 }
 
 #[inline]

@@ -36,7 +36,9 @@ pub fn each(context: &Folded<'_>, offer: &mut impl FnMut(&str, Range<usize>)) {
             let start = at - if is_halved { "half ".len() } else { 0 };
             let value = value.map(|value| if is_halved { value / 2 } else { value });
             let is_whole = !context.splits_token(at) && context.may_end_at(end) && !goes_on(&context.text[end..]);
-            if let Some((value, span)) = value.zip(context.source_span(start..end)).filter(|_| is_whole) {
+            if let Some((value, span)) = value.zip(context.source_span(start..end))
+                && is_whole
+            {
                 offer(&format!("{}{value}", &"-"[..sign]), span);
             }
             (at, rest) = (end + 1, &rest[sign + count..]);

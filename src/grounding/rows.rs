@@ -107,7 +107,7 @@ struct Rule {
     lead: usize,
 }
 
-struct Table<'t> {
+struct AnchoredText<'t> {
     context: &'t str,
     anchors: &'t [Range<usize>],
 }
@@ -118,7 +118,7 @@ pub fn layout(
     anchors: &[Range<usize>],
     coverage: impl Fn(usize, &Range<usize>) -> Coverage,
 ) -> TableLayout {
-    let table = Table { context, anchors };
+    let table = AnchoredText { context, anchors };
     let by_words = (Rule { boundary: RowBoundary::Word, lead: 0 }, Coverage::default());
     // Within a line, a cut can be found that suits even a column that is shifted by a row. So that is the last resort.
     let (rule, covered) = (table
@@ -134,7 +134,7 @@ pub fn layout(
     TableLayout { rows: table.rows(rule), is_clear }
 }
 
-impl Table<'_> {
+impl AnchoredText<'_> {
     fn voters(&self) -> usize {
         self.anchors.len().min(VOTERS)
     }

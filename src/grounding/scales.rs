@@ -141,7 +141,10 @@ pub fn with_scale(source: &str, value: &str, span: Range<usize>, offer: &mut imp
 /// What `value` comes to with the ideographs that `text` starts with, and the length of all that belongs to it.
 /// In "1億2500万" each further term is added.
 fn with_ideographs(value: &str, text: &str) -> Option<(String, usize)> {
-    let (exponent, mut length) = ideographs(text).filter(|_| !value.contains(['e', 'E']))?;
+    if value.contains(['e', 'E']) {
+        return None;
+    }
+    let (exponent, mut length) = ideographs(text)?;
     let Some(mut total) = scaled(value, exponent) else { return Some((format!("{value}e{exponent}"), length)) };
     let mut ceiling = exponent;
     while let Some(term) = Term::at(&text[length..], ceiling) {

@@ -58,8 +58,8 @@ impl<'v> Sought<'v> {
     pub fn as_text(self) -> Option<&'v str> {
         match self {
             Self::Text(written) => Some(written),
-            Self::Date(written) => Some(written).filter(|_| written.len() > "2000-01-01".len()),
-            Self::Number(_) => None,
+            Self::Date(written) if written.len() > "2000-01-01".len() => Some(written),
+            Self::Date(_) | Self::Number(_) => None,
         }
     }
 

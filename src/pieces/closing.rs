@@ -85,8 +85,14 @@ fn passage<'a>(rival: &'a Node<'a>, source: &LongSource<'_>, share: usize) -> Ra
     let margin = (share / 2).clamp(limits::QUOTED_CHARS, limits::CLOSING_MARGIN_CHARS);
     let start = text[..place.start].char_indices().rev().nth(margin).map_or(0, |(at, _)| at);
     let end = after(place.end, margin);
-    let first_line = text[start..place.start].find('\n').filter(|_| start > 0).map_or(start, |at| start + at);
-    let last_line = text[place.end..end].rfind('\n').filter(|_| end < text.len()).map_or(end, |at| place.end + at);
+    let first_line = match text[start..place.start].find('\n') {
+        Some(at) if start > 0 => start + at,
+        _ => start,
+    };
+    let last_line = match text[place.end..end].rfind('\n') {
+        Some(at) if end < text.len() => place.end + at,
+        _ => end,
+    };
     first_line..last_line
 }
 

@@ -143,7 +143,7 @@ impl Adapted {
                 tools.push(Declared::BuiltIn(written.to_string()));
                 continue;
             }
-            let fitted = self.fitted(part).filter(|_| self.form(part).is_some_and(holds_arguments));
+            let fitted = if self.form(part).is_some_and(holds_arguments) { self.fitted(part) } else { None };
             let strict = fitted.and_then(|fitted| fitted.schema.clone());
             if strict.is_none() && has_strict_tools {
                 let cause = fitted.and_then(|fitted| fitted.excess.as_deref()).unwrap_or("no plan of an object");

@@ -113,7 +113,7 @@ impl Questionnaire {
         let walker = schema.walker().map_err(|problems| invalid(problems.to_vec()))?;
         let mut asker =
             Asker { walker, contents: Contents::new(source), questions: Vec::new(), problems: Problems::default() };
-        let root = Topic {
+        let root = FieldContext {
             pointer: String::new(),
             loc: schema.loc.clone(),
             words: schema.description.map(one_line).into_iter().collect(),
@@ -130,14 +130,14 @@ impl Questionnaire {
 
 /// What a field is, as far as the schema says on the way to it.
 #[derive(Clone)]
-struct Topic {
+struct FieldContext {
     pointer: String,
     /// In the request.
     loc: Path,
     words: Vec<String>,
 }
 
-impl Topic {
+impl FieldContext {
     /// The topic of this one's property `name`, or without a name its own.
     fn about(&self, name: Option<&str>, shape: &Shape<'_>) -> Self {
         work::charge(100 + self.words.iter().map(String::len).sum::<usize>() as u64);
@@ -163,7 +163,7 @@ struct Asker<'p> {
 }
 
 impl<'p> Asker<'p> {
-    fn part(&mut self, shape: &'p Shape<'p>, topic: &Topic, is_required: bool) -> Composition {
+    fn part(&mut self, shape: &'p Shape<'p>, topic: &FieldContext, is_required: bool) -> Composition {
         if let Some(value) = shape.constant() {
             return Composition::Known(value.clone().into_owned());
         }
@@ -201,7 +201,7 @@ impl<'p> Asker<'p> {
         }
     }
 
-    fn one_of_source(&mut self, shape: &'p Shape<'p>, kind: Extraction, topic: &Topic) -> Composition {
+    fn one_of_source(&mut self, shape: &'p Shape<'p>, kind: Extraction, topic: &FieldContext) -> Composition {
         let mut held = Vec::new();
         for (value, passage) in self.contents.with_passages(kind) {
             if self.walker.admits(shape, &value) {
@@ -214,7 +214,7 @@ impl<'p> Asker<'p> {
         if held.is_empty() { Composition::Known(Json::Null) } else { self.choice(held, true, topic) }
     }
 
-    fn each_option(&mut self, values: &Values<'_>, topic: &Topic) -> Composition {
+    fn each_option(&mut self, values: &Values<'_>, topic: &FieldContext) -> Composition {
         let mut asked = Vec::new();
         for Criterion { value, meaning } in options(values) {
             let mut topic = topic.clone();
@@ -229,7 +229,7 @@ impl<'p> Asker<'p> {
         Composition::Options(asked)
     }
 
-    fn choice(&mut self, mut listed: Vec<Criterion>, may_be_null: bool, topic: &Topic) -> Composition {
+    fn choice(&mut self, mut listed: Vec<Criterion>, may_be_null: bool, topic: &FieldContext) -> Composition {
         if may_be_null {
             listed.push(Criterion { value: Json::Null, meaning: Some("the text does not say".to_owned()) });
         }
@@ -251,13 +251,13 @@ impl<'p> Asker<'p> {
         Composition::Asked(self.ask(topic, Criteria::Choice(named)))
     }
 
-    fn ask(&mut self, topic: &Topic, criteria: Criteria) -> usize {
+    fn ask(&mut self, topic: &FieldContext, criteria: Criteria) -> usize {
         let instructions = if topic.words.is_empty() { "The answer".to_owned() } else { topic.words.join("\n") };
         self.questions.push(Question { name: topic.pointer.clone(), instructions, criteria });
         self.questions.len() - 1
     }
 
-    fn refuse(&mut self, topic: &Topic, msg: &str) -> Composition {
+    fn refuse(&mut self, topic: &FieldContext, msg: &str) -> Composition {
         self.problems.push(Problem::new(topic.loc.clone(), Code::NotAQuestion, msg));
         Composition::Known(Json::Null)
     }

@@ -75,7 +75,8 @@ impl<'p> Form<'p> {
 
     pub fn restore(self, value: &mut Json<'_>) -> Restored {
         let mut back = WayBack::new(self);
-        match only_member(value, ROOT).filter(|_| self.wraps_root()).map(std::mem::take) {
+        let wrapped = if self.wraps_root() { only_member(value, ROOT) } else { None };
+        match wrapped.map(std::mem::take) {
             Some(inner) => {
                 back.note();
                 *value = back.moved("", &format!("/{ROOT}"), Some(self.walker.root()), inner);
@@ -254,8 +255,10 @@ impl<'p> WayBack<'p> {
 
 fn only_member<'m, 'v>(value: &'m mut Json<'v>, name: &str) -> Option<&'m mut Json<'v>> {
     let Json::Object(members) = value else { return None };
-    let is_only = members.len() == 1 && members.has(name);
-    members.values_mut().next().filter(|_| is_only).map(|(_, inner)| inner)
+    if members.len() != 1 || !members.has(name) {
+        return None;
+    }
+    members.values_mut().next().map(|(_, inner)| inner)
 }
 
 // A value that the subset cannot describe: `{"json_text": "[1, 2]"}`.

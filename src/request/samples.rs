@@ -91,7 +91,7 @@ impl<'p> SampleWriter<'p> {
                 let need = if array.count.range().contains(&0) { Obligation::Optional } else { Obligation::Required };
                 let mut items: Vec<_> =
                     array.prefix.iter().map_while(|slot| self.value(slot, name, Obligation::Required)).collect();
-                let item = array.item.as_ref().filter(|_| array.prefix.is_empty());
+                let item = if array.prefix.is_empty() { array.item.as_ref() } else { None };
                 items.extend(item.and_then(|item| self.value(item, name, need)).filter(|item| !item.is_null()));
                 Some(Json::Array(items))
             }

@@ -120,9 +120,9 @@ impl<'p> VariantFinder<'p> {
                         }
                     }
                 }
-                (None, _) => match form.other(&others, name).filter(|_| entries_name.is_none()) {
-                    Some(other) => misfit.add_inner(self.misfit(other, member)),
-                    None => misfit.add_stray(matches!(form.walker.member(shape, name), Slot::Forbidden)),
+                (None, _) => match form.other(&others, name) {
+                    Some(other) if entries_name.is_none() => misfit.add_inner(self.misfit(other, member)),
+                    _ => misfit.add_stray(matches!(form.walker.member(shape, name), Slot::Forbidden)),
                 },
             }
         }

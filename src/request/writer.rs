@@ -237,7 +237,7 @@ fn grammar_for(form: Form<'_>, target: Target, source: Option<&str>, warnings: &
         );
         warnings.push(Problem::new("context", Code::SourceTooLong, msg));
     }
-    grammar::write(form, source.filter(|_| excess.is_none()), warnings)
+    grammar::write(form, if excess.is_none() { source } else { None }, warnings)
 }
 
 /// The limit that a source is past, in words.

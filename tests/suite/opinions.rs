@@ -123,6 +123,6 @@ fn the_terminal_and_the_metrics_show_doubts() {
     let server = Server::start(&[]);
     server.post("/validate", &request.to_string());
     server.post("/validate", r#"{"output": "{a: 1} or {a: 2}"}"#);
-    assert_eq!(server.metric("fillplan_doubts_total{reason=\"missing\"}"), Some(1));
-    assert_eq!(server.metric("fillplan_guesses_refused_total{code=\"several_answers\"}"), Some(1));
+    assert_eq!(server.metric("doubts_total{reason=\"missing\"}"), Some(1));
+    assert_eq!(server.metric("guesses_refused_total{code=\"several_answers\"}"), Some(1));
 }

@@ -304,7 +304,8 @@ fn the_callers_turns_follow_the_examples_untouched() {
     assert_eq!(items(&prepare(&asked)["request"]["messages"])[3..], *items(&asked["messages"]));
     asked["context"] = "y".into();
     let turns = prepare(&asked)["request"]["messages"].take();
-    assert_eq!((&turns[3], &turns[4]["content"]), (&turn, &json!("<source>\ny\n</source>")));
+    // Some chat templates refuse two user turns in a row, so the source joins the caller's.
+    assert_eq!(turns[3]["content"], json!([turn["content"][0], {"type": "text", "text": "<source>\ny\n</source>"}]));
 }
 
 #[test]

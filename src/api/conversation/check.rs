@@ -53,13 +53,13 @@ impl Check<'_> {
 
     /// As [`Pending::settle`].
     pub(crate) fn settle_each(self, objections: Vec<Vec<Objection>>) {
-        let Conversation { inquiries, common, stage, franchise, .. } = self.conversation;
+        let Conversation { inquiries, commission, stage, franchise, .. } = self.conversation;
         let checked = self.opinion.map_or(&mut *stage, |opinion| &mut inquiries[opinion].stage);
         let Stage::Checking(pending) = std::mem::replace(checked, Stage::Asking) else { return };
         match (pending.settle(objections), self.opinion) {
             (Ok(answer), _) => *checked = Stage::Accepted(answer),
             (Err(error), Some(opinion)) => {
-                if let Err(refusal) = inquiries[opinion].ask_again(*error.refusal, common) {
+                if let Err(refusal) = inquiries[opinion].ask_again(*error.refusal, commission) {
                     *stage = Stage::Refused(refusal.into());
                 }
             }

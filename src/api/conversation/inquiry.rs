@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Metering;
 use super::reply::StoredReply;
-use super::thread::{Brief, Progress, Thread, Topic};
+use super::thread::{Brief, Thread, ThreadState, Topic};
 use crate::api::{Error, Pending, Schema, given};
 use crate::base::limits;
 use crate::base::problem::{Code, ErrorKind, Problem, Refusal};
@@ -13,7 +13,7 @@ use crate::reply::check::{Answer, Validation};
 use crate::request::Preparation;
 
 /// What all opinions share.
-pub struct Common {
+pub struct Commission {
     pub schema: Schema,
     pub source: Option<String>,
     pub retries: usize,
@@ -57,8 +57,13 @@ impl Inquiry {
         }
     }
 
-    pub fn brief<'c>(&'c self, common: &'c Common) -> Brief<'c> {
-        Brief { schema: &common.schema, source: common.source.as_deref(), asked: &self.asked, options: &self.options }
+    pub fn brief<'c>(&'c self, commission: &'c Commission) -> Brief<'c> {
+        Brief {
+            schema: &commission.schema,
+            source: commission.source.as_deref(),
+            asked: &self.asked,
+            options: &self.options,
+        }
     }
 
     pub fn open(&mut self, topic: Topic) {
@@ -67,38 +72,39 @@ impl Inquiry {
     }
 
     /// Fails only for a fault that is not the model's, which ends the whole conversation.
-    pub fn take(&mut self, position: usize, reply: &StoredReply, common: &Common) -> Result<(), Refusal> {
-        let (thread, brief) = (&self.threads[position], self.brief(common));
-        match common.metering.part(thread.bytes(brief) + reply.text.len(), || thread.read(brief, reply)) {
-            Ok(answer) => self.threads[position].progress = Progress::Answered(answer),
+    pub fn take(&mut self, position: usize, reply: &StoredReply, commission: &Commission) -> Result<(), Refusal> {
+        let (thread, brief) = (&self.threads[position], self.brief(commission));
+        match commission.metering.part(thread.bytes(brief) + reply.text.len(), || thread.read(brief, reply)) {
+            Ok(answer) => self.threads[position].progress = ThreadState::Answered(answer.into()),
             Err(refusal) if !refusal.is_of_reply() => return Err(refusal),
-            Err(refusal) if refusal.kind == ErrorKind::TruncatedOutput && self.halve(position, common) => {}
-            Err(refusal) => self.refuse(position, refusal, common),
+            Err(refusal) if refusal.kind == ErrorKind::TruncatedOutput && self.halve(position, commission) => {}
+            Err(refusal) => self.refuse(position, refusal, commission),
         }
         Ok(())
     }
 
     /// A smaller piece has a shorter answer. Returns false if the thread cannot be halved.
-    fn halve(&mut self, position: usize, common: &Common) -> bool {
-        let (Topic::Piece { piece, halvings }, Some(source)) = (&self.threads[position].topic, &common.source) else {
+    fn halve(&mut self, position: usize, commission: &Commission) -> bool {
+        let (Topic::Piece { piece, halvings }, Some(source)) = (&self.threads[position].topic, &commission.source)
+        else {
             return false;
         };
         let (halves, halvings) = (piece.halves(source), halvings + 1);
         if halves.len() < 2 || halvings > limits::HALVINGS {
             return false;
         }
-        self.threads[position].progress = Progress::Dropped;
+        self.threads[position].progress = ThreadState::Dropped;
         for piece in halves {
             self.open(Topic::Piece { piece, halvings });
         }
         true
     }
 
-    fn refuse(&mut self, position: usize, refusal: Refusal, common: &Common) {
+    fn refuse(&mut self, position: usize, refusal: Refusal, commission: &Commission) {
         let thread = &mut self.threads[position];
-        thread.refuse(refusal, common.retries);
+        thread.refuse(refusal, commission.retries);
         match (&thread.progress, &thread.topic) {
-            (Progress::Open, _) => self.unwritten.push(position),
+            (ThreadState::Open, _) => self.unwritten.push(position),
             // Without its answer the dispute stands, and the join says so.
             (_, Topic::Closing { .. }) => {}
             _ => self.is_lost = true,
@@ -106,25 +112,25 @@ impl Inquiry {
     }
 
     /// Moves on once no request is under way: to the caller's checks, to a refusal, or to more requests.
-    pub fn conclude(&mut self, common: &Common) -> Result<(), Refusal> {
+    pub fn conclude(&mut self, commission: &Commission) -> Result<(), Refusal> {
         if self.is_lost {
             self.stage = Stage::Refused(self.refusal_of_threads());
             return Ok(());
         }
         let outcome = match self.asked.split {
-            None => match std::mem::replace(&mut self.threads[0].progress, Progress::Dropped) {
-                Progress::Answered(given) => Ok(given.answer),
+            None => match std::mem::replace(&mut self.threads[0].progress, ThreadState::Dropped) {
+                ThreadState::Answered(given) => Ok(given.answer),
                 _ => Err(Refusal::internal()),
             },
             Some(size) => {
                 let question_chars = self.closing().is_none().then_some(size);
-                let source = self.long_source(common);
+                let source = self.long_source(commission);
                 let join = || {
-                    common.schema.with_judge_of_whole(&self.options, Some(source.text), |judge| {
+                    commission.schema.with_judge_of_whole(&self.options, Some(source.text), |judge| {
                         judge.joined(&source, question_chars)
                     })
                 };
-                let Joined { outcome, question } = common.metering.whole(source.text.len(), join)?;
+                let Joined { outcome, question } = commission.metering.whole(source.text.len(), join)?;
                 if let Some(question) = question {
                     self.open(Topic::Closing {
                         schema: Schema::unchecked(&question.schema),
@@ -135,48 +141,54 @@ impl Inquiry {
                 outcome
             }
         };
-        match outcome.and_then(|answer| common.pending(answer, &self.options)) {
+        match outcome.and_then(|answer| commission.pending(answer, &self.options)) {
             Ok(pending) => self.stage = Stage::Checking(pending),
-            Err(refusal) => self.ask_again(refusal, common)?,
+            Err(refusal) => self.ask_again(refusal, commission)?,
         }
         Ok(())
     }
 
     /// Takes the refusal of its whole answer. Of a long source, only the pieces that gave the faulty values are asked again.
-    pub fn ask_again(&mut self, refusal: Refusal, common: &Common) -> Result<(), Refusal> {
+    pub fn ask_again(&mut self, refusal: Refusal, commission: &Commission) -> Result<(), Refusal> {
         self.stage = Stage::Asking;
         if self.asked.split.is_none() {
-            self.refuse(0, refusal, common);
+            self.refuse(0, refusal, commission);
             return Ok(());
         }
-        let Some(by_thread) = self.blame(&refusal, common)? else {
+        let Some(by_thread) = self.blame(&refusal, commission)? else {
             self.stage = Stage::Refused(refusal.into());
             return Ok(());
         };
         if let Some(closing) = self.closing() {
-            self.threads[closing].progress = Progress::Dropped;
+            self.threads[closing].progress = ThreadState::Dropped;
         }
         for (position, problems) in by_thread {
             let raw_text = self.answer_of(position).map(|given| given.answer.raw_text.to_string());
-            self.refuse(position, Refusal { raw_text, ..Refusal::new(refusal.kind, problems) }, common);
+            self.refuse(position, Refusal { raw_text, ..Refusal::new(refusal.kind, problems) }, commission);
         }
         Ok(())
     }
 
     /// The problems by the thread that caused them. None if there is one that no piece can mend.
-    fn blame(&self, refusal: &Refusal, common: &Common) -> Result<Option<BTreeMap<usize, Vec<Problem>>>, Refusal> {
+    fn blame(
+        &self,
+        refusal: &Refusal,
+        commission: &Commission,
+    ) -> Result<Option<BTreeMap<usize, Vec<Problem>>>, Refusal> {
         if [Code::PiecesDisagree, Code::ItemsMerged, Code::NotInSource].into_iter().any(|code| refusal.has(code)) {
             return Ok(None);
         }
         // Those past the limit come up in the next round.
         let problems: Vec<_> = refusal.detail.iter().filter(|problem| problem.code != Code::TooManyProblems).collect();
         let places: Vec<_> = problems.iter().map(|problem| &problem.loc).collect();
-        let (source, positions) = (self.long_source(common), self.pieces());
+        let (source, positions) = (self.long_source(commission), self.pieces());
         let blame = || {
-            common.schema.with_judge_of_whole(&self.options, Some(source.text), |judge| judge.blame(&source, &places))
+            commission
+                .schema
+                .with_judge_of_whole(&self.options, Some(source.text), |judge| judge.blame(&source, &places))
         };
         let mut by_thread = BTreeMap::<usize, Vec<Problem>>::new();
-        for (problem, givers) in problems.iter().zip(common.metering.whole(source.text.len(), blame)?) {
+        for (problem, givers) in problems.iter().zip(commission.metering.whole(source.text.len(), blame)?) {
             if givers.is_empty() {
                 return Ok(None);
             }
@@ -191,7 +203,7 @@ impl Inquiry {
     fn pieces(&self) -> Vec<usize> {
         let mut positions = Vec::new();
         for (position, thread) in self.threads.iter().enumerate() {
-            if let (Some(piece), false) = (thread.piece(), matches!(thread.progress, Progress::Dropped)) {
+            if let (Some(piece), false) = (thread.piece(), matches!(thread.progress, ThreadState::Dropped)) {
                 positions.push((piece.span.start, piece.span.end, position));
             }
         }
@@ -201,17 +213,17 @@ impl Inquiry {
 
     fn closing(&self) -> Option<usize> {
         self.threads.iter().rposition(|thread| {
-            matches!(thread.topic, Topic::Closing { .. }) && !matches!(thread.progress, Progress::Dropped)
+            matches!(thread.topic, Topic::Closing { .. }) && !matches!(thread.progress, ThreadState::Dropped)
         })
     }
 
     fn answer_of(&self, position: usize) -> Option<&PieceAnswer> {
-        if let Progress::Answered(given) = &self.threads[position].progress { Some(given) } else { None }
+        if let ThreadState::Answered(given) = &self.threads[position].progress { Some(given) } else { None }
     }
 
-    fn long_source<'c>(&'c self, common: &'c Common) -> LongSource<'c> {
+    fn long_source<'c>(&'c self, commission: &'c Commission) -> LongSource<'c> {
         LongSource {
-            text: common.source.as_deref().unwrap_or_default(),
+            text: commission.source.as_deref().unwrap_or_default(),
             pieces: self.pieces().into_iter().filter_map(|position| self.answer_of(position)).collect(),
             closing: self.closing().and_then(|position| self.answer_of(position)).map(|given| &given.answer),
         }
@@ -223,7 +235,7 @@ impl Inquiry {
         let positions = if has_pieces { self.pieces() } else { vec![0] };
         let (mut refusals, mut attempts) = (Vec::new(), None);
         for (index, thread) in positions.into_iter().map(|position| &self.threads[position]).enumerate() {
-            if let Progress::Refused(refusal) = &thread.progress {
+            if let ThreadState::Refused(refusal) = &thread.progress {
                 refusals.push(if has_pieces { refusal.clone().inside("pieces", index) } else { refusal.clone() });
                 attempts.get_or_insert_with(|| thread.attempts.clone());
             }
@@ -235,7 +247,7 @@ impl Inquiry {
     }
 }
 
-impl Common {
+impl Commission {
     pub fn pending(&self, answer: Answer<'static>, options: &Validation<'_>) -> Result<Pending<'static>, Refusal> {
         self.metering.once(|| self.schema.pending(answer, options))
     }

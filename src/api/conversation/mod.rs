@@ -34,13 +34,13 @@ use crate::pieces::Piece;
 use crate::reply::check::{Answer, Validation};
 use crate::reply::providers::Usage;
 use crate::request::Preparation;
-use inquiry::{Common, Inquiry, Stage};
+use inquiry::{Commission, Inquiry, Stage};
 use thread::Topic;
 
 /// Has a model fill a schema, and asks again while that can help. It sends nothing itself: [`step`](Self::step) says what
 /// comes next. `docs/rust.md` has an example.
 pub struct Conversation {
-    common: Common,
+    commission: Commission,
     inquiries: Vec<Inquiry>,
     /// Written, and not given out yet.
     unsent: VecDeque<Unsent>,
@@ -95,7 +95,7 @@ impl Conversation {
         }
         let pieces = metering.part(bytes, || Piece::asked_for(&asked))?;
         let source = asked.context.as_mut().map(|source| std::mem::take(source).into_owned());
-        let common = Common { schema: schema.clone(), source, retries, metering };
+        let commission = Commission { schema: schema.clone(), source, retries, metering };
         asked.grounding = asked.grounding.or(options.grounding);
         let options = Validation {
             grounding: asked.grounding,
@@ -113,7 +113,7 @@ impl Conversation {
                     Some(format!("{own}\n\nThis is independent reading number {}.", number + 1).into());
             }
             let options = Validation { target: Some(asked.target), ..options.clone() };
-            let subject = Subject::whole(common.source.as_deref());
+            let subject = Subject::whole(commission.source.as_deref());
             metering.part(bytes, || schema.with_judge(&options, subject, asked.using, |_| Ok(())))?;
             let mut inquiry = Inquiry::new(asked, options, opinion.model.unwrap_or_else(|| model.clone()));
             for piece in &pieces {
@@ -126,7 +126,7 @@ impl Conversation {
         }
         let (unsent, waiting, replies, offered, usage, warnings) = Default::default();
         Ok(Self {
-            common,
+            commission,
             inquiries,
             unsent,
             unsent_bytes: 0,
@@ -192,7 +192,8 @@ impl Conversation {
         let (opinion, threads) = self.waiting.remove(&id).unwrap_or_default();
         let inquiry = &mut self.inquiries[opinion];
         inquiry.unanswered -= 1;
-        if let Err(refusal) = threads.into_iter().try_for_each(|thread| inquiry.take(thread, &reply, &self.common)) {
+        if let Err(refusal) = threads.into_iter().try_for_each(|thread| inquiry.take(thread, &reply, &self.commission))
+        {
             self.stage = Stage::Refused(refusal.into());
         }
         self.replies.insert(id, reply);
@@ -201,7 +202,7 @@ impl Conversation {
 
     fn bill(&mut self, reply: &StoredReply, opinion: usize) -> Result<(), Refusal> {
         let target = self.inquiries[opinion].asked.target;
-        self.usage += self.common.metering.part(reply.text.len(), || reply.examine(target))?;
+        self.usage += self.commission.metering.part(reply.text.len(), || reply.examine(target))?;
         Ok(())
     }
 
@@ -247,7 +248,7 @@ impl Conversation {
             if let Some(inquiry) =
                 self.inquiries.iter_mut().find(|inquiry| is_asking(inquiry) && inquiry.unanswered == 0)
             {
-                inquiry.conclude(&self.common)?;
+                inquiry.conclude(&self.commission)?;
             } else if self
                 .inquiries
                 .iter()
@@ -263,8 +264,8 @@ impl Conversation {
 
     fn body(&mut self, opinion: usize, thread: usize) -> Result<String, Refusal> {
         let inquiry = &self.inquiries[opinion];
-        let (thread, brief) = (&inquiry.threads[thread], inquiry.brief(&self.common));
-        let (body, warnings) = self.common.metering.part(thread.bytes(brief), || thread.request(brief))?;
+        let (thread, brief) = (&inquiry.threads[thread], inquiry.brief(&self.commission));
+        let (body, warnings) = self.commission.metering.part(thread.bytes(brief), || thread.request(brief))?;
         // The guesses among them are on the schema, and each answer has those itself.
         self.warnings.extend_with_new(
             warnings.into_vec().into_iter().filter(|warning| warning.code.warning_kind() == WarningKind::Note),
@@ -280,7 +281,7 @@ impl Conversation {
             self.recall(id, opinion)?;
         }
         if let Some(reply) = self.replies.get(&id) {
-            return self.inquiries[opinion].take(thread, reply, &self.common);
+            return self.inquiries[opinion].take(thread, reply, &self.commission);
         }
         let (_, threads) = self.waiting.entry(id).or_insert((opinion, Vec::new()));
         threads.push(thread);
@@ -319,12 +320,12 @@ impl Conversation {
                 _ => return Err(Refusal::internal()),
             }
         }
-        let (common, options) = (&self.common, &self.inquiries[0].options);
+        let (commission, options) = (&self.commission, &self.inquiries[0].options);
         let bytes = outcomes.iter().flatten().map(|answer| answer.raw_text.len()).sum();
-        let voted = common
-            .metering
-            .whole(bytes, || common.schema.vote(&outcomes, options, common.source.as_deref(), self.franchise))?;
-        Ok(Stage::Checking(common.pending(voted, options)?))
+        let voted = commission.metering.whole(bytes, || {
+            commission.schema.vote(&outcomes, options, commission.source.as_deref(), self.franchise)
+        })?;
+        Ok(Stage::Checking(commission.pending(voted, options)?))
     }
 
     fn finished(&self, mut answer: Answer<'static>) -> Answer<'static> {

@@ -26,10 +26,10 @@ pub enum Topic {
     Closing { schema: Schema, passages: String },
 }
 
-pub enum Progress {
+pub enum ThreadState {
     /// Its next request is to be written, sent or answered.
     Open,
-    Answered(PieceAnswer),
+    Answered(Box<PieceAnswer>),
     /// For good.
     Refused(Refusal),
     /// Other threads have taken its place.
@@ -38,7 +38,7 @@ pub enum Progress {
 
 pub struct Thread {
     pub topic: Topic,
-    pub progress: Progress,
+    pub progress: ThreadState,
     /// Each refused answer, and what the model was told of it.
     turns: Vec<Retry>,
     pub attempts: Vec<Error>,
@@ -46,7 +46,7 @@ pub struct Thread {
 
 impl Thread {
     pub fn new(topic: Topic) -> Self {
-        Self { topic, progress: Progress::Open, turns: Vec::new(), attempts: Vec::new() }
+        Self { topic, progress: ThreadState::Open, turns: Vec::new(), attempts: Vec::new() }
     }
 
     pub fn piece(&self) -> Option<Piece> {
@@ -108,9 +108,9 @@ impl Thread {
                 let answer =
                     refusal.raw_text.filter(|text| !text.trim().is_empty()).unwrap_or_else(|| "(no answer)".to_owned());
                 self.turns.push(Retry { answer, prompt });
-                self.progress = Progress::Open;
+                self.progress = ThreadState::Open;
             }
-            _ => self.progress = Progress::Refused(refusal),
+            _ => self.progress = ThreadState::Refused(refusal),
         }
     }
 }

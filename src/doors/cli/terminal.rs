@@ -8,8 +8,10 @@ fn acts_on_terminal(c: char) -> bool {
 
 /// One line of text with a picture in place of each control character, so that columns stay put.
 pub fn visible(text: &str) -> String {
-    let picture =
-        |c: char| char::from_u32(0x2400 + c as u32).filter(|_| c < ' ').unwrap_or(char::REPLACEMENT_CHARACTER);
+    let picture = |c: char| match char::from_u32(0x2400 + c as u32) {
+        Some(picture) if c < ' ' => picture,
+        _ => char::REPLACEMENT_CHARACTER,
+    };
     text.chars().map(|c| if acts_on_terminal(c) { picture(c) } else { c }).collect()
 }
 

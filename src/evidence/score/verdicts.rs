@@ -63,16 +63,16 @@ pub struct ScoredDocument {
 
 /// What a run's `doubts` say of a field, or of a row and all in it.
 #[derive(Clone, Copy, Default)]
-struct Flag {
+struct FieldDoubt {
     doubt: f64,
     is_disputed: bool,
 }
 
 #[derive(Default)]
-struct Flags<'a> {
-    by_pointer: HashMap<&'a str, Flag>,
+struct FieldDoubts<'a> {
+    by_pointer: HashMap<&'a str, FieldDoubt>,
     /// The rows that were voted out, by the pointer of their list.
-    lost_rows: HashMap<&'a str, Vec<(&'a Json<'a>, Flag)>>,
+    lost_rows: HashMap<&'a str, Vec<(&'a Json<'a>, FieldDoubt)>>,
 }
 
 /// One field that either side fills.
@@ -81,7 +81,7 @@ struct Compared<'a> {
     trail: Trail<'a>,
     value: Option<&'a Node<'a>>,
     label: Option<&'a Node<'a>>,
-    flag: Flag,
+    flag: FieldDoubt,
     verdict: Option<Verdict>,
 }
 
@@ -99,7 +99,7 @@ impl ScoredDocument {
             ));
         };
         let doubts = document.get("doubts").filter(|doubts| !doubts.is_null());
-        let flags = doubts.map_or(Some(Flags::default()), Flags::read);
+        let flags = doubts.map_or(Some(FieldDoubts::default()), FieldDoubts::read);
         let flags = flags.ok_or_else(|| {
             invalid(
                 "doubts",
@@ -111,11 +111,14 @@ impl ScoredDocument {
         let [value, baseline] =
             ["value", "baseline"].map(|name| document.get(name).map(|value| Node::of_value(walker, value)));
         // A refusal is never overlooked, so all its fields count as reviewed.
-        let flag = Flag { doubt: if value.is_none() { 1.0 } else { 0.0 }, is_disputed: value.is_none() };
+        let flag = FieldDoubt { doubt: if value.is_none() { 1.0 } else { 0.0 }, is_disputed: value.is_none() };
         let compared = compare(walker, &flags, value.as_ref(), &label, flag);
 
         let mut scored = Self { has_doubts: doubts.is_some(), has_baseline: baseline.is_some(), ..Self::default() };
-        scored.set_baseline(&compared, &compare(walker, &Flags::default(), baseline.as_ref(), &label, Flag::default()));
+        scored.set_baseline(
+            &compared,
+            &compare(walker, &FieldDoubts::default(), baseline.as_ref(), &label, FieldDoubt::default()),
+        );
         for Compared { field, trail, value, label, flag, verdict } in compared {
             scored.tally.count(verdict);
             scored.fields.entry(field).or_default().count(verdict);
@@ -168,19 +171,19 @@ impl ScoredDocument {
     }
 }
 
-impl Flag {
+impl FieldDoubt {
     fn or(self, other: Self) -> Self {
         Self { doubt: self.doubt.max(other.doubt), is_disputed: self.is_disputed || other.is_disputed }
     }
 }
 
-impl<'a> Flags<'a> {
+impl<'a> FieldDoubts<'a> {
     fn read(doubts: &'a Json<'a>) -> Option<Self> {
         let mut flags = Self::default();
         for entry in doubts.as_array()? {
             work::charge(20);
             let doubt = entry.get("doubt")?.as_number()?.parse().ok().filter(|doubt| (0.0..=1.0).contains(doubt))?;
-            let flag = Flag { doubt, is_disputed: entry.list("reasons").contains(&"disputed".into()) };
+            let flag = FieldDoubt { doubt, is_disputed: entry.list("reasons").contains(&"disputed".into()) };
             let pointer = entry.text("pointer")?;
             let is_absent = entry.get("absent") == Some(&Json::Bool(true));
             match pointer.rsplit_once('/') {
@@ -197,10 +200,10 @@ impl<'a> Flags<'a> {
 
 fn compare<'a>(
     walker: Option<Walker<'a>>,
-    flags: &Flags<'a>,
+    flags: &FieldDoubts<'a>,
     value: Option<&'a Node<'a>>,
     label: &'a Node<'a>,
-    flag: Flag,
+    flag: FieldDoubt,
 ) -> Vec<Compared<'a>> {
     let mut comparison = Comparison { walker, flags, compared: Vec::new() };
     comparison.part(
@@ -213,7 +216,7 @@ fn compare<'a>(
 
 struct Comparison<'c, 'a> {
     walker: Option<Walker<'a>>,
-    flags: &'c Flags<'a>,
+    flags: &'c FieldDoubts<'a>,
     compared: Vec<Compared<'a>>,
 }
 
@@ -225,7 +228,7 @@ struct Spot<'a> {
     trail: Trail<'a>,
     /// False inside a row that only the label has.
     is_in_value: bool,
-    flag: Flag,
+    flag: FieldDoubt,
 }
 
 impl<'a> Spot<'a> {
@@ -305,11 +308,11 @@ impl<'a> Comparison<'_, 'a> {
     }
 
     /// A reviewer finds a missed row if it is the rival of a doubt.
-    fn flags_of_missed(&self, list: &Node<'a>, missed: &[&'a Node<'a>], spot: &Spot<'a>) -> Vec<Flag> {
+    fn flags_of_missed(&self, list: &Node<'a>, missed: &[&'a Node<'a>], spot: &Spot<'a>) -> Vec<FieldDoubt> {
         let may_have_rivals = spot.is_in_value && !missed.is_empty() && !self.flags.lost_rows.is_empty();
         let lost =
             may_have_rivals.then(|| self.flags.lost_rows.get(Path::from(&spot.trail).pointer().as_str())).flatten();
-        let Some(lost) = lost else { return vec![Flag::default(); missed.len()] };
+        let Some(lost) = lost else { return vec![FieldDoubt::default(); missed.len()] };
         let rivals: Vec<_> = lost.iter().map(|(row, _)| Features::of(&list.as_item(self.walker, row))).collect();
         let partners = pairing::pair(&missed.iter().map(|row| Features::of(row)).collect::<Vec<_>>(), &rivals);
         partners.into_iter().map(|partner| partner.map(|partner| lost[partner].1).unwrap_or_default()).collect()

@@ -86,9 +86,10 @@ impl<'r> Judge<'r> {
         let refused =
             answer.warnings.as_slice().iter().filter(|warning| self.options.warnings.refuses(warning.code)).count();
         let would_settle = refused <= joiner.disagreements.len();
-        let question = question_chars
-            .filter(|_| would_settle)
-            .and_then(|most| ClosingQuestion::new(&joiner.disagreements, source, most));
+        let question = match question_chars {
+            Some(most) if would_settle => ClosingQuestion::new(&joiner.disagreements, source, most),
+            _ => None,
+        };
         number_pages(answer.grounding.get_or_insert_default(), source.text);
 
         let outcome = self.satisfying(schema, answer).and_then(|mut answer| {

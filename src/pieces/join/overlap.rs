@@ -18,7 +18,7 @@ use crate::evidence::node::NodeKind;
 
 /// How much of their places two items share.
 #[derive(Clone, Copy, Default)]
-struct Shared {
+struct SharedText {
     bytes: usize,
     has_rows: bool,
 }
@@ -48,7 +48,7 @@ fn ends_by(item: &JoinedItem<'_>, offset: usize) -> bool {
 }
 
 /// By the positions of the new item and the earlier one.
-fn shared_places(seam: &mut Seam<'_, '_>) -> BTreeMap<(usize, usize), Shared> {
+fn shared_places(seam: &mut Seam<'_, '_>) -> BTreeMap<(usize, usize), SharedText> {
     let mut known = Vec::new();
     for (position, item) in seam.earlier.iter_mut().enumerate() {
         work::charge(1 + item.landmarks.len() as u64);
@@ -63,7 +63,7 @@ fn shared_places(seam: &mut Seam<'_, '_>) -> BTreeMap<(usize, usize), Shared> {
     known.dedup();
     let longest = known.iter().map(|(start, end, _)| end - start).max().unwrap_or(0);
 
-    let mut shared = BTreeMap::<_, Shared>::new();
+    let mut shared = BTreeMap::<_, SharedText>::new();
     for (new, item) in seam.new.iter().enumerate() {
         for landmark in item.iter().flat_map(|item| &item.landmarks) {
             let own = &landmark.bytes;

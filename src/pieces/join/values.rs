@@ -266,14 +266,12 @@ impl<'a> Joiner<'a> {
             };
         }
         // No piece saw all that a count or a sum is made from, and nor did the closing question.
-        if slot.is_some_and(|slot| slot.annotations.is_computed || self.is_in_computed)
-            && rivals[0].kind == NodeKind::Field
-        {
-            if let Some(other) = rivals
-                .iter()
-                .find(|rival| rival.value != closing.value)
-                .or(rivals.get(1).filter(|rival| rival.value.as_number().is_some()))
-            {
+        let is_computed = slot.is_some_and(|slot| slot.annotations.is_computed || self.is_in_computed);
+        if is_computed && rivals[0].kind == NodeKind::Field {
+            let differing = rivals.iter().find(|rival| rival.value != closing.value);
+            // Two pieces that each count 3 may make 6.
+            let second_number = rivals.get(1).filter(|rival| rival.value.as_number().is_some());
+            if let Some(other) = differing.or(second_number) {
                 let rivals = vec![Rival { value: other.value.clone().into_owned(), answers: vec![0] }];
                 self.assembly.answer.disputes.push(Dispute { pointer: path.pointer(), rivals, is_absent: false });
             }

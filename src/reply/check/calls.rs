@@ -138,7 +138,7 @@ impl<'r> Judge<'r> {
                 let mut notes = candidate.notes.clone();
                 notes.guesses.extend(doubt);
                 notes.repairs.in_text(RepairKind::ToolCall, candidate.start);
-                let setting = recover::Setting {
+                let setting = recover::Framing {
                     after_prose: candidate.setting.after_prose && !is_announced,
                     in_code: candidate.setting.in_code && !is_announced,
                     ..candidate.setting
@@ -254,7 +254,9 @@ impl<'r> Judge<'r> {
             |call: &Call<'_>| !call.callee.name.is_empty() && self.schema_of(&call.callee.name).is_err();
         // One tool says nothing about the others that the model was offered.
         let wanted = self.loaded.filter(|loaded| !loaded.lists_tools()).and_then(|loaded| loaded.tools().next());
-        if let (Some(wanted), Some(other)) = (wanted, calls.last().filter(|_| calls.iter().all(is_for_other_tool))) {
+        if let (Some(wanted), Some(other)) = (wanted, calls.last())
+            && calls.iter().all(is_for_other_tool)
+        {
             let msg = format!("The reply calls {} and not {}.", quoted(&other.callee.name), quoted(wanted));
             let raw_text = other.outcome.as_ref().err().and_then(|refusal| refusal.raw_text.as_deref());
             return Err(Refusal::one(ErrorKind::NoJson, "response", Code::MissingToolCall, msg)

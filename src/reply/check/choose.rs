@@ -1,10 +1,12 @@
 //! Chooses the answer among the candidates of one text, or says why none will do.
 //!
 //! 1. Decoys, such as `[1]` in prose, are dropped.
-//! 2. Each other candidate is turned back from the target's form, and coerced if it fails as written. One that then
-//!    satisfies the schema has a [`Rank`].
-//! 3. `rivals` picks among the best ranks. With none, a cut-off candidate may be salvaged.
-//! 4. All that is uncertain about the choice becomes a warning. Whether that refuses it is for the judge.
+//! 2. Each other candidate is turned back from the target's form, and coerced if it fails as written. It gets a
+//!    [`Rank`] if it then satisfies the schema, or if the caller's type has a validator that may still take it.
+//! 3. The best rank wins: valid before left to the type, then fenced (or in an answer tag), then with brackets of its
+//!    own, then as written before coerced. `pick` decides among equals. With no rank, a cut-off candidate may be salvaged.
+//! 4. What is uncertain about the choice becomes a warning, and by default the judge refuses those that are guesses.
+//!    Two cases are refused here under any option: a bare value in prose that was cut off, and a rival under `only`.
 
 use super::answer::{Answer, Origin};
 use super::judge::{Judge, Message};
@@ -28,6 +30,7 @@ pub struct Chooser<'c, 'r, 't> {
     pub schema: Option<&'r Compiled<'r>>,
 }
 
+/// How well a value suits the schema. The search for the breaks of a damaged text compares its readings by this.
 pub fn fit(schema: &Compiled<'_>, form: Option<Form<'_>>, value: &Json<'_>) -> Fit {
     if let Some(form) = form {
         let mut restored = value.clone();
@@ -46,12 +49,16 @@ pub fn fit(schema: &Compiled<'_>, form: Option<Form<'_>>, value: &Json<'_>) -> F
 impl<'r, 't> Chooser<'_, 'r, 't> {
     pub fn choose(&self, findings: Findings<'t>) -> Result<Answer<'t>, Refusal> {
         let Findings { mut candidates, surroundings, ends_in_opening } = findings;
+        // Taken before the decoys go, since dropping one of them is a repair too.
         let first_of_several = candidates.get(1).and(candidates.first()).map(|first| first.start);
         let envelope = self.judge.loaded.and_then(Loaded::envelope);
-        let had_echo = self.judge.options.repair && decoys::remove(&mut candidates, self.schema, envelope);
+        let mut had_echo = false;
+        if self.judge.options.repair {
+            had_echo = decoys::remove(&mut candidates, self.schema, envelope);
+        }
         let mut ranks = Vec::with_capacity(candidates.len());
         for candidate in &mut candidates {
-            ranks.push(self.rank(candidate));
+            ranks.push(self.mend_and_rank(candidate));
         }
 
         let winner = self.contest(&candidates, &ranks).winner(self.form())?;
@@ -59,7 +66,7 @@ impl<'r, 't> Chooser<'_, 'r, 't> {
             return Err(self.refusal(&candidates, had_echo, ends_in_opening));
         };
         let mut warnings = Problems::default();
-        self.warn_of_setting(&candidates[chosen], &mut warnings)?;
+        self.check_setting(&candidates[chosen], &mut warnings)?;
         warnings.extend(self.contest(&candidates, &ranks).passed_over(chosen)?);
 
         let candidate = candidates.swap_remove(chosen);
@@ -114,7 +121,8 @@ impl<'r, 't> Chooser<'_, 'r, 't> {
     }
 
     /// Warns where the candidate's place in the text, or the way the text ends, shows that it may not be the answer.
-    fn warn_of_setting(&self, candidate: &Candidate<'t>, warnings: &mut Problems) -> Result<(), Refusal> {
+    /// Refuses a likely draft.
+    fn check_setting(&self, candidate: &Candidate<'t>, warnings: &mut Problems) -> Result<(), Refusal> {
         let Candidate { start, setting, notes, .. } = candidate;
         if notes.repairs.has(RepairKind::Salvaged) {
             let msg =
@@ -143,19 +151,20 @@ impl<'r, 't> Chooser<'_, 'r, 't> {
         Ok(())
     }
 
-    /// Brings a candidate to satisfy the schema, as far as the options allow. None if it cannot be the answer.
-    fn rank(&self, candidate: &mut Candidate<'t>) -> Option<Rank> {
+    /// Rewrites a candidate to satisfy the schema, as far as the options allow. None if it cannot be the answer.
+    fn mend_and_rank(&self, candidate: &mut Candidate<'t>) -> Option<Rank> {
         if let Some(form) = self.form() {
             restore(form, candidate);
         }
         self.unescape_markdown(candidate);
-        let fitness = self.fitness(candidate)?;
+        let fitness = self.make_fit(candidate)?;
         let has_own_brackets = !candidate.notes.repairs.has(RepairKind::MissingBracket);
         let is_valid = fitness != Fitness::LeftToType;
         Some(Rank { is_valid, fenced: candidate.setting.fenced, has_own_brackets, fitness })
     }
 
-    fn fitness(&self, candidate: &mut Candidate<'t>) -> Option<Fitness> {
+    /// Tries the candidate as written, decoded once more, and coerced, and leaves it in the last form that was tried.
+    fn make_fit(&self, candidate: &mut Candidate<'t>) -> Option<Fitness> {
         let (options, value) = (self.judge.options, candidate.value()?);
         let Some(schema) = self.schema else { return Some(Fitness::AsWritten) };
         if schema.accepts(value) {
@@ -210,7 +219,7 @@ impl<'r, 't> Chooser<'_, 'r, 't> {
         let state = State::Complete(Json::Object(Object::new(members)));
         let mut salvaged = Candidate { state, notes: last.notes.clone(), ..*last };
         salvaged.notes.repairs.in_text(RepairKind::Salvaged, self.text.text.len());
-        self.rank(&mut salvaged).filter(|rank| rank.is_valid)?;
+        self.mend_and_rank(&mut salvaged).filter(|rank| rank.is_valid)?;
         *last = salvaged;
         Some(candidates.len() - 1)
     }

@@ -88,7 +88,10 @@ pub fn spelling(name: &str) -> String {
 }
 
 fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
-    items.next().filter(|_| items.next().is_none())
+    match (items.next(), items.next()) {
+        (first, None) => first,
+        _ => None,
+    }
 }
 
 impl<'p> Coercion<'p> {
@@ -257,7 +260,10 @@ impl<'p> Coercion<'p> {
                 _ => (best, is_tied) = (Some((cost, attempt, changes)), false),
             }
         }
-        let Some((_, fitted, changes)) = best.filter(|_| !is_tied) else { return false };
+        if is_tied {
+            return false;
+        }
+        let Some((_, fitted, changes)) = best else { return false };
         *value = fitted;
         self.changes.extend(changes);
         true

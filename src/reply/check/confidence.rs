@@ -67,7 +67,7 @@ impl TokenText {
 pub fn of(answer: &Answer<'_>, text: &str, spelling: &TokenText) -> Option<Vec<Confidence>> {
     let Origin { span, moves, .. } = &answer.origin;
     let written = text.get(span.clone())?;
-    let mut scorer = Scorer {
+    let mut scorer = ProbabilityWalk {
         spelling,
         start: spelling.locate(text, span.clone())?,
         written,
@@ -110,7 +110,7 @@ fn index(value: &Json<'_>, pointer: String, in_order: &mut impl Iterator<Item = 
 
 pub type Spans = HashMap<String, Range<usize>>;
 
-struct Scorer<'s> {
+struct ProbabilityWalk<'s> {
     spelling: &'s TokenText,
     /// Where the answer starts in the spelling.
     start: usize,
@@ -126,7 +126,7 @@ fn steps<'v, 't>(value: &'v Json<'t>) -> impl Iterator<Item = (String, &'v Json<
     items.chain(value.members().map(|(name, member)| (escape_pointer_step(name), member)))
 }
 
-impl Scorer<'_> {
+impl ProbabilityWalk<'_> {
     /// A quote's token also holds the layout around it, and to count it ranks right values less well.
     fn without_quotes(&self, span: Range<usize>) -> Range<usize> {
         match self.written.as_bytes().get(span.clone()) {

@@ -72,7 +72,7 @@ pub fn refuse_example_values(answer: &Answer<'_>, made_up: &[MadeUp]) -> Result<
     let mut copied = Problems::default();
     let mut check = |loc: &Path| {
         work::charge(made_up.len() as u64);
-        let Some(value) = answer.value.at_path(&loc) else { return };
+        let Some(value) = answer.value.at_path(loc) else { return };
         if made_up.iter().any(|example| example.is_copied(loc, value)) {
             let msg = format!(
                 "{} is from an example, and not from this source. Write null if it has no value.",

@@ -30,7 +30,7 @@ impl<'r> Judge<'r> {
             let msg = "The model refused to answer, or a filter stopped it. Its words are in raw_text.";
             Refusal::one(ErrorKind::Refused, "output", Code::ModelRefused, msg).of_text(&texts.concat())
         };
-        let overriding = self.options.finish_reason.filter(|_| reported != FinishReason::Refused);
+        let overriding = if reported == FinishReason::Refused { None } else { self.options.finish_reason };
         let reply = |ending, met_stop_sequence| {
             // Only the last message can have been cut off.
             let (last, earlier) = texts.split_last().unwrap_or((&"", &[]));
@@ -46,7 +46,7 @@ impl<'r> Judge<'r> {
             FinishReason::Refused => Err(refused()),
             FinishReason::Filtered => match reply(Ending::Interrupted, false) {
                 Err(refusal) if refusal.partial.is_some() => {
-                    Err(cut_by("The provider's content filter cut the answer off.", refusal))
+                    Err(cut_by("the provider's content filter cut the answer off.", refusal))
                 }
                 _ => Err(refused()),
             },
@@ -117,7 +117,7 @@ fn no_call(Message { text, ending, .. }: Message<'_>) -> Refusal {
 /// Says what the reply shows beside its text.
 fn with_cause(mut refusal: Refusal, completion: &Completion<'_>) -> Refusal {
     if let Some(message) = &completion.failure {
-        refusal = cut_by("The provider's error ended the stream. Send the request again.", refusal);
+        refusal = cut_by("the provider's error ended the stream. Send the request again.", refusal);
         let msg = format!("The provider's error was {}.", Json::from(message.as_str()));
         refusal.detail.push(Problem::new("response", Code::ProviderError, msg));
     }

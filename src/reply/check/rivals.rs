@@ -60,7 +60,7 @@ impl Contest<'_, '_> {
         Ok(last)
     }
 
-    /// A warning if the model may have meant another candidate than the `chosen` one.
+    /// A warning if the model may have meant another candidate than the `chosen` one. Under `only`, an invalid one refuses.
     pub fn passed_over(&self, chosen: usize) -> Result<Option<Problem>, Refusal> {
         let mut warning = None;
         for index in (0..self.candidates.len()).filter(|index| *index != chosen && self.is_rival(*index, chosen)) {

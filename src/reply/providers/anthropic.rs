@@ -5,7 +5,11 @@ use crate::base::json::Json;
 
 pub fn read<'r>(reply: &'r Json<'r>) -> Option<Completion<'r>> {
     let blocks = reply.get("content")?.as_array()?;
-    reply.get("role").or(reply.get("stop_reason")).filter(|_| reply.list("tool_calls").is_empty())?;
+    let is_message = reply.get("role").or(reply.get("stop_reason")).is_some();
+    // A message of OpenAI's chat may have a list as its content too.
+    if !is_message || !reply.list("tool_calls").is_empty() {
+        return None;
+    }
     let mut completion = Completion::stopped_by(reply.text("stop_reason"));
     for block in blocks {
         match block.text("type") {

@@ -70,7 +70,9 @@ pub fn refuse_error(response: &Json<'_>) -> Result<(), Refusal> {
 pub fn read<'r>(response: &'r Json<'r>) -> Result<Completion<'r>, Refusal> {
     refuse_error(response)?;
     let reply = batch::reply_in(response).unwrap_or(response);
-    if let Some(chunks @ [_, ..]) = reply.as_array().filter(|_| tgi::read(reply).is_none()) {
+    if let Some(chunks @ [_, ..]) = reply.as_array()
+        && tgi::read(reply).is_none()
+    {
         let mut joined = Transcript::default();
         chunks.iter().try_for_each(|chunk| joined.add_chunk(chunk))?;
         return Ok(joined.into_completion());

@@ -93,7 +93,9 @@ pub fn add_calls<'r>(completion: &mut Completion<'r>, message: &'r Json<'r>) {
         let tool = set(call, &["function", "custom"]).unwrap_or(call);
         completion.add_call(call.text("id"), tool.text("name"), set(tool, &["arguments", "input", "parameters"]));
     }
-    if let Some(call) = set(message, &["function_call"]).filter(|_| completion.calls.is_empty()) {
+    if let Some(call) = set(message, &["function_call"])
+        && completion.calls.is_empty()
+    {
         completion.add_call(None, call.text("name"), call.get("arguments"));
     }
 }

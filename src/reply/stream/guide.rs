@@ -53,7 +53,10 @@ impl<'p> Schemas<'p> {
 
     /// Without tools, the one schema is for every call.
     pub fn of_tool(self, name: &str) -> Option<Guide<'p>> {
-        let Some(loaded) = self.loaded.filter(|_| self.has_tools()) else { return self.of_text() };
+        if !self.has_tools() {
+            return self.of_text();
+        }
+        let loaded = self.loaded?;
         work::charge(loaded.parts().len() as u64);
         loaded.parts().iter().find(|part| part.tool == Some(name)).map(|part| self.guide(part))
     }

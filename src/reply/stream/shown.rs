@@ -44,7 +44,10 @@ impl Shown {
     }
 
     pub(super) fn append(&mut self, depth: usize, more: &str) {
-        let Some(root) = self.value.as_mut().filter(|_| !more.is_empty()) else { return };
+        if more.is_empty() {
+            return;
+        }
+        let Some(root) = &mut self.value else { return };
         root.append(depth, more);
         match self.edits.last_mut() {
             Some(Growth::Append(text)) => text.push_str(more),

@@ -129,8 +129,8 @@ impl<'p> GrammarWriter<'p> {
     }
 
     fn body(&mut self, shape: &'p Shape<'p>, place: RuleContext<'p>) -> Option<String> {
-        let source =
-            self.source.as_mut().filter(|_| place.origin == Provenance::Source && shape.extraction().is_some());
+        let is_copied = place.origin == Provenance::Source && shape.extraction().is_some();
+        let source = if is_copied { self.source.as_mut() } else { None };
         match (&shape.kind, source) {
             (Kind::Scalar(scalar), Some(source)) => source.scalar(shape, scalar),
             (Kind::Values(values), Some(source)) => source.options(values),
@@ -217,12 +217,14 @@ impl<'p> GrammarWriter<'p> {
             let Some(rule) = self.rule(slot, place.needed_if(index < least)) else { break };
             slots.push(rule);
         }
-        let item = array.item.as_ref().filter(|_| slots.len() == array.prefix.len());
+        let item = if slots.len() == array.prefix.len() { array.item.as_ref() } else { None };
         let item = item.and_then(|item| self.rule(item, place.needed_if(least > slots.len())));
         if item.is_none() && slots.len() < least {
             return None;
         }
-        slots.extend(item.clone().filter(|_| slots.is_empty()));
+        if slots.is_empty() {
+            slots.extend(item.clone());
+        }
         let mut rest = item.map_or_else(String::new, |item| {
             format!("(comma {item}){}", gbnf::at_least(least.saturating_sub(slots.len())))
         });

@@ -105,7 +105,7 @@ impl Loaded {
 
     /// A tool that the provider defines, as the caller wrote it.
     pub fn built_in(&self, part: &Compiled<'_>) -> Option<&Json<'_>> {
-        self.envelope()?.at_path(&part.loc).filter(|_| self.borrow_owner().parts[part.position].is_built_in())
+        if self.borrow_owner().parts[part.position].is_built_in() { self.envelope()?.at_path(part.loc) } else { None }
     }
 
     /// The provider's own tools that have no name, such as a search, each with the number of parts before it.
@@ -158,7 +158,7 @@ impl<'a> Compiled<'a> {
     /// Why a value is not accepted.
     pub fn violations(&self, value: &Json<'_>) -> Vec<Problem> {
         let all = self.checker.violations(value);
-        let Some(walker) = self.walker().ok().filter(|_| self.extent == Extent::Partial) else { return all };
+        let (Ok(walker), Extent::Partial) = (self.walker(), self.extent) else { return all };
         let settled: Vec<_> = all.iter().filter(|problem| is_settled_in_a_part(problem, value)).cloned().collect();
         if settled.is_empty() && !walker.admits(walker.root(), value) { all } else { settled }
     }

@@ -92,9 +92,11 @@ impl Checker {
             });
         let options = Assertion::for_numbers(options);
         // Schemas that name an old draft use these two all the same.
-        let newer = ["uuid", "duration"].into_iter().filter(|_| document.draft < Draft::Draft201909);
-        let options =
-            newer.filter_map(|name| Some((name, Format::named(name)?))).fold(options, |options, (name, format)| {
+        let newer = if document.draft < Draft::Draft201909 { vec!["uuid", "duration"] } else { Vec::new() };
+        let options = newer
+            .into_iter()
+            .filter_map(|name| Some((name, Format::named(name)?)))
+            .fold(options, |options, (name, format)| {
                 options.with_format(name, move |text: &str| format.accepts(&text.into()))
             });
         let validator = options.build(&entry).map_err(|error| invalid(&error))?;

@@ -37,7 +37,10 @@ fn position(members: &[Member<'_>], keyword: &str) -> Option<usize> {
 pub fn with_standard_idioms<'a>(schema: &Json<'a>, draft: Draft) -> Json<'a> {
     rewrite(schema.clone(), &|members| {
         let tuple = position(members, "items").filter(|&at| members[at].1.as_array().is_some());
-        if let Some(at) = tuple.filter(|_| draft == Draft::Draft202012 && position(members, "prefixItems").is_none()) {
+        if let Some(at) = tuple
+            && draft == Draft::Draft202012
+            && position(members, "prefixItems").is_none()
+        {
             members[at].0 = "prefixItems".into();
             if let Some(rest) = position(members, "additionalItems") {
                 members[rest].0 = "items".into();

@@ -85,7 +85,7 @@ impl<'a> Unwrapped<'a> {
         }
         let mut opener = Opener::default();
         let trail = Trail::new("schema");
-        opener.open(&sent, &trail, Level::Top)?;
+        opener.open(&sent, &trail, Wrapping::Top)?;
         let warning = if opener.parts.is_empty() { opener.open_unknown(&sent, &trail)? } else { None };
         let Opener { parts, lists_tools, nameless_tools } = opener;
         drop(trail);
@@ -116,7 +116,7 @@ impl<'a> Unwrapped<'a> {
                 *keywords = Object::new([id].into_iter().chain(std::mem::take(keywords).into_members()).collect());
             }
             let name = Json::object([("const", Json::String(arguments.tool.unwrap_or_default().into()))]);
-            let description = arguments.description.filter(|_| descriptions == Descriptions::Kept);
+            let description = if descriptions == Descriptions::Kept { arguments.description } else { None };
             let keywords = [
                 ("type", "object".into()),
                 ("properties", Json::object([("name", name), ("arguments", arguments.schema)])),
@@ -133,7 +133,7 @@ impl<'a> Unwrapped<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Level {
+enum Wrapping {
     Top,
     Format,
     Tool,
@@ -156,13 +156,13 @@ impl Opener {
         self.parts.iter().any(|part| part.tool.is_none())
     }
 
-    fn open<'a>(&mut self, holder: &'a Json<'a>, trail: &Trail<'a>, level: Level) -> Result<(), Vec<Problem>> {
+    fn open<'a>(&mut self, holder: &'a Json<'a>, trail: &Trail<'a>, level: Wrapping) -> Result<(), Vec<Problem>> {
         work::charge(100);
         if let Json::Array(tools) = holder {
             let before = self.parts.len();
-            for (index, tool) in tools.iter().enumerate().filter(|_| level != Level::Format) {
+            for (index, tool) in tools.iter().enumerate().filter(|_| level != Wrapping::Format) {
                 let earlier = self.parts.len();
-                self.open(tool, &trail.index(index), Level::Tool)?;
+                self.open(tool, &trail.index(index), Wrapping::Tool)?;
                 if self.parts.len() == earlier && tool.as_object().is_some() && !keywords::asserts_something(tool) {
                     self.nameless_tools.push((earlier, tool.clone().into_owned()));
                 }
@@ -195,23 +195,23 @@ impl Opener {
         let before = self.parts.len();
         let may_be_schema =
             |value: &Json<'_>| is_marked || name.is_some() || value.as_object().is_some() || holds_json(value);
-        let is_output_of_tool = |member: &str| level == Level::Tool && member != "schema";
+        let is_output_of_tool = |member: &str| level == Wrapping::Tool && member != "schema";
         match members(holder, SCHEMAS).find(|(member, value)| may_be_schema(value) && !is_output_of_tool(member)) {
             Some((member, schema)) => {
-                self.add(schema, &trail.name(member), name.filter(|_| level == Level::Tool), holder)?
+                self.add(schema, &trail.name(member), if level == Wrapping::Tool { name } else { None }, holder)?
             }
             None => {
-                for (member, format) in members(holder, FORMATS).filter(|_| level != Level::Tool) {
+                for (member, format) in members(holder, FORMATS).filter(|_| level != Wrapping::Tool) {
                     if member == "format" && keywords::asserts_something(format) {
                         self.add(format, &trail.name(member), None, &Json::Null)?;
                     } else {
-                        self.open(format, &trail.name(member), Level::Format)?;
+                        self.open(format, &trail.name(member), Wrapping::Format)?;
                     }
                 }
             }
         }
         for (member, tools) in members(holder, TOOLS) {
-            self.open(tools, &trail.name(member), Level::Tool)?;
+            self.open(tools, &trail.name(member), Wrapping::Tool)?;
         }
         if self.parts.len() == before {
             self.add_implied(holder, trail, level);
@@ -220,10 +220,10 @@ impl Opener {
     }
 
     /// The schema of an envelope that holds none.
-    fn add_implied(&mut self, holder: &Json<'_>, trail: &Trail<'_>, level: Level) {
+    fn add_implied(&mut self, holder: &Json<'_>, trail: &Trail<'_>, level: Wrapping) {
         let (name, kind) = (holder.text("name"), holder.text("type"));
         let any_object = ("type", Json::from("object"));
-        let is_function = kind == Some("function") || level == Level::Tool && kind.is_none();
+        let is_function = kind == Some("function") || level == Wrapping::Tool && kind.is_none();
         let schema = match name {
             Some(_) if is_function && holder.get("parameter_definitions").is_none() => Json::object([
                 any_object,
@@ -231,7 +231,7 @@ impl Opener {
                 ("additionalProperties", Json::Bool(false)),
             ]),
             // A tool that the provider defines: its arguments are not described.
-            Some(_) if level == Level::Tool => Json::object([(UNDESCRIBED, Json::Bool(true))]),
+            Some(_) if level == Wrapping::Tool => Json::object([(UNDESCRIBED, Json::Bool(true))]),
             None if kind == Some("json_object") && !self.has_answer() => Json::object([any_object]),
             _ => return,
         };
@@ -247,7 +247,7 @@ impl Opener {
         holder: &Json<'_>,
     ) -> Result<(), Vec<Problem>> {
         let mut inner = Self::default();
-        inner.open(schema, trail, Level::Format)?;
+        inner.open(schema, trail, Wrapping::Format)?;
         let description = description_in(holder).or(inner.parts.last().and_then(|part| part.description.clone()));
         let (schema, loc) = match (inner.parts.pop(), schema.as_str()) {
             (Some(part), _) => (part.schema, part.loc),

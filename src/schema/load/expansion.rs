@@ -17,7 +17,7 @@ const SUBSCHEMAS_PER_STEP: u64 = 16;
 
 /// What applies to one value from a subschema on.
 #[derive(Clone, Copy, Default)]
-struct Reach {
+struct FanOut {
     chain: usize,
     subschemas: u64,
     /// Those that may not look at the value.
@@ -27,7 +27,7 @@ struct Reach {
 struct Expansion<'r, 'a> {
     resolver: &'r Resolver<'a>,
     /// `None` while the subschema is being measured.
-    measured: HashMap<usize, Option<Reach>>,
+    measured: HashMap<usize, Option<FanOut>>,
     targets: HashSet<usize>,
     /// Targets whose own subschemas have yet to be measured.
     unvisited: Vec<(&'a Json<'a>, Trail<'a>)>,
@@ -68,7 +68,7 @@ impl<'a> Expansion<'_, 'a> {
         schema.get("$ref").is_none() || !ref_hides_siblings(self.resolver.draft_of(schema))
     }
 
-    fn reach(&mut self, schema: &'a Json<'a>, trail: &Trail<'a>, depth: usize) -> Result<Reach, Problem> {
+    fn reach(&mut self, schema: &'a Json<'a>, trail: &Trail<'a>, depth: usize) -> Result<FanOut, Problem> {
         let too_many =
             |what: String| Problem::new(trail, Code::TooManyReferences, format!("{what} Simplify the schema."));
         work::charge(10);
@@ -76,13 +76,13 @@ impl<'a> Expansion<'_, 'a> {
             Some(Some(reach)) => return Ok(*reach),
             Some(None) if self.resolver.only_refers_to_itself(schema) => return Err(circular(trail)),
             // The validator notices a loop, and pays for looking.
-            Some(None) => return Ok(Reach { chain: 1, subschemas: 1, unmetered: 0 }),
+            Some(None) => return Ok(FanOut { chain: 1, subschemas: 1, unmetered: 0 }),
             None if depth > limits::REFERENCE_CHAIN => return Err(chain_too_long(trail)),
             None => self.measured.insert(schema.address(), None),
         };
         let next = self.next_in_place(schema, trail);
         let is_metered = looks(schema) || matches!(next[..], [(target, _)] if looks(target));
-        let mut total = Reach { chain: 1, subschemas: 1, unmetered: u64::from(!is_metered) };
+        let mut total = FanOut { chain: 1, subschemas: 1, unmetered: u64::from(!is_metered) };
         for (next, trail) in next {
             let reach = self.reach(next, &trail, depth + 1)?;
             total.chain = total.chain.max(reach.chain + 1);

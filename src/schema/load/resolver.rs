@@ -120,7 +120,8 @@ impl<'a> ResourceIndex<'a> {
     fn add_schema(&mut self, schema: &'a Json<'a>, mut home: usize) {
         let draft = self.resources[home].draft;
         let id = schema.text(if draft == Draft::Draft4 { "id" } else { "$id" });
-        let id = id.filter(|_| !(ref_hides_siblings(draft) && schema.get("$ref").is_some())).unwrap_or_default();
+        let is_hidden = ref_hides_siblings(draft) && schema.get("$ref").is_some();
+        let id = if is_hidden { "" } else { id.unwrap_or_default() };
         let (location, fragment) = id.split_once('#').unwrap_or((id, ""));
         if !location.is_empty()
             && let Some(uri) = join(&self.resources[home].uri, location).filter(|uri| *uri != self.resources[home].uri)
@@ -203,7 +204,7 @@ impl<'a> Resolver<'a> {
             home
         } else {
             let uri = join(&home.uri, location).unwrap_or_default();
-            let built_in = || META_SCHEMAS.resource(&uri).filter(|_| uri != DEFAULT_BASE);
+            let built_in = || if uri == DEFAULT_BASE { None } else { META_SCHEMAS.resource(&uri) };
             match self.0.resource(&uri).or_else(built_in).ok_or_else(|| external(reference, trail))? {
                 Named::One(resource) => resource,
                 Named::Several => return Err(several()),

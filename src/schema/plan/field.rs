@@ -150,5 +150,8 @@ fn type_of_options(options: &[Json<'_>]) -> &'static str {
         _ => Types::of(option).name(),
     });
     let first = names.next().flatten();
-    first.filter(|_| names.all(|name| name == first)).unwrap_or("enum")
+    match first {
+        Some(name) if names.all(|other| other == first) => name,
+        _ => "enum",
+    }
 }

@@ -14,7 +14,7 @@ pub enum Extent {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Level {
+enum ArrayDepth {
     OutsideArrays,
     InItem,
 }
@@ -22,7 +22,7 @@ enum Level {
 impl Plan<'_> {
     pub fn covering(mut self, extent: Extent) -> Self {
         if extent == Extent::Partial {
-            relax(&mut self.root, Level::OutsideArrays);
+            relax(&mut self.root, ArrayDepth::OutsideArrays);
             let is_container = matches!(self.root.kind, Kind::Object(_) | Kind::Array(_));
             self.root.nullable |= !is_container;
         }
@@ -30,7 +30,7 @@ impl Plan<'_> {
     }
 }
 
-fn relax(shape: &mut Shape<'_>, level: Level) {
+fn relax(shape: &mut Shape<'_>, level: ArrayDepth) {
     work::charge(4);
     match &mut shape.kind {
         Kind::Object(object) => {
@@ -39,24 +39,24 @@ fn relax(shape: &mut Shape<'_>, level: Level) {
             for property in object.properties.iter_mut().filter(|property| property.shape.constant().is_none()) {
                 // Here null and absence are the same, so the model need not tell them apart. An item keeps its own
                 // nulls, and its form lets the model decline a required property.
-                if level == Level::OutsideArrays {
+                if level == ArrayDepth::OutsideArrays {
                     property.shape.nullable = true;
                     property.shape.annotations.default = Some(&Json::Null);
                 }
                 relax(&mut property.shape, level);
             }
             for entry in &mut object.entries {
-                entry.value.nullable |= level == Level::OutsideArrays;
+                entry.value.nullable |= level == ArrayDepth::OutsideArrays;
                 relax(&mut entry.value, level);
             }
         }
         Kind::Array(array) => {
             // The slots of a tuple in an item are its cells.
-            if level == Level::OutsideArrays || array.prefix.is_empty() {
+            if level == ArrayDepth::OutsideArrays || array.prefix.is_empty() {
                 array.count.least = None;
             }
             if let Some(item) = &mut array.item {
-                relax(item, Level::InItem);
+                relax(item, ArrayDepth::InItem);
             }
         }
         Kind::Union(variants) => {

@@ -173,13 +173,13 @@ impl<'w> Record<'w> {
 
 /// What a node has whatever its kind.
 #[derive(Clone, Copy)]
-struct Common<'s> {
+struct NodeBasics<'s> {
     required: bool,
     nullable: bool,
     annotations: Annotations<'s>,
 }
 
-impl Common<'_> {
+impl NodeBasics<'_> {
     fn on_null(self) -> &'static str {
         match (self.nullable, self.required) {
             (true, _) => "null",
@@ -231,7 +231,7 @@ impl<'s> PlanWriter<'s, '_> {
 
     fn node(&mut self, out: &mut String, shape: &'s Shape<'s>, required: bool) {
         self.targets.extend(shape.anchors.iter().map(|anchor| (*anchor, (self.path.pointer.clone(), shape))));
-        let common = Common { required, nullable: shape.nullable, annotations: shape.annotations };
+        let common = NodeBasics { required, nullable: shape.nullable, annotations: shape.annotations };
         if let Some(value) = shape.constant() {
             return self.open(out, "const", common).value("value", value);
         }
@@ -259,7 +259,7 @@ impl<'s> PlanWriter<'s, '_> {
         self.surroundings = outer;
     }
 
-    fn open<'w>(&self, out: &'w mut String, kind: &str, common: Common<'_>) -> ObjectWriter<'w> {
+    fn open<'w>(&self, out: &'w mut String, kind: &str, common: NodeBasics<'_>) -> ObjectWriter<'w> {
         let Annotations { title, description, default, .. } = common.annotations;
         let texts = [Some(self.path.pointer.as_str()), title, description].into_iter().flatten().map(str::len);
         work::scan(texts.chain(default.map(Json::size)).sum());
@@ -290,11 +290,12 @@ impl<'s> PlanWriter<'s, '_> {
             write_list(node.member("entries"), &object.entries, |out, entry| {
                 let mut pair = ObjectWriter::new(out);
                 let mark = self.path.push(&PlanStep::Key(entry.pattern));
-                let common = Common { required: true, nullable: false, annotations: entry.key.annotations };
-                FieldPlan::of(&entry.key)
-                    .filter(|_| self.overflow.is_none())
-                    .into_iter()
-                    .for_each(|key| self.field(pair.member("key"), key, common));
+                let common = NodeBasics { required: true, nullable: false, annotations: entry.key.annotations };
+                if self.overflow.is_none()
+                    && let Some(key) = FieldPlan::of(&entry.key)
+                {
+                    self.field(pair.member("key"), key, common);
+                }
                 self.path.pop(mark);
                 self.child(pair.member("value"), &PlanStep::Value(entry.pattern), &entry.value, true);
             });
@@ -339,7 +340,7 @@ impl<'s> PlanWriter<'s, '_> {
         let descriptions: Vec<_> = variants.iter().map(|variant| variant.annotations.description).collect();
         let mark = self.path.push(&PlanStep::Selector);
         let common =
-            Common { required: true, nullable: false, annotations: Annotations { default: None, ..annotations } };
+            NodeBasics { required: true, nullable: false, annotations: Annotations { default: None, ..annotations } };
         self.field(node.member("selector"), FieldPlan::choice(options, descriptions), common);
         self.path.pop(mark);
         write_list(node.member("variants"), variants.iter().zip(&labels), |out, (variant, label)| {
@@ -347,7 +348,7 @@ impl<'s> PlanWriter<'s, '_> {
         });
     }
 
-    fn field(&mut self, out: &mut String, field: FieldPlan<'_>, common: Common<'_>) {
+    fn field(&mut self, out: &mut String, field: FieldPlan<'_>, common: NodeBasics<'_>) {
         let index = self.parallel.fingerprints.len() + self.generate.fingerprints.len();
         let phase = if matches!(field.mode, Mode::Generate { .. }) { &mut self.generate } else { &mut self.parallel };
         (self.each_field)(&FieldEntry { pointer: &self.path.pointer, field: &field, on_null: common.on_null() });
@@ -370,7 +371,7 @@ impl<'s> PlanWriter<'s, '_> {
 fn write_field(
     mut record: Record<'_>,
     field: FieldPlan<'_>,
-    common @ Common { required, nullable, annotations }: Common<'_>,
+    common @ NodeBasics { required, nullable, annotations }: NodeBasics<'_>,
 ) -> Fingerprint {
     fn texts<'t>(texts: &[Option<&'t str>]) -> Json<'t> {
         // One description can stand for many options, so its copies are paid for before they are made.

@@ -288,7 +288,9 @@ impl<'t> Parser<'t> {
         }
         self.skip_space()?;
         let rest = self.rest();
-        if let Some(quote) = tokens::quote(rest).filter(|_| !self.at_boundary()) {
+        if let Some(quote) = tokens::quote(rest)
+            && !self.at_boundary()
+        {
             return self.string(quote).map(Json::String);
         }
         let (bracket, width) = match tokens::opener(rest) {

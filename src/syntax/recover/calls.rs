@@ -40,7 +40,10 @@ pub(super) fn is_keyword_argument(before: &str) -> bool {
 pub fn is_announced(before: &str) -> bool {
     let before = before.trim_end().trim_end_matches("```json").trim_end();
     let near = &before[before.ceil_char_boundary(before.len().saturating_sub(HEADER))..];
-    let mark = near.rfind(['<', '[']).filter(|_| near.ends_with(['>', ']'])).map(|at| near[at..].to_ascii_lowercase());
+    if !near.ends_with(['>', ']']) {
+        return false;
+    }
+    let mark = near.rfind(['<', '[']).map(|at| near[at..].to_ascii_lowercase());
     mark.is_some_and(|mark| {
         !mark.contains('/')
             && ["tool", "call", "function", "python_tag", "action"].iter().any(|word| mark.contains(word))

@@ -2,7 +2,7 @@
 
 use super::extent::{self, Reach};
 use super::scan::Scan;
-use super::search::{Mended, Search};
+use super::search::{BreakSearch, Mended};
 use super::{Abort, Candidate, State, calls, escaped, leftover, markup, reasoning};
 use crate::base::json::{Json, Object};
 use crate::base::repair::RepairKind;
@@ -48,7 +48,7 @@ impl<'j, 't> Scan<'j, 't> {
             escaped::DocumentEnd::Never => (State::Cut { partial: Json::Null, open_member: None }, self.text.len()),
             escaped::DocumentEnd::At(end) => {
                 let is_whole = !leftover::continues(&self.text[end..]) && !escaped::goes_on(&self.text[end..]);
-                let document = escaped::unescaped(&self.text[self.at..end]).filter(|_| is_whole);
+                let document = if is_whole { escaped::unescaped(&self.text[self.at..end]) } else { None };
                 match document.as_deref().and_then(super::embedded) {
                     Some((value, inner)) => {
                         notes.absorb(inner, self.at);
@@ -77,11 +77,11 @@ impl<'j, 't> Scan<'j, 't> {
         self.search().run().map_or(Ok(false), |mended| self.add_mended(mended))
     }
 
-    fn search(&self) -> Search<'j, 't> {
+    fn search(&self) -> BreakSearch<'j, 't> {
         let is_closed =
             self.enclosure.is_fenced() && self.ending == Ending::Unknown && markup::closes_fence(&self.text[self.at..]);
         let ending = if is_closed || self.tag_closes() { Ending::Finished } else { self.ending };
-        Search { text: self.text, start: self.at, ending, most_values: self.values_left, fit: self.fit }
+        BreakSearch { text: self.text, start: self.at, ending, most_values: self.values_left, fit: self.fit }
     }
 
     fn add_mended(&mut self, Mended { state, end, values, notes }: Mended) -> Result<bool, Abort> {
@@ -187,7 +187,7 @@ impl<'j, 't> Scan<'j, 't> {
             },
         };
         // A draft may break off in the middle of reasoning.
-        let reasoning_end = reasoning::find_end(&self.text[start..end]).filter(|_| syntax == Syntax::Tolerant);
+        let reasoning_end = if syntax == Syntax::Tolerant { reasoning::find_end(&self.text[start..end]) } else { None };
         let end = reasoning_end.map_or(end, |offset| start + offset);
         self.add(Candidate::failed(failure, start, end, self.setting(end))?)
     }

@@ -6,13 +6,13 @@ use super::reasoning::Reasoning;
 #[derive(Clone, Copy)]
 pub struct Enclosure {
     fence: Option<Language>,
-    tag: Option<Tag>,
+    tag: Option<TagRole>,
     /// Only white space has passed since the text, a fence or a tag began, or reasoning ended.
     pub is_fresh: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Tag {
+enum TagRole {
     /// Such as `<answer>`, or any tag inside one.
     AnnouncesAnswer,
     Other,
@@ -36,12 +36,13 @@ impl Enclosure {
                 self.is_fresh = self.fence.is_some();
             }
             Markup::Open { announces_answer } => {
-                let is_answer = announces_answer || self.tag == Some(Tag::AnnouncesAnswer);
-                self.tag = Some(if is_answer { Tag::AnnouncesAnswer } else { Tag::Other });
+                let is_answer = announces_answer || self.tag == Some(TagRole::AnnouncesAnswer);
+                self.tag = Some(if is_answer { TagRole::AnnouncesAnswer } else { TagRole::Other });
                 self.is_fresh = true;
             }
             Markup::Section { holds_answer } => {
-                *self = Self { fence: None, tag: holds_answer.then_some(Tag::AnnouncesAnswer), is_fresh: holds_answer };
+                *self =
+                    Self { fence: None, tag: holds_answer.then_some(TagRole::AnnouncesAnswer), is_fresh: holds_answer };
             }
             Markup::Close => (self.tag, self.is_fresh) = (None, false),
             Markup::Reasoning(Reasoning::End) => *self = Self::default(),
@@ -63,7 +64,7 @@ impl Enclosure {
 
     /// A value here beats one in plain prose.
     pub fn marks_answer(self) -> bool {
-        self.fence.is_some() || self.tag == Some(Tag::AnnouncesAnswer)
+        self.fence.is_some() || self.tag == Some(TagRole::AnnouncesAnswer)
     }
 
     /// Inside a fence of a programming language.

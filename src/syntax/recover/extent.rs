@@ -29,7 +29,9 @@ pub fn of(text: &str, start: usize) -> Reach {
             if depth == 0 {
                 break Reach::Balanced(at);
             }
-        } else if let Some(quote) = tokens::quote(rest).filter(|_| follows_punctuation(&text[..at - c.len_utf8()])) {
+        } else if let Some(quote) = tokens::quote(rest)
+            && follows_punctuation(&text[..at - c.len_utf8()])
+        {
             at = string_end(text, at, quote).unwrap_or(at);
         }
     }

@@ -48,9 +48,9 @@ pub fn length(after: &str) -> usize {
     let mut rest = after;
     loop {
         let next = tokens::after_closers(rest);
-        match stray_closer(next).filter(|_| next.starts_with(',')) {
-            Some(closer) => rest = &next[closer + 1..],
-            None => return after.len() - rest.len(),
+        match stray_closer(next) {
+            Some(closer) if next.starts_with(',') => rest = &next[closer + 1..],
+            _ => return after.len() - rest.len(),
         }
     }
 }

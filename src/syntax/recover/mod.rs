@@ -25,14 +25,14 @@ use crate::syntax::parse::{self, Ending, Failure, Fault, Notes};
 pub struct Candidate<'t> {
     pub start: usize,
     pub end: usize,
-    pub setting: Setting,
+    pub setting: Framing,
     pub state: State<'t>,
     pub notes: Notes,
 }
 
 /// Where a candidate stands.
 #[derive(Clone, Copy, Default)]
-pub struct Setting {
+pub struct Framing {
     /// In a fence, or in a tag that announces the answer.
     pub fenced: bool,
     /// Nothing else stands in its text, fence or tag.
@@ -90,7 +90,7 @@ pub fn whole(text: &str, ending: Ending) -> Result<Findings<'_>, Abort> {
     if text.trim().is_empty() {
         return Ok(Findings::default());
     }
-    let setting = Setting { alone: true, ..Setting::default() };
+    let setting = Framing { alone: true, ..Framing::default() };
     let candidate = match parse::document(text, limits::OUTPUT_VALUES) {
         Ok(parsed) if may_be_cut_number(&parsed.value, text, ending) => Candidate::cut_scalar(0, text.len(), setting),
         Ok(parsed) => {
@@ -110,7 +110,10 @@ pub fn whole(text: &str, ending: Ending) -> Result<Findings<'_>, Abort> {
 pub fn embedded(text: &str) -> Option<(Json<'static>, Notes)> {
     parse::tokens::opener(text.trim_start())?;
     let Findings { mut candidates, surroundings, .. } = find(text, Ending::Unknown, &|_| Fit::default()).ok()?;
-    match candidates.pop().filter(|_| candidates.is_empty() && surroundings.is_empty())? {
+    if candidates.len() > 1 || !surroundings.is_empty() {
+        return None;
+    }
+    match candidates.pop()? {
         Candidate { state: State::Complete(value), notes, .. } if notes.guess.is_none() => {
             Some((value.into_owned(), notes))
         }
@@ -136,7 +139,7 @@ impl<'t> Candidate<'t> {
         self.state.value()
     }
 
-    fn failed(failure: Failure<'t>, start: usize, end: usize, setting: Setting) -> Result<Self, Abort> {
+    fn failed(failure: Failure<'t>, start: usize, end: usize, setting: Framing) -> Result<Self, Abort> {
         let Failure { fault, at, partial, open_member, notes, .. } = failure;
         let state = match fault {
             Fault::Cut => State::Cut { partial, open_member },
@@ -146,7 +149,7 @@ impl<'t> Candidate<'t> {
         Ok(Self { start, end, setting, state, notes })
     }
 
-    fn cut_scalar(start: usize, end: usize, setting: Setting) -> Self {
+    fn cut_scalar(start: usize, end: usize, setting: Framing) -> Self {
         let state = State::Cut { partial: Json::Null, open_member: None };
         Self { start, end, setting, state, notes: Notes::default() }
     }

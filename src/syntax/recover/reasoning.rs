@@ -18,7 +18,9 @@ pub enum Reasoning {
 
 fn subject(mark: &Mark<'_>) -> Option<&'static str> {
     let in_template = TEMPLATE_SUBJECTS.into_iter().find(|word| mark.name.contains('|') && mark.has_word(&[word]));
-    reasoning_subject(mark.name).or(in_template).filter(|_| !mark.has_word(&["no"]) && !mark.name.ends_with('/'))
+    let subject = reasoning_subject(mark.name).or(in_template)?;
+    // `<no_think>` and `<think/>` open nothing.
+    if mark.has_word(&["no"]) || mark.name.ends_with('/') { None } else { Some(subject) }
 }
 
 /// Whether this text has a mark that could end a block.

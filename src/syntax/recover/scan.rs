@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::enclosure::Enclosure;
 use super::markup::{self, Markup};
 use super::reasoning::Reasoning;
-use super::{Abort, Candidate, Findings, FitTest, Setting, State, leftover, may_be_cut_number, reasoning};
+use super::{Abort, Candidate, Findings, FitTest, Framing, State, leftover, may_be_cut_number, reasoning};
 use crate::base::repair::RepairKind;
 use crate::base::{limits, work};
 use crate::syntax::parse::{self, Ending, Failure, Fault, Options, Parsed, Syntax, tokens};
@@ -98,7 +98,10 @@ impl<'t> Scan<'_, 't> {
 
     fn note_backticks(&mut self, rest: &str) {
         let closes_pair = self.at == self.backticks.end && !self.backticks.is_empty();
-        let Some(inside) = rest.strip_prefix('`').filter(|_| !closes_pair) else { return };
+        if closes_pair {
+            return;
+        }
+        let Some(inside) = rest.strip_prefix('`') else { return };
         let length = memchr::memchr2(b'`', b'\n', inside.as_bytes()).unwrap_or(inside.len());
         work::scan(length);
         if inside[length..].starts_with('`') {
@@ -153,7 +156,7 @@ impl<'t> Scan<'_, 't> {
         parse::value_at(self.text, self.at, Options { syntax, ending: self.ending, most_values: self.values_left })
     }
 
-    pub fn setting(&self, end: usize) -> Setting {
+    pub fn setting(&self, end: usize) -> Framing {
         let rest = self.text[end..].trim_start();
         let wrapper_closes = tokens::closes_wrapper(rest) && (self.enclosure.is_open() || rest.starts_with("<|"));
         let alone = self.enclosure.is_fresh && (rest.is_empty() || wrapper_closes);
@@ -161,7 +164,7 @@ impl<'t> Scan<'_, 't> {
         let starts_line =
             || self.enclosure.is_fresh || self.text[..self.at].trim_end_matches([' ', '\t']).ends_with('\n');
         let ends_line = || rest.is_empty() || self.text[end..self.text.len() - rest.len()].contains('\n');
-        Setting {
+        Framing {
             fenced: self.enclosure.marks_answer(),
             alone,
             after_prose: self.after_prose,

@@ -33,7 +33,7 @@ pub trait Viewer {
 }
 
 #[derive(Default)]
-enum Stage {
+enum WatchState {
     #[default]
     Prose,
     /// Inside a block that starts at `at`, and does not end before this offset.
@@ -59,7 +59,7 @@ struct BracketContents {
 #[derive(Default)]
 pub struct Watch {
     at: usize,
-    stage: Stage,
+    stage: WatchState,
     enclosure: Enclosure,
     in_backticks: bool,
     /// The text may open with reasoning that has no marks. Once a value stands past it, no later one need ask.
@@ -76,13 +76,13 @@ impl Watch {
     fn step(&mut self, text: &str, viewer: &mut impl Viewer) -> Option<()> {
         work::charge(2);
         let progress = match &mut self.stage {
-            Stage::Prose => return self.prose(text, viewer),
-            Stage::Reasoning(searched) => {
+            WatchState::Prose => return self.prose(text, viewer),
+            WatchState::Reasoning(searched) => {
                 let from = marks::earliest_start(text, std::mem::replace(searched, text.len())).max(self.at + 1);
                 return reasoning::may_end_in(&text[text.ceil_char_boundary(from)..])
-                    .then(|| self.stage = Stage::Prose);
+                    .then(|| self.stage = WatchState::Prose);
             }
-            Stage::Trying(reader, contents) => {
+            WatchState::Trying(reader, contents) => {
                 let progress = reader.read(text, &mut |event| contents.note(event));
                 let is_closed = matches!(progress, Progress::Closed(_));
                 if reader.has_quoted_key()
@@ -93,41 +93,41 @@ impl Watch {
                     return Some(());
                 }
                 if progress == Progress::Broken {
-                    self.stage = Stage::Prose;
+                    self.stage = WatchState::Prose;
                     self.pass_prose(&text[self.at..]);
                     return Some(());
                 }
                 progress
             }
-            Stage::Showing(reader) => reader.read(text, &mut |event| viewer.see(event)),
-            Stage::Skipping(reader) => reader.read(text, &mut |_| {}),
-            Stage::AfterValue => {
+            WatchState::Showing(reader) => reader.read(text, &mut |event| viewer.see(event)),
+            WatchState::Skipping(reader) => reader.read(text, &mut |_| {}),
+            WatchState::AfterValue => {
                 self.skip_space(text)?;
                 let rest = &text[self.at..];
                 let closed_too_early = tokens::closer(rest).is_some() || tokens::comma(rest).is_some();
-                self.stage = if closed_too_early { Stage::Broken } else { Stage::Prose };
+                self.stage = if closed_too_early { WatchState::Broken } else { WatchState::Prose };
                 return Some(());
             }
-            Stage::Broken => {
+            WatchState::Broken => {
                 let from = self.at;
                 self.at = marks::earliest_start(text, text.len()).max(from);
                 self.at = from + reasoning::find_end(&text[from..])?;
-                self.stage = Stage::Prose;
+                self.stage = WatchState::Prose;
                 return Some(());
             }
         };
         match progress {
             Progress::Waiting => return None,
             Progress::Closed(end) => {
-                let was_prose = matches!(self.stage, Stage::Trying(..));
+                let was_prose = matches!(self.stage, WatchState::Trying(..));
                 (self.at, self.enclosure.is_fresh) = (end, false);
-                self.stage = if was_prose { Stage::Prose } else { Stage::AfterValue };
+                self.stage = if was_prose { WatchState::Prose } else { WatchState::AfterValue };
             }
             Progress::Broken => {
-                if let Stage::Showing(reader) | Stage::Skipping(reader) = &self.stage {
+                if let WatchState::Showing(reader) | WatchState::Skipping(reader) = &self.stage {
                     self.at = reader.offset();
                 }
-                self.stage = Stage::Broken;
+                self.stage = WatchState::Broken;
             }
         }
         Some(())
@@ -153,16 +153,16 @@ impl Watch {
             && before.ends_with(|c: char| c.is_alphanumeric() || c == '_');
         match markup::read(before, rest) {
             Some((Markup::Reasoning(Reasoning::Unclosed), _)) => return self.wait_for_end_of_reasoning(text),
-            Some((Markup::Argument, _)) => (self.at, self.stage) = (text.len(), Stage::Broken),
+            Some((Markup::Argument, _)) => (self.at, self.stage) = (text.len(), WatchState::Broken),
             Some((markup, length)) => {
                 self.markup(&markup, viewer);
                 self.at += length;
             }
             None if tokens::opener(rest).is_some() && !is_subscript => {
-                self.stage = Stage::Trying(Resumable::new(self.at), BracketContents::default());
+                self.stage = WatchState::Trying(Resumable::new(self.at), BracketContents::default());
             }
             None if self.enclosure.is_fresh && rest.starts_with('"') && self.is_accepted(text, viewer) => {
-                self.stage = Stage::Showing(Resumable::new(self.at));
+                self.stage = WatchState::Showing(Resumable::new(self.at));
             }
             None => {
                 self.in_backticks ^= rest.starts_with('`');
@@ -173,7 +173,7 @@ impl Watch {
     }
 
     fn wait_for_end_of_reasoning(&mut self, text: &str) -> Option<()> {
-        self.stage = Stage::Reasoning(text.len());
+        self.stage = WatchState::Reasoning(text.len());
         None
     }
 
@@ -194,7 +194,8 @@ impl Watch {
     /// The bracket is JSON. It is read again from its start, for the viewer or only to be stepped over.
     fn offer(&mut self, text: &str, viewer: &mut impl Viewer) {
         let reader = Resumable::new(self.at);
-        self.stage = if self.is_accepted(text, viewer) { Stage::Showing(reader) } else { Stage::Skipping(reader) };
+        self.stage =
+            if self.is_accepted(text, viewer) { WatchState::Showing(reader) } else { WatchState::Skipping(reader) };
     }
 
     fn is_accepted(&mut self, text: &str, viewer: &mut impl Viewer) -> bool {

@@ -73,23 +73,23 @@ impl Facts {
     }
 }
 
-type Counts<K = &'static str> = BTreeMap<K, u64>;
+type Frequencies<K = &'static str> = BTreeMap<K, u64>;
 
 #[derive(Default)]
 pub struct Summary {
-    outcomes: Counts,
-    codes: Counts,
-    fields: Counts<String>,
-    repairs: Counts,
-    warnings: Counts,
-    grounding: Counts,
-    doubts: Counts<String>,
+    outcomes: Frequencies,
+    codes: Frequencies,
+    fields: Frequencies<String>,
+    repairs: Frequencies,
+    warnings: Frequencies,
+    grounding: Frequencies,
+    doubts: Frequencies<String>,
     ignored: BTreeSet<String>,
 }
 
 impl Summary {
     pub fn add(&mut self, facts: Facts) {
-        let count = |counts: &mut Counts, names: &[&'static str]| {
+        let count = |counts: &mut Frequencies, names: &[&'static str]| {
             names.iter().for_each(|name| *counts.entry(name).or_default() += 1)
         };
         count(&mut self.outcomes, &[facts.outcome]);
@@ -108,7 +108,7 @@ impl Summary {
     }
 }
 
-fn count_fields(counts: &mut Counts<String>, fields: impl IntoIterator<Item = String>) {
+fn count_fields(counts: &mut Frequencies<String>, fields: impl IntoIterator<Item = String>) {
     for field in fields {
         let has_room = counts.len() < limits::SUMMARY_NAMES || counts.contains_key(&field);
         *counts.entry(if has_room { field } else { "(others)".to_owned() }).or_default() += 1;
@@ -116,7 +116,12 @@ fn count_fields(counts: &mut Counts<String>, fields: impl IntoIterator<Item = St
 }
 
 /// The total, and the most frequent first.
-fn section(out: &mut fmt::Formatter<'_>, title: &str, counts: &Counts<impl AsRef<str>>, most: usize) -> fmt::Result {
+fn section(
+    out: &mut fmt::Formatter<'_>,
+    title: &str,
+    counts: &Frequencies<impl AsRef<str>>,
+    most: usize,
+) -> fmt::Result {
     writeln!(out, "{title}: {}", counts.values().sum::<u64>())?;
     let mut sorted: Vec<_> = counts.iter().collect();
     sorted.sort_by_key(|(_, count)| std::cmp::Reverse(**count));

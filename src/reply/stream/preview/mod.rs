@@ -1,7 +1,9 @@
 //! Decides, for each part of the value that the model is writing, whether it can be shown yet, and in what shape.
 //!
-//! What is shown must be the beginning of the final value, which the verdict restores from the provider's form and may
-//! coerce. So a part that either could still change is *withheld* until it is whole, or never shown.
+//! What is shown must be the beginning of the final value. But the verdict turns the model's text back from the
+//! provider's form, and may coerce it. So a part that those steps could change is *withheld* until it is whole, or never
+//! shown. Where not even that is safe the preview *stalls*: it keeps what it shows, and shows no more. The one way to take
+//! something back is to *restart*, when a later value in the text replaces the one that is shown.
 //!
 //! Take a schema with an optional `note`, an enum `status` and a map `sizes`. For OpenAI:
 //!
@@ -66,7 +68,7 @@ pub struct Preview<'p> {
     guide: Guide<'p>,
     coerce: Coerce,
     pick: Pick,
-    /// Of the value that is shown.
+    /// The value that is shown stands in a fence or an answer tag.
     is_fenced: bool,
     /// The schema has accepted that value. It is asked once, however many values follow.
     is_valid: bool,
@@ -101,6 +103,7 @@ fn started(event: Event<'_>) -> Result<Json<'static>, Stalled> {
 }
 
 impl Viewer for Preview<'_> {
+    /// To accept an offer is to drop what is shown, and to follow the new value.
     fn accepts(&mut self, offer: Offer) -> bool {
         let is_accepted = self.may_be_answer(&empty(offer.bracket)) && self.yields_to(offer);
         if is_accepted {
@@ -184,7 +187,8 @@ impl<'p> Preview<'p> {
         shapes.is_empty() || takes(start)
     }
 
-    /// Whether the verdict would prefer a later value to what is shown. This mirrors `check::choose`.
+    /// Whether the verdict is likely to prefer a later value to what is shown. Of the ranks in `check::choose` it knows
+    /// fences and `pick`, but not whether the later value will be valid, nor whether the shown one could be coerced.
     fn yields_to(&mut self, offer: Offer) -> bool {
         let Some(shown) = &self.shown.value else { return true };
         let is_outranked = if offer.is_fenced == self.is_fenced { self.pick == Pick::Last } else { offer.is_fenced };

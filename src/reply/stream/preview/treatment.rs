@@ -110,7 +110,7 @@ impl<'p> Preview<'p> {
         let may_be_renamed = place.is_undeclared && place.key.as_ref().is_some_and(|key| key.contains("\\_"));
         let is_whole = !start.is_container() && start.as_str().is_none();
         if is_whole && !may_be_renamed {
-            // It is released at once, which has the rules for null.
+            // A number, boolean or null need not wait. It passes through `release` for the rules on null and coercion.
             return Ok(Treatment::Withhold(WithheldFor::Showing(place)));
         }
         if may_be_renamed || guide.may_coerce_start(self.coerce, &place, start, self.depth) {
@@ -121,7 +121,8 @@ impl<'p> Preview<'p> {
         let must_be_whole = if start.as_str().is_some() {
             shapes.iter().any(|shape| matches!(shape.kind, Kind::Values(_)))
         } else {
-            // A container can be restored while it grows only if its variant is known, and its form is member for member.
+            // A container can be restored while it grows only if its variant is known, and each member that the model
+            // writes is one of the value. That is not so for a tuple written as an object, or JSON held in a string.
             let is_rewritten = start.as_object().is_some() && shapes.iter().any(|shape| guide.is_rewritten(shape));
             guide.form.is_some() && (shapes.len() > 1 || is_rewritten)
         };

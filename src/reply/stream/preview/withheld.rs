@@ -14,7 +14,7 @@ pub enum WithheldFor<'p> {
     Nothing,
     /// It is the key of a map's entry.
     EntryKey,
-    /// It lists the nulls of its object that are values.
+    /// It is `"set_to_null": ["note"]`, which says that this null of its object is a value, and no absent member.
     TrueNulls,
     /// It may be a tool's name. It stands under this key.
     ToolName(String),
@@ -44,10 +44,11 @@ impl<'p> Preview<'p> {
                 withheld.depth += usize::from(!matches!(event, Event::Scalar(_)));
             }
         }
-        let ends_own_scalar = withheld.depth == 1 && matches!(event, Event::Scalar(_) | Event::StringEnd);
+        // A tag is a string or another scalar, directly in the withheld object.
+        let may_have_read_tag = withheld.depth == 1 && matches!(event, Event::Scalar(_) | Event::StringEnd);
         match self.withheld.take_if(|withheld| withheld.depth == 0) {
             Some(whole) => self.release(whole.purpose, whole.value.to_json()),
-            None if ends_own_scalar => self.release_if_tagged(),
+            None if may_have_read_tag => self.release_if_tagged(),
             None => Ok(()),
         }
     }
@@ -89,7 +90,7 @@ impl<'p> Preview<'p> {
                 let tool = self.schemas.zip(value.as_str()).and_then(|(schemas, name)| schemas.of_tool(name));
                 if let Some(guide) = tool {
                     (*frame, self.guide) = (Frame::Call, guide);
-                } else if self.guide.root().shapes.first().is_some_and(|root| root.property(&key).is_some()) {
+                } else if self.guide.root().shapes.iter().any(|root| root.property(&key).is_some()) {
                     // It names no tool, and the only tool has an argument called `name`.
                     self.take_for_bare_arguments(key)?;
                     self.take(Event::Scalar(&value))?;

@@ -58,8 +58,11 @@ impl<'a> Lowering<'_, 'a> {
         match atom.get("items").and_then(Json::as_array) {
             Some(slots) => (slots, "items", "additionalItems"),
             None => {
-                let slots =
-                    atom.get("prefixItems").and_then(Json::as_array).filter(|_| self.draft == Draft::Draft202012);
+                let slots = if self.draft == Draft::Draft202012 {
+                    atom.get("prefixItems").and_then(Json::as_array)
+                } else {
+                    None
+                };
                 (slots.unwrap_or_default(), "prefixItems", "items")
             }
         }

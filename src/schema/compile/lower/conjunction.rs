@@ -48,7 +48,7 @@ pub struct Conjunction<'a> {
 
 impl<'a> Atom<'a> {
     pub fn get(&self, keyword: &str) -> Option<&'a Json<'a>> {
-        self.schema.get(keyword).filter(|_| self.shows(keyword))
+        if self.shows(keyword) { self.schema.get(keyword) } else { None }
     }
 
     pub fn keywords(&self) -> impl Iterator<Item = (&'a str, &'a Json<'a>)> {

@@ -22,7 +22,7 @@ use crate::schema::load::Types;
 use crate::schema::load::{self, Document, Draft, Patterns, Resolver, keywords};
 use crate::schema::plan::{Anchor, Kind, Plan, Profile, Scalar, Shape};
 use conjunction::{Conjunction, PlacedSchema};
-use recursion::Enclosure;
+use recursion::Ancestor;
 
 enum NoShape {
     /// No value satisfies the schema. An optional property or a variant can be left out.
@@ -60,7 +60,7 @@ struct Lowering<'r, 'a> {
     resolver: &'r Resolver<'a>,
     patterns: Patterns,
     /// The conjunctions being lowered, outermost first.
-    frames: Vec<Enclosure>,
+    frames: Vec<Ancestor>,
     anchors_made: usize,
     /// The anchors whose own schema allows null, wherever it recurs.
     nullable_anchors: HashSet<Anchor>,
@@ -155,11 +155,13 @@ impl<'a> Lowering<'_, 'a> {
         let scalar = shape.as_scalar();
         let generates = matches!(scalar, Some(Scalar::Generated { .. }))
             || matches!(shape.kind, Kind::Array(_) | Kind::Free(_) | Kind::Union(_));
-        if let Some(generation) = generation.filter(|_| !generates) {
+        if let Some(generation) = generation
+            && !generates
+        {
             self.warn(conjunction.address(), keywords::GENERATE, || generation.misplaced());
         }
-        if let Some((labels, trail)) =
-            conjunction.first(keywords::LEVELS).filter(|_| !matches!(scalar, Some(Scalar::Score { .. })))
+        if let Some((labels, trail)) = conjunction.first(keywords::LEVELS)
+            && !matches!(scalar, Some(Scalar::Score { .. }))
         {
             self.warn(labels.address(), keywords::LEVELS, || extensions::misplaced_levels(trail));
         }

@@ -129,7 +129,9 @@ impl<'a> Lowering<'_, 'a> {
             .flat_map(|atom| members(atom, "patternProperties"))
             .map(|(pattern, _)| pattern)
             .collect();
-        if let Some((written, trail)) = conjunction.first("patternProperties").filter(|_| patterns.len() > 1) {
+        if let Some((written, trail)) = conjunction.first("patternProperties")
+            && patterns.len() > 1
+        {
             let reason = "The plan does not merge the schemas for a name that matches several patterns.";
             self.not_enforced(written, &trail.name("patternProperties"), reason);
         }
@@ -179,7 +181,9 @@ impl<'a> Lowering<'_, 'a> {
             object.closed = true;
             return Ok(());
         };
-        if let Some((rule, trail)) = name_rules.first().filter(|_| matches!(name.kind, Kind::Union(_) | Kind::Ref(_))) {
+        if let Some((rule, trail)) = name_rules.first()
+            && matches!(name.kind, Kind::Union(_) | Kind::Ref(_))
+        {
             self.not_enforced(rule, trail, "The plan does not enforce a union of names.");
             name = key(None);
         }

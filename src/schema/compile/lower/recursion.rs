@@ -7,7 +7,7 @@ use crate::schema::load::Types;
 use crate::schema::load::keywords::{Role, role};
 use crate::schema::plan::{Anchor, Kind, Shape};
 
-pub struct Enclosure {
+pub struct Ancestor {
     identity: (Types, Vec<usize>),
     anchor: Anchor,
     recurs: bool,
@@ -49,7 +49,7 @@ impl<'a> Lowering<'_, 'a> {
         }
         let anchor = Anchor(self.anchors_made);
         self.anchors_made += 1;
-        self.frames.push(Enclosure { identity, anchor, recurs: false });
+        self.frames.push(Ancestor { identity, anchor, recurs: false });
         let shape = lower(self);
         let recurs = self.frames.pop().is_some_and(|frame| frame.recurs);
         let mut shape = shape?;

@@ -90,9 +90,11 @@ impl<'a> Lowering<'_, 'a> {
                     .map(|fault| fault.at(&trail.name("pattern"))),
             );
         }
-        Ok(match generation.filter(|_| text.format.is_none()) {
-            Some(generation) => Scalar::Generated { text, max_tokens: generation.max_tokens }.into(),
-            None => Scalar::Extracted(text).into(),
+        Ok(match generation {
+            Some(generation) if text.format.is_none() => {
+                Scalar::Generated { text, max_tokens: generation.max_tokens }.into()
+            }
+            _ => Scalar::Extracted(text).into(),
         })
     }
 

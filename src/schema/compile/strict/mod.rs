@@ -88,9 +88,14 @@ impl<'a> Gate<'_, 'a> {
             Generation::read_budget(generation.as_mut(), own(keywords::MAX_TOKENS)).map(|()| generation)
         });
         let generation = generation?;
-        let Some(types) = types.filter(|_| self.found == found) else { return Ok(None) };
+        let Some(types) = types else { return Ok(None) };
+        if self.found > found {
+            return Ok(None);
+        }
         let single = types.without_null();
-        if let Some(generation) = generation.as_ref().filter(|_| ![Types::STRING, Types::ARRAY].contains(&single)) {
+        if let Some(generation) = generation.as_ref()
+            && ![Types::STRING, Types::ARRAY].contains(&single)
+        {
             return Err(generation.misplaced());
         }
         if ![Types::OBJECT, Types::ARRAY].contains(&single) {

@@ -162,7 +162,10 @@ impl<'p> Reader<'p> {
     fn between(&mut self, open: &str, allowed: impl Fn(char) -> bool, close: &str) -> Option<&'p str> {
         let inside = self.rest.strip_prefix(open)?;
         let after = inside.trim_start_matches(allowed);
-        self.rest = after.strip_prefix(close).filter(|_| after.len() < inside.len())?;
+        if after.len() == inside.len() {
+            return None;
+        }
+        self.rest = after.strip_prefix(close)?;
         Some(&inside[..inside.len() - after.len()])
     }
 

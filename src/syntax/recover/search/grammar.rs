@@ -3,7 +3,7 @@
 
 use super::causes::{self, Start};
 use super::edit::{Edit, EditKind, Support, cost};
-use super::lattice::{End, Lattice, Next, Route};
+use super::lattice::{End, Lattice, NextToken, Trace};
 use super::lookalikes;
 use super::nesting::{Layout, OpenBracket, Stack, column_after};
 use super::state::{Expect, OpenString, StringRole};
@@ -15,7 +15,7 @@ use crate::syntax::parse::{self, Ending, Fault};
 use crate::syntax::recover::leftover;
 
 impl<'t> Lattice<'t> {
-    pub fn step(&mut self, path: Route) {
+    pub fn step(&mut self, path: Trace) {
         if let Expect::StringText(string) = path.state.expect {
             return self.string_step(path, string);
         }
@@ -49,7 +49,7 @@ impl<'t> Lattice<'t> {
         }
     }
 
-    fn next(&self, mut path: Route) -> (Route, Next<'t>) {
+    fn next(&self, mut path: Trace) -> (Trace, NextToken<'t>) {
         let from = path.state.at;
         let mut rest = self.text[from..].trim_start();
         while let Some(length) = tokens::comment(rest) {
@@ -60,18 +60,18 @@ impl<'t> Lattice<'t> {
         }
         let at = self.text.len() - rest.len();
         work::scan(at - from);
-        (path, Next { gap: &self.text[from..at], at, rest })
+        (path, NextToken { gap: &self.text[from..at], at, rest })
     }
 
-    fn remove(&mut self, path: Route, next: Next<'_>, kind: RepairKind) {
+    fn remove(&mut self, path: Trace, next: NextToken<'_>, kind: RepairKind) {
         self.mend(
             path.to(self.text.ceil_char_boundary(next.at + 1), path.state.expect),
             EditKind::Remove(kind).at(next.at),
         );
     }
 
-    fn value(&mut self, path: Route, next: Next<'_>) {
-        let Next { at, rest, .. } = next;
+    fn value(&mut self, path: Trace, next: NextToken<'_>) {
+        let NextToken { at, rest, .. } = next;
         self.mistyped_opener(path, next);
         if let Some((bracket, width)) = tokens::opener(rest).or(rest.starts_with('(').then_some((Bracket::Round, 1))) {
             self.open(path, next, bracket, width);
@@ -87,7 +87,7 @@ impl<'t> Lattice<'t> {
         }
     }
 
-    fn open(&mut self, mut path: Route, next: Next<'_>, bracket: Bracket, width: usize) {
+    fn open(&mut self, mut path: Trace, next: NextToken<'_>, bracket: Bracket, width: usize) {
         let mut end = next.at + width;
         if next.rest.starts_with("{{") {
             let Some(outer_brace) = self.stacks.push(path.state.stack, bracket, Layout::OuterBrace, None) else {
@@ -102,7 +102,7 @@ impl<'t> Lattice<'t> {
         }
     }
 
-    fn lost_opener(&mut self, path: Route, next: Next<'_>) {
+    fn lost_opener(&mut self, path: Trace, next: NextToken<'_>) {
         if !self.may_mend_exclusively(&path) {
             return;
         }
@@ -116,7 +116,7 @@ impl<'t> Lattice<'t> {
         }
     }
 
-    fn lost_first_quote(&mut self, path: Route, open: &OpenBracket) {
+    fn lost_first_quote(&mut self, path: Trace, open: &OpenBracket) {
         let role = match (path.state.expect, open.bracket) {
             (Expect::FirstEntry | Expect::NextEntry, Bracket::Curly) => StringRole::Key,
             (Expect::FirstEntry | Expect::NextEntry | Expect::Value, _) => StringRole::Value,
@@ -144,7 +144,7 @@ impl<'t> Lattice<'t> {
         }
     }
 
-    fn entry(&mut self, path: Route, open: &OpenBracket, next: Next<'_>) {
+    fn entry(&mut self, path: Trace, open: &OpenBracket, next: NextToken<'_>) {
         let is_first = path.state.expect == Expect::FirstEntry;
         if next.is_boundary() {
             // To close an empty container would be to make up an empty value.
@@ -169,7 +169,7 @@ impl<'t> Lattice<'t> {
         }
     }
 
-    fn item_or_key(&mut self, mut path: Route, open: &OpenBracket, next: Next<'_>) {
+    fn item_or_key(&mut self, mut path: Trace, open: &OpenBracket, next: NextToken<'_>) {
         if let Some(column) = column_after(next.gap) {
             let (stack, agrees) = self.stacks.enter(path.state.stack, column);
             path = path.within(stack).fitting_layout_if(agrees);
@@ -188,7 +188,7 @@ impl<'t> Lattice<'t> {
         }
     }
 
-    fn colon(&mut self, path: Route, next: Next<'_>) {
+    fn colon(&mut self, path: Trace, next: NextToken<'_>) {
         if let Some(width) = tokens::colon(next.rest) {
             return self.follow(path.to(next.at + width, Expect::Value));
         }
@@ -203,18 +203,18 @@ impl<'t> Lattice<'t> {
     }
 
     /// The edit for a mark that is missing before `next`, if it slipped into the string on either side.
-    fn swapped(&self, path: Route, next: Next<'_>, is_mark: impl Fn(char) -> bool + Copy) -> Option<Edit> {
+    fn swapped(&self, path: Trace, next: NextToken<'_>, is_mark: impl Fn(char) -> bool + Copy) -> Option<Edit> {
         causes::mark_before(self.text, path.state.at, is_mark)
             .or_else(|| causes::mark_after(self.text, next.at, is_mark))
     }
 
-    fn surplus_quote(&mut self, path: Route, next: Next<'_>) {
+    fn surplus_quote(&mut self, path: Trace, next: NextToken<'_>) {
         if next.gap.is_empty() && next.rest.starts_with(lookalikes::is_quote) && !next.is_boundary() {
             self.remove(path, next, RepairKind::SurplusQuote);
         }
     }
 
-    fn separator(&mut self, path: Route, open: &OpenBracket, next: Next<'_>) {
+    fn separator(&mut self, path: Trace, open: &OpenBracket, next: NextToken<'_>) {
         if let Some(width) = tokens::comma(next.rest) {
             if open.layout != Layout::OuterBrace {
                 self.follow(path.to(next.at + width, Expect::NextEntry));
@@ -236,7 +236,7 @@ impl<'t> Lattice<'t> {
         }
     }
 
-    fn lost_comma(&mut self, mut path: Route, open: &OpenBracket, next: Next<'_>) {
+    fn lost_comma(&mut self, mut path: Trace, open: &OpenBracket, next: NextToken<'_>) {
         if !follows_without_comma(open.bracket, next.gap, next.rest) {
             return;
         }
@@ -247,14 +247,14 @@ impl<'t> Lattice<'t> {
         self.item_or_key(path.paying(cost::SLIP), open, next);
     }
 
-    fn cut_at(&mut self, path: Route, next: Next<'_>) {
+    fn cut_at(&mut self, path: Trace, next: NextToken<'_>) {
         if tokens::is_stub(next.rest) {
             self.cut(path);
         }
     }
 
     /// Returns whether the next token is a closer.
-    fn closer(&mut self, path: Route, open: &OpenBracket, next: Next<'_>) -> bool {
+    fn closer(&mut self, path: Trace, open: &OpenBracket, next: NextToken<'_>) -> bool {
         let Some((bracket, width)) = tokens::closer_in(open.bracket, next.rest) else { return false };
         let closed = path
             .to(next.at + width, Expect::Separator)
@@ -273,13 +273,13 @@ impl<'t> Lattice<'t> {
     }
 
     /// The outermost container is closed only at the end, where the model must be known to have finished.
-    fn lost_closer(&mut self, path: Route, open: &OpenBracket) {
+    fn lost_closer(&mut self, path: Trace, open: &OpenBracket) {
         if open.outer != Stack::EMPTY && open.bracket != Bracket::Round && self.may_mend(&path) {
             self.mend(path.to(path.state.at, Expect::Separator).within(open.outer), self.added_closer(path, open));
         }
     }
 
-    fn added_closer(&self, path: Route, open: &OpenBracket) -> Edit {
+    fn added_closer(&self, path: Trace, open: &OpenBracket) -> Edit {
         let added = EditKind::AddCloser(open.bracket).at(path.state.at);
         match causes::mark_before(self.text, path.state.at, |c| open.bracket.closing().starts_with(c)) {
             Some(swap) if swap.support == Support::Firm && self.ending != Ending::Called => swap,
@@ -289,7 +289,7 @@ impl<'t> Lattice<'t> {
     }
 
     /// Adds a closer if only closers are left of a text that the model finished. Returns whether it did.
-    fn close_at_end(&mut self, path: Route, open: &OpenBracket, next: Next<'_>) -> bool {
+    fn close_at_end(&mut self, path: Trace, open: &OpenBracket, next: NextToken<'_>) -> bool {
         let (at, after) = (path.state.at, tokens::after_closers(next.rest));
         let is_finished = self.is_finished_at(path, after);
         if is_finished && open.bracket != Bracket::Round {
@@ -306,7 +306,7 @@ impl<'t> Lattice<'t> {
     }
 
     /// Whether the model evidently wrote no more of the value. `after` is the text past any closers.
-    fn is_finished_at(&self, path: Route, after: &str) -> bool {
+    fn is_finished_at(&self, path: Trace, after: &str) -> bool {
         let (at, follows_comma) = (path.state.at, path.state.expect == Expect::NextEntry);
         match self.ending {
             // A model that sees its limit coming closes the fence all the same.
@@ -336,7 +336,7 @@ impl<'t> Lattice<'t> {
     }
 
     /// The outermost container is closed.
-    fn after_value(&mut self, path: Route) {
+    fn after_value(&mut self, path: Trace) {
         let after = &self.text[path.state.at..];
         let rest = after.trim_start();
         let at = self.text.len() - rest.len();

@@ -10,13 +10,13 @@ use crate::syntax::parse::tokens::{self, Bracket};
 
 /// The next token, and the white space and comments before it.
 #[derive(Clone, Copy)]
-pub struct Next<'t> {
+pub struct NextToken<'t> {
     pub gap: &'t str,
     pub at: usize,
     pub rest: &'t str,
 }
 
-impl Next<'_> {
+impl NextToken<'_> {
     pub fn is_boundary(&self) -> bool {
         tokens::is_stub(self.rest) || tokens::closes_wrapper(self.rest)
     }
@@ -24,7 +24,7 @@ impl Next<'_> {
 
 /// A state, and the cheapest paths to it.
 #[derive(Clone, Copy)]
-pub struct Route {
+pub struct Trace {
     pub state: SearchState,
     pub cost: u32,
     history: u32,
@@ -58,15 +58,15 @@ pub struct Lattice<'t> {
     pub ending: Ending,
     pub stacks: Stacks,
     most_breaks: u8,
-    paths: Vec<Route>,
+    paths: Vec<Trace>,
     histories: Vec<History>,
     /// The cheapest paths that came to an end.
-    ended: Vec<(Route, End)>,
+    ended: Vec<(Trace, End)>,
     /// The last entries reached without a break, and with one.
     reach: [usize; 2],
 }
 
-impl Route {
+impl Trace {
     pub fn to(self, at: usize, expect: Expect) -> Self {
         Self { state: SearchState { at, expect, ..self.state }, ..self }
     }
@@ -102,7 +102,7 @@ impl<'t> Lattice<'t> {
             ending,
             stacks: Stacks::default(),
             most_breaks,
-            paths: vec![Route { state, cost: 0, history: 0 }],
+            paths: vec![Trace { state, cost: 0, history: 0 }],
             histories: vec![History::Start],
             ended: Vec::new(),
             reach: [start; 2],
@@ -140,7 +140,7 @@ impl<'t> Lattice<'t> {
         self.reach[1] > self.reach[0]
     }
 
-    fn list_readings(&self, path: &Route, end: End, readings: &mut Vec<Reading>) -> Result<(), TooWide> {
+    fn list_readings(&self, path: &Trace, end: End, readings: &mut Vec<Reading>) -> Result<(), TooWide> {
         let (mut pending, mut edits) = (vec![(path.history, 0)], Vec::new());
         while let Some((history, known)) = pending.pop() {
             work::charge(2);
@@ -166,7 +166,7 @@ impl<'t> Lattice<'t> {
         self.histories.len() as u32 - 1
     }
 
-    pub fn follow(&mut self, path: Route) {
+    pub fn follow(&mut self, path: Trace) {
         work::charge(1 + self.paths.len() as u64 / 4);
         let Some(index) = self.paths.iter().position(|known| known.state == path.state) else {
             return self.paths.push(path);
@@ -179,7 +179,7 @@ impl<'t> Lattice<'t> {
         }
     }
 
-    pub fn finish(&mut self, path: Route, end: End) {
+    pub fn finish(&mut self, path: Trace, end: End) {
         self.ended.retain(|(known, _)| known.cost <= path.cost);
         if self.ended.first().is_none_or(|(best, _)| path.cost == best.cost) {
             self.ended.push((path, end));
@@ -187,7 +187,7 @@ impl<'t> Lattice<'t> {
     }
 
     /// The path inside a container whose opener ends at `end`. None past the limit of nesting.
-    pub fn opened(&mut self, path: Route, bracket: Bracket, end: usize) -> Option<Route> {
+    pub fn opened(&mut self, path: Trace, bracket: Bracket, end: usize) -> Option<Trace> {
         let is_block = self.text[end..].trim_start_matches([' ', '\r']).starts_with('\n');
         let (layout, indent) =
             if is_block { (Layout::Block, Some(line_indent(&self.text[..end]))) } else { (Layout::Inline, None) };
@@ -196,32 +196,32 @@ impl<'t> Lattice<'t> {
     }
 
     /// The path with one more edit, which costs nothing by itself.
-    pub fn noting(&mut self, path: Route, edit: Edit) -> Route {
-        Route { history: self.remember(History::Then(path.history, edit)), ..path }
+    pub fn noting(&mut self, path: Trace, edit: Edit) -> Trace {
+        Trace { history: self.remember(History::Then(path.history, edit)), ..path }
     }
 
     /// Follows a path that takes a conventional edit.
-    pub fn edit(&mut self, path: Route, edit: Edit, cost: u32) {
+    pub fn edit(&mut self, path: Trace, edit: Edit, cost: u32) {
         if path.state.breaks != Breaks::Exclusive {
             let edited = self.noting(path.paying(cost), edit);
             self.follow(edited);
         }
     }
 
-    pub fn may_mend(&self, path: &Route) -> bool {
+    pub fn may_mend(&self, path: &Trace) -> bool {
         matches!(path.state.breaks, Breaks::Count(count) if count < self.most_breaks)
     }
 
-    pub fn may_mend_exclusively(&self, path: &Route) -> bool {
+    pub fn may_mend_exclusively(&self, path: &Trace) -> bool {
         path.is_unbroken() && self.most_breaks == 1
     }
 
     /// Follows a path that mends a break, if it may have one more.
-    pub fn mend(&mut self, path: Route, edit: Edit) {
+    pub fn mend(&mut self, path: Trace, edit: Edit) {
         if let (Breaks::Count(count), true) = (path.state.breaks, self.may_mend(&path)) {
             let cost = edit.change.cost();
             self.edit(
-                Route { state: SearchState { breaks: Breaks::Count(count + 1), ..path.state }, ..path },
+                Trace { state: SearchState { breaks: Breaks::Count(count + 1), ..path.state }, ..path },
                 edit,
                 cost,
             );
@@ -229,9 +229,9 @@ impl<'t> Lattice<'t> {
     }
 
     /// Follows a path whose only break this is.
-    pub fn mend_exclusively(&mut self, path: Route, edit: Edit) {
+    pub fn mend_exclusively(&mut self, path: Trace, edit: Edit) {
         let history = self.remember(History::Then(path.history, edit));
-        self.follow(Route {
+        self.follow(Trace {
             state: SearchState { breaks: Breaks::Exclusive, ..path.state },
             cost: path.cost + edit.change.cost(),
             history,
@@ -239,7 +239,7 @@ impl<'t> Lattice<'t> {
     }
 
     /// Ends a path where the text ends, unless the model chose to stop.
-    pub fn cut(&mut self, path: Route) {
+    pub fn cut(&mut self, path: Trace) {
         if self.ending != Ending::Finished && path.is_unbroken() {
             let looks_whole = self.ending != Ending::Interrupted && self.text.trim_end().ends_with(['}', ']']);
             self.finish(

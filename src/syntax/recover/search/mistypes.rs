@@ -1,7 +1,7 @@
 //! The steps that take another sign for the colon, comma or bracket that should stand there.
 
 use super::edit::{EditKind, Support};
-use super::lattice::{Lattice, Next, Route};
+use super::lattice::{Lattice, NextToken, Trace};
 use super::lookalikes;
 use super::nesting::{Layout, OpenBracket, Stack, column_after};
 use super::state::Expect;
@@ -10,18 +10,18 @@ use crate::syntax::parse::tokens::{self, Bracket};
 use crate::syntax::recover::markup;
 
 impl Lattice<'_> {
-    fn retype(&mut self, path: Route, next: Next<'_>, meant: &'static str, support: Support) {
+    fn retype(&mut self, path: Trace, next: NextToken<'_>, meant: &'static str, support: Support) {
         let change = EditKind::Retype { length: path.state.at - next.at, meant };
         self.mend(path, change.at(next.at).weak_if(support == Support::Weak));
     }
 
-    pub fn mistyped_colon(&mut self, path: Route, next: Next<'_>) {
+    pub fn mistyped_colon(&mut self, path: Trace, next: NextToken<'_>) {
         if let Some((length, support)) = lookalikes::colon(next.rest) {
             self.retype(path.to(next.at + length, Expect::Value), next, ":", support);
         }
     }
 
-    pub fn mistyped_comma(&mut self, path: Route, open: &OpenBracket, next: Next<'_>) {
+    pub fn mistyped_comma(&mut self, path: Trace, open: &OpenBracket, next: NextToken<'_>) {
         let Some((length, support)) = lookalikes::comma(next.rest) else { return };
         let after = &next.rest[length..];
         let entry = tokens::after_space(after);
@@ -43,8 +43,10 @@ impl Lattice<'_> {
         self.retype(path.to(next.at + length, Expect::NextEntry), next, ",", support);
     }
 
-    pub fn mistyped_closer(&mut self, path: Route, open: &OpenBracket, next: Next<'_>) {
-        if let Some(length) = lookalikes::closer(next.rest).filter(|_| open.bracket != Bracket::Round) {
+    pub fn mistyped_closer(&mut self, path: Trace, open: &OpenBracket, next: NextToken<'_>) {
+        if let Some(length) = lookalikes::closer(next.rest)
+            && open.bracket != Bracket::Round
+        {
             let closed = path.to(next.at + length, Expect::Separator).within(open.outer);
             let closed = closed.fitting_layout_if(open.may_close_at(column_after(next.gap)));
             self.retype(closed, next, open.bracket.closing(), Support::Firm);
@@ -52,12 +54,13 @@ impl Lattice<'_> {
     }
 
     /// What follows the opener shows which one was meant.
-    pub fn mistyped_opener(&mut self, path: Route, next: Next<'_>) {
+    pub fn mistyped_opener(&mut self, path: Trace, next: NextToken<'_>) {
         let written = tokens::opener(next.rest);
-        let foreign = || lookalikes::opener(next.rest).filter(|_| path.state.stack != Stack::EMPTY);
-        let Some(length) = written.map(|(_, width)| width).or_else(foreign).filter(|_| self.may_mend(&path)) else {
+        let foreign = || if path.state.stack == Stack::EMPTY { None } else { lookalikes::opener(next.rest) };
+        let Some(length) = written.map(|(_, width)| width).or_else(foreign) else { return };
+        if !self.may_mend(&path) {
             return;
-        };
+        }
         let inside = tokens::after_space(&next.rest[length..]);
         let meant = if inside.starts_with('}') || starts_member(inside) { Bracket::Curly } else { Bracket::Square };
         let Some(opened) = self.opened(path, meant, next.at + length) else { return };
@@ -73,7 +76,7 @@ impl Lattice<'_> {
     }
 
     /// Markdown has a backslash before brackets, and models carry that over.
-    pub fn escaped_mark(&mut self, path: Route, next: Next<'_>) {
+    pub fn escaped_mark(&mut self, path: Trace, next: NextToken<'_>) {
         if next.rest.strip_prefix('\\').is_some_and(|rest| rest.starts_with(['{', '}', '[', ']', ',', ':'])) {
             self.retype(path.to(next.at + 1, path.state.expect), next, "", Support::Firm);
         }
@@ -81,8 +84,10 @@ impl Lattice<'_> {
 
     /// A fence that ends and starts again inside the value, as when a model is told to go on. Whether it went on
     /// from the same place is a guess.
-    pub fn restarted_fence(&mut self, path: Route, open: &OpenBracket, next: Next<'_>) {
-        if let Some(length) = markup::fence_restart(next.rest).filter(|_| open.layout != Layout::OuterBrace) {
+    pub fn restarted_fence(&mut self, path: Trace, open: &OpenBracket, next: NextToken<'_>) {
+        if let Some(length) = markup::fence_restart(next.rest)
+            && open.layout != Layout::OuterBrace
+        {
             let edit = EditKind::SkipFence { length }.at(next.at).weak_if(true);
             self.mend(path.to(next.at + length, path.state.expect), edit);
         }

@@ -38,7 +38,7 @@ use edit::{Edit, EditKind, Patched, Support};
 use lattice::{End, Lattice, Reading, TooWide};
 use state::Breaks;
 
-pub struct Search<'s, 't> {
+pub struct BreakSearch<'s, 't> {
     pub text: &'t str,
     pub start: usize,
     pub ending: Ending,
@@ -54,7 +54,7 @@ pub struct Mended {
     pub notes: Notes,
 }
 
-impl Search<'_, '_> {
+impl BreakSearch<'_, '_> {
     pub fn run(&self) -> Option<Mended> {
         for most_breaks in 1..=limits::BREAKS {
             let mut lattice = Lattice::new(self.text, self.start, self.ending, most_breaks);

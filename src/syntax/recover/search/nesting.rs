@@ -73,8 +73,12 @@ impl Stacks {
     pub fn push(&mut self, outer: Stack, bracket: Bracket, layout: Layout, indent: Option<usize>) -> Option<Stack> {
         let around = self.innermost(outer);
         let depth = around.map_or(0, |open| open.depth) + usize::from(layout != Layout::OuterBrace);
-        let indent =
-            indent.or(around.and_then(|open| open.entry_indent.or(open.indent.filter(|_| layout != Layout::Block))));
+        let inherited = match around {
+            Some(open) if layout == Layout::Block => open.entry_indent,
+            Some(open) => open.entry_indent.or(open.indent),
+            None => None,
+        };
+        let indent = indent.or(inherited);
         (depth <= limits::NESTING)
             .then(|| self.numbered(OpenBracket { bracket, layout, outer, depth, indent, entry_indent: None }))
     }

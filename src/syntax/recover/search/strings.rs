@@ -3,7 +3,7 @@
 use super::causes;
 use super::edit::{EditKind, cost};
 use super::inner_quote::InnerQuote;
-use super::lattice::{Lattice, Route};
+use super::lattice::{Lattice, Trace};
 use super::lookalikes;
 use super::state::{Expect, OpenString, Quotes, StringRole};
 use crate::base::repair::RepairKind;
@@ -11,7 +11,7 @@ use crate::base::work;
 use crate::syntax::parse::tokens::{self, Quote};
 
 impl Lattice<'_> {
-    pub fn open_string(&mut self, path: Route, at: usize, quote: Quote, role: StringRole) {
+    pub fn open_string(&mut self, path: Trace, at: usize, quote: Quote, role: StringRole) {
         let start = at + quote.width();
         let opened = |start| path.to(start, Expect::StringText(OpenString::new(quote, role, start)));
         self.follow(opened(start));
@@ -27,7 +27,7 @@ impl Lattice<'_> {
     }
 
     /// Reads on to the next place where the string can end.
-    pub fn string_step(&mut self, path: Route, mut string: OpenString) {
+    pub fn string_step(&mut self, path: Trace, mut string: OpenString) {
         let (text, mut at) = (self.text, path.state.at);
         let may_mend = self.may_mend(&path);
         let lead = string.quote.lead();
@@ -61,7 +61,7 @@ impl Lattice<'_> {
         }
     }
 
-    fn quote_step(&mut self, path: Route, mut string: OpenString, at: usize) {
+    fn quote_step(&mut self, path: Trace, mut string: OpenString, at: usize) {
         let end = at + string.quote.width();
         let inner = InnerQuote { before: &self.text[..at], sign: &self.text[at..end], after: &self.text[end..] };
         let in_quotation = string.quotes == Quotes::InQuotation;
