@@ -62,7 +62,7 @@ def ours(text: str, stop: str, right: Any) -> str:
         result = fillplan.validate(text, finish_reason=stop)
     except fillplan.Error:
         return "refused"
-    return "right" if result.value == right else "warned" if result.warnings else "wrong"
+    return "right" if result.value == right else "wrong"
 
 
 def theirs(text: str, right: Any) -> str:
@@ -77,9 +77,7 @@ if __name__ == "__main__":
         for kind, text, right in damaged(dice, document(dice)):
             stop = "length" if kind == "cut off" else "stop"
             counts.setdefault(kind, Counter()).update([ours(text, stop, right), "their " + theirs(text, right)])
-    columns = ["right", "refused", "warned", "wrong", "their right", "their refused", "their wrong"]
-    print(
-        "| % | fillplan: right | refused | wrong, warned | silently wrong | json_repair: right | refused | silently wrong |"
-    )
+    columns = ["right", "refused", "wrong", "their right", "their refused", "their wrong"]
+    print("| % | fillplan: right | refused | wrong | json_repair: right | refused | wrong |")
     for kind, count in counts.items():
         print(f"| {kind} |", " | ".join(f"{100 * count[column] / DOCUMENTS:.1f}" for column in columns), "|")

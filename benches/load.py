@@ -134,6 +134,10 @@ def floods() -> dict[str, tuple[str, Callable[[int], bytes]]]:
     values = json.dumps({"output": json.dumps([{"a": [n % 9]} for n in range(330_000)]), "coerce": "lenient"}).encode()
     wide = {"title": "NUMBER", "type": "object", "properties": {f"p{n}": {"type": "string"} for n in range(99_000)}}
 
+    cells = "".join(f"<tr><td>lot&nbsp;{n}</td><td>{n % 12}</td><td>{n}.25</td></tr>\n" for n in range(128_000))
+    lot = {"properties": {"lot": {"type": "string"}, "price": {"type": "number"}}}
+    page = json.dumps({"schema": lot, "context": cells, "output": '{"lot": "lot 77", "price": 0.5}'}).encode()
+
     def with_wide(**members: str) -> Callable[[int], bytes]:
         body = json.dumps({"schema": wide, **members}).encode()
         return lambda number: body.replace(b"NUMBER", b"%d" % number)
@@ -141,6 +145,7 @@ def floods() -> dict[str, tuple[str, Callable[[int], bytes]]]:
     return {
         "4 MB of rows": ("/validate", lambda _: rows),
         "990,000 values": ("/validate", lambda _: values),
+        f"{len(page) / 1e6:.1f} MB of HTML to ground in": ("/validate", lambda _: page),
         "99,000 fields to compile": ("/compile", with_wide()),
         "99,000 fields to validate with": ("/validate", with_wide(output="{}")),
         "99,000 fields to prepare": ("/prepare", with_wide(target="gemini")),

@@ -16,6 +16,8 @@ class MockModel(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         total = 1284.5 if "/total" in request["messages"][-1]["content"] else 1300
         invoice = {"supplier": "Harlow Paper", "issued": "2031-03-05", "total": total, "status": "open"}
+        constraint = json.dumps(request.get("response_format") or request.get("grammar"))
+        invoice = {name: value for name, value in invoice.items() if name in constraint} or invoice
         text = f"Here is the invoice:\n```python\n{invoice}\n```"
         if request.get("stream"):
             self.stream(text)

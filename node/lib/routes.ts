@@ -7,7 +7,7 @@ import { decode, encode, encodeMembers, given, wellFormed } from "./json.js";
 import type { PrepareMembers, ValidateMembers } from "./members.js";
 import { native } from "./native.js";
 import type { Plan } from "./plan.js";
-import { type Schema, settled, textForPlan, optionalTextsOf, textsOf, typeOf, type ValueOf } from "./schemas.js";
+import { optionalTextsOf, type Schema, settled, textForPlan, textsOf, typeOf, type ValueOf } from "./schemas.js";
 import type { Prepared, Result } from "./types.js";
 
 /** The JSON value in a model's text. What would be a guess is refused. */
@@ -45,7 +45,10 @@ export function compile(schema: Schema, members: { profile?: "strict" | "extende
 
 function bareValue(reply: unknown, schema: Schema | null, members: ValidateMembers): unknown {
   const [output, options] = outputAndOptions(reply, members);
-  return settled(orThrow(native.parse(output, schema === null ? {} : textsOf(schema), options)), typeOf(schema)).value();
+  return settled(
+    orThrow(native.parse(output, schema === null ? {} : textsOf(schema), options)),
+    typeOf(schema),
+  ).value();
 }
 
 function outputAndOptions(reply: unknown, { pieces, answers, ...members }: ValidateMembers): [Given, string] {

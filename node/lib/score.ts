@@ -3,7 +3,7 @@
 import { orThrow } from "./errors.js";
 import { decode, encode } from "./json.js";
 import { native } from "./native.js";
-import { type Schema, optionalTextsOf } from "./schemas.js";
+import { optionalTextsOf, type Schema } from "./schemas.js";
 import type { Doubt } from "./types.js";
 
 /** A result of `fill` or `validate` with a `label` is one. A refused document has no `value`. */

@@ -5,7 +5,7 @@ import { orThrow } from "./errors.js";
 import { decode, encode, encodeMembers, given, isObject } from "./json.js";
 import type { Checks } from "./members.js";
 import { native } from "./native.js";
-import { type Schema, settled, optionalTextsOf, typeOf, type ValueOf } from "./schemas.js";
+import { optionalTextsOf, type Schema, settled, typeOf, type ValueOf } from "./schemas.js";
 
 /** A value so far. Any part of it may be yet to come, and nothing in it is checked. */
 export type Preview<Value> = Value extends readonly (infer Item)[]

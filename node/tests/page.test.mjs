@@ -179,3 +179,13 @@ test("all of a mark is shown where another overlaps it, however far down it stan
   await page.locator("mark", { hasText: "lot2999" }).click();
   assert.equal(await focused(page), "lot2999");
 });
+
+test("a value that the source lacks leads to its row", async (t) => {
+  const rows = Array.from({ length: 300 }, (_, n) => ({ item: `lot${n}`, n: n + 1 }));
+  const source = rows.map(({ item, n }) => `${item}  ${n}\n`).join("");
+  rows[250].n = 9999;
+  const page = await open(t, [{ context: source, output: JSON.stringify({ rows }) }]);
+  await page.getByRole("button", { name: "Next doubt" }).click();
+  const { y } = await page.locator("mark", { hasText: "lot250" }).boundingBox();
+  assert.deepEqual([await focused(page), y > 0 && y < page.viewportSize().height], ["9999", true]);
+});

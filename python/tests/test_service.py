@@ -44,7 +44,9 @@ def present(reply):
     return {name: repr(member) for name, member in reply.items() if member is not None}
 
 
-@pytest.mark.parametrize("path", sorted({*CASES.glob("*.jsonl")} - {CASES / "packages.jsonl"}), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", sorted({*CASES.glob("*.jsonl")} - {CASES / "packages.jsonl"}), ids=lambda path: path.stem
+)
 def test_every_case(post, path):
     cases = [json.loads(line) for line in path.read_bytes().splitlines()]
     assert cases

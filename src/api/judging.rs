@@ -4,7 +4,7 @@ use super::{Output, Schema};
 use crate::base::json::Json;
 use crate::base::problem::{Code, Refusal};
 use crate::base::span::Span;
-use crate::base::work;
+use crate::base::{limits, work};
 use crate::grounding::{self, Search, Source};
 use crate::pieces::Piece;
 use crate::reply::check::{self, Against, Answer, Judge, Pick, Validation};
@@ -164,7 +164,7 @@ impl Schema {
     }
 }
 
-/// Past its context, Ollama may drop part of the prompt in silence. No tokenizer makes fewer tokens than there are words.
+/// Past its context, Ollama may drop part of the prompt in silence. Only its count of the prompt's tokens shows that.
 fn refuse_cut_prompt(response: &Json<'_>, shown: &str) -> Result<(), Refusal> {
     let last = response.as_array().and_then(<[_]>::last).unwrap_or(response);
     let Some(tokens) =
@@ -174,11 +174,17 @@ fn refuse_cut_prompt(response: &Json<'_>, shown: &str) -> Result<(), Refusal> {
     };
     work::scan(shown.len());
     let words = shown.split_whitespace().filter(|word| word.contains(char::is_alphanumeric)).count();
-    if tokens >= words || words <= crate::base::limits::OLLAMA_SPARE_TOKENS {
+    // No tokenizer makes fewer tokens than there are words.
+    let is_too_few = tokens < words && words > limits::OLLAMA_SPARE_TOKENS;
+    // A cut prompt fills the context to the last token, and that is a power of two unless the caller chose otherwise.
+    // This also finds a small cut, and one in a text with few spaces.
+    let fills_context = tokens.is_power_of_two() && tokens >= limits::OLLAMA_SMALLEST_CONTEXT_TOKENS;
+    let may_be_longer = shown.len() > tokens;
+    if !(is_too_few || fills_context && may_be_longer) {
         return Ok(());
     }
     let msg = format!(
-        "The server read only {tokens} tokens of a source of {words} words, so the model did not see all of it. Send \"split\", or use a model with a larger context."
+        "The server stopped reading after {tokens} tokens, so the model did not see all of the source. Send \"split\", or use a larger context."
     );
     Err(Refusal::invalid_request("response", Code::PromptCutOff, msg))
 }

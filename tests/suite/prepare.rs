@@ -360,3 +360,15 @@ fn a_list_that_must_be_empty_is_said_in_words() {
     let reply = prepare(&json!({"schema": {"type": "array", "items": false}, "target": "anthropic"})).to_string();
     assert!(reply.contains("at most 0 items") && !reply.contains("maxItems"));
 }
+
+#[test]
+fn ollamas_count_of_tokens_shows_a_cut_source() {
+    let code = |context: &str, tokens: usize| {
+        let response = json!({"message": {"content": "{\"a\": \"x\"}"}, "done": true, "done_reason": "stop", "prompt_eval_count": tokens});
+        let request = json!({"schema": holding(json!({"type": "string"})), "target": "ollama", "context": context, "response": response});
+        validate(&request)["error"]["detail"][0]["code"].clone()
+    };
+    let (words, cells) = ("x ".repeat(3000), "x,1,".repeat(3000));
+    assert_eq!([code(&words, 2500), code(&cells, 8192)], ["prompt_cut_off"; 2]);
+    assert_eq!([code(&words, 3100), code(&cells, 12_100), code("x", 2048)], [Value::Null, Value::Null, Value::Null]);
+}

@@ -132,7 +132,12 @@ export class FieldsView {
       box.classList.toggle("replaced", head.kind !== "scalar" && head.key in this.review.edits.values);
     };
     this.#controls.set(head, {
-      focus: why.querySelector("button") ?? own?.focus ?? box.querySelector("textarea, select") ?? box.querySelector("button") ?? box,
+      focus:
+        why.querySelector("button") ??
+        own?.focus ??
+        box.querySelector("textarea, select") ??
+        box.querySelector("button") ??
+        box,
       refresh,
     });
     refresh();

@@ -19,6 +19,8 @@ export class SourceView {
   #blocks = [];
   /** @type {Part | undefined} */
   #chosen;
+  /** @type {Part | undefined} Whose mark is kept in view. */
+  #landmark;
 
   /**
    * @param {Review} review
@@ -63,11 +65,16 @@ export class SourceView {
 
   /** @type {(part: Part) => void} */
   show(part) {
-    const changed = [this.#chosen, part].flatMap((one) => this.#blocksOf(one && this.#marks.get(one)));
-    this.#chosen = part;
+    // A value that the source lacks is to be looked for in its row.
+    const inRow = part.parent?.parent?.kind === "list" ? part.parent.children : [];
+    const landmark = [part, ...inRow].find((one) => this.#marks.has(one));
+    const changed = [this.#chosen, landmark].flatMap((one) => this.#blocksOf(one && this.#marks.get(one)));
+    [this.#chosen, this.#landmark] = [part, landmark];
+    for (const mark of this.box.querySelectorAll(".landmark")) mark.classList.remove("landmark");
     for (const block of new Set(changed)) this.#draw(block);
-    const [mark, view] = [this.box.querySelector(".chosen")?.getBoundingClientRect(), this.box.getBoundingClientRect()];
+    const mark = this.box.querySelector(".landmark")?.getBoundingClientRect();
     if (!mark) return;
+    const view = this.box.getBoundingClientRect();
     if (mark.top < view.top || mark.bottom > view.bottom - 16)
       this.box.scrollTop += mark.top - view.top - view.height / 2;
     if (mark.left < view.left || mark.right > view.right) this.box.scrollLeft += mark.left - view.left - view.width / 4;
@@ -138,6 +145,7 @@ export class SourceView {
       const position = this.#chosen ? parts.indexOf(this.#chosen) : -1;
       const mark = element("mark", { onclick: () => this.choose(parts[(position + 1) % parts.length]) }, text);
       mark.classList.toggle("chosen", position >= 0);
+      mark.classList.toggle("landmark", this.#landmark !== undefined && parts.includes(this.#landmark));
       mark.classList.toggle(
         "doubted",
         parts.some((part) => part.doubt),
