@@ -1,12 +1,12 @@
 /** How right a run is. */
 
 import { orThrow } from "./errors.js";
-import { decode, encode } from "./json.js";
+import { decode, encode, isObject } from "./json.js";
 import { native } from "./native.js";
 import { optionalTextsOf, type Schema } from "./schemas.js";
 import type { Doubt } from "./types.js";
 
-/** A result of `fill` or `validate` with a `label` is one. A refused document has no `value`. */
+/** `value` may be a whole result of `fill` or `validate`, which brings its doubts, or the error of a refused document. */
 export interface ScoredDocument {
   id?: unknown;
   label: unknown;
@@ -49,11 +49,22 @@ export interface Score {
   html(): string;
 }
 
+/** A whole result or a refusal may stand where its value would. */
+function outcomeOf(value: unknown): Partial<ScoredDocument> | undefined {
+  if (value instanceof Error) return {};
+  if (!isObject(value) || !("value" in value)) return undefined;
+  const isResult = typeof value.html === "function" || (value.valid === true && Array.isArray(value.repairs));
+  return isResult ? value : undefined;
+}
+
 /** Measures a run against labels. The schema says which fields are generated, and so left out. */
 export function score(documents: Iterable<ScoredDocument>, schema?: Schema | null): Score {
-  const texts = Array.from(documents, ({ id, label, value, doubts, voters, baseline }) =>
-    encode({ id, label, value, doubts, voters, baseline }),
-  );
+  const texts = Array.from(documents, (document) => {
+    const { id, label, baseline } = document;
+    const { value, doubts, voters } = outcomeOf(document.value) ?? document;
+    const before = outcomeOf(baseline);
+    return encode({ id, label, value, doubts, voters, baseline: before ? (before.value ?? null) : baseline });
+  });
   const { reply, table, page } = orThrow(native.score(optionalTextsOf(schema), texts));
   return Object.defineProperties(decode<Score>(reply), {
     html: { value: () => page },

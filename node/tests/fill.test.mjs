@@ -9,7 +9,7 @@ import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { test } from "node:test";
 import { setImmediate } from "node:timers/promises";
-import { fill } from "fillplan";
+import { fill, score } from "fillplan";
 import OpenAI from "openai";
 import { z } from "zod";
 
@@ -149,4 +149,11 @@ test("a long source is asked about in pieces, a bounded number at once", { timeo
   };
   const filled = await fill(create, z.array(z.string()), { context: names.join(" came.\n"), split: 200 });
   assert.deepEqual([filled.value, most], [names, 4]);
+});
+
+test("a whole result or a refusal can be scored as it is", async () => {
+  const [label, filled] = [{ supplier: "Harlow Paper", boxes: 4 }, await fill(() => answer(6), Order, { context })];
+  const refused = await fill(() => "No.", Order, { context }).catch((error) => error);
+  const { totals, mistakes } = score([filled, refused].map((value) => ({ label, value })));
+  assert.deepEqual([totals.right, totals.wrong, totals.missed, totals.invented, mistakes[0].doubt], [1, 1, 2, 0, 0.5]);
 });

@@ -49,6 +49,8 @@ def encode_members(members: Mapping[str, Any]) -> str:
         raise TypeError(
             "`context` is the source's text, not bytes. Decode a text file; send a PDF or an image in `messages`."
         )
+    if isinstance(members.get("context"), float):
+        raise TypeError("`context` is the source's text, not a number. In pandas, an empty cell is NaN.")
     return encode(members) if members else ""
 
 

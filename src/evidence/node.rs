@@ -256,7 +256,7 @@ fn meaning(scalar: &Json<'_>) -> Option<u64> {
         Json::Number(digits) => digest_of(Decimal::new(digits)),
         Json::String(text) if is_number(text.trim()) => digest_of(Decimal::new(text.trim())),
         Json::String(text) => match Canonical::of(text)? {
-            Canonical::DateTime(day, _) => digest_of(Canonical::Date(day)),
+            Canonical::DateTime(day, ..) => digest_of(Canonical::Date(day)),
             other => digest_of(other),
         },
         _ => return None,

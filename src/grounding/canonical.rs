@@ -16,7 +16,8 @@ pub enum Canonical {
     /// Its words, and the marks that change their meaning.
     Words(String),
     Date(Date),
-    DateTime(Date, Time),
+    /// With the fraction of its second and its zone, as written but without what says nothing.
+    DateTime(Date, Time, String),
 }
 
 impl Canonical {
@@ -28,7 +29,12 @@ impl Canonical {
             return None;
         }
         if let Some(date) = Date::from_iso(text) {
-            return Some(Time::of_iso(text).map_or(Self::Date(date), |time| Self::DateTime(date, time)));
+            let clock = text.get("2031-03-05T".len()..).unwrap_or_default();
+            return match Time::from_iso(clock) {
+                Some(time) => Some(Self::DateTime(date, time, fraction_and_zone(clock))),
+                None if clock.is_empty() => Some(Self::Date(date)),
+                None => Some(Self::Words(text.to_lowercase())),
+            };
         }
         let folded = Folded::new(text, MarkupMode::Skipped);
         Some(only_date(&folded).map_or_else(|| Self::Words(words(&folded.text)), Self::Date))
@@ -37,10 +43,18 @@ impl Canonical {
     /// Beyond equality, a date is the same as any time on its day.
     pub fn is_same(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Date(day), Self::DateTime(other, _)) | (Self::DateTime(day, _), Self::Date(other)) => day == other,
+            (Self::Date(day), Self::DateTime(other, ..)) | (Self::DateTime(day, ..), Self::Date(other)) => day == other,
             _ => self == other,
         }
     }
+}
+
+/// UTC counts as no zone, since a model adds "Z" where a format demands one.
+fn fraction_and_zone(clock: &str) -> String {
+    let rest = clock.trim_start_matches(|c: char| c.is_ascii_digit() || c == ':');
+    let (fraction, zone) = rest.split_at(rest.find(['Z', 'z', '+', '-']).unwrap_or(rest.len()));
+    let is_utc = !zone.contains(|c: char| ('1'..='9').contains(&c));
+    format!("{}{}", fraction.trim_end_matches(['0', '.']), if is_utc { "" } else { zone })
 }
 
 /// The date that the whole text is, if it can be read in one way alone.

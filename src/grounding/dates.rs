@@ -11,6 +11,8 @@ use crate::base::work;
 const FILLERS: [&str; 8] = ["day", "of", "the", "de", "del", "di", "do", "d"];
 /// What may follow a day's figure.
 const ORDINALS: [&str; 10] = ["st", "nd", "rd", "th", "er", "o", "e", "a", "ten", "го"];
+/// What may join two days of one month, besides a dash.
+const UNTIL: [&str; 9] = ["to", "through", "until", "and", "bis", "und", "au", "et", "al"];
 /// The signs after the year, month and day in Chinese and Japanese, and in Korean, whose letters are folded apart.
 const UNITS: [[&str; 3]; 2] =
     [["年", "月", "日"], ["\u{1102}\u{1167}\u{11AB}", "\u{110B}\u{116F}\u{11AF}", "\u{110B}\u{1175}\u{11AF}"]];
@@ -105,6 +107,11 @@ pub fn all(source: &Folded<'_>) -> Vec<(Date, Range<usize>)> {
         for spelling in spellings {
             found.extend(dates_of(source, spelling));
         }
+        if at - start.at <= 2 {
+            for spelling in day_range(start).into_iter().flatten() {
+                found.extend(dates_of(source, Some(spelling)));
+            }
+        }
         if at - start.at <= 2
             && let Some(orders) = in_figures(start)
         {
@@ -170,10 +177,36 @@ fn month_first(mut cursor: Cursor<'_>) -> Option<DateSpelling<'_>> {
     let (before, day, gap) = (&cursor.text[..cursor.at], cursor.day()?, cursor.gap());
     // In "March 5, 20 boxes" there is no year.
     let year = cursor.figure().filter(|year| year.len() == 4 || gap.ends_with(['-', '/', '\'']))?;
-    let before = before.strip_suffix(" the ").unwrap_or(before);
-    let name_end = before.len() - length_of(before.chars().rev(), LONGEST_GAP, |c| !is_letter(c));
-    let start = name_end - length_of(before[..name_end].chars().rev(), LONGEST_NAME, is_name_letter);
-    Some(DateSpelling { range: start..cursor.at, year, month: months::named(&before[start..name_end])?, day })
+    let (start, month) = month_before(before)?;
+    Some(DateSpelling { range: start..cursor.at, year, month, day })
+}
+
+/// The month whose name the text ends in, and where that starts.
+fn month_before(text: &str) -> Option<(usize, u8)> {
+    let text = text.strip_suffix(" the ").unwrap_or(text);
+    let name_end = text.len() - length_of(text.chars().rev(), LONGEST_GAP, |c| !is_letter(c));
+    let start = name_end - length_of(text[..name_end].chars().rev(), LONGEST_NAME, is_name_letter);
+    Some((start, months::named(&text[start..name_end])?))
+}
+
+/// Both ends of "March 5-7, 2031" or "5 to 7 March 2031". The cursor is at the first day.
+fn day_range(start: Cursor<'_>) -> Option<[DateSpelling<'_>; 2]> {
+    let mut cursor = start;
+    let first = cursor.day()?;
+    let has_word = cursor.skip_word(&UNTIL);
+    let has_dash = cursor.gap().contains(['-', '–']);
+    if !has_word && !has_dash {
+        return None;
+    }
+    let (range, year, month, last) = if let Some(last) = day_first(cursor) {
+        (start.at..last.range.end, last.year, last.month, last.day)
+    } else {
+        let (last, _, year) = (cursor.day()?, cursor.gap(), cursor.figure()?);
+        let (name, month) = month_before(&start.text[..start.at])?;
+        (name..cursor.at, year, month, last)
+    };
+    let is_range = year.len() == 4 && first.parse::<u8>().ok()? < last.parse().ok()?;
+    is_range.then(|| [first, last].map(|day| DateSpelling { range: range.clone(), year, month, day }))
 }
 
 /// "21st day of February, 2002", "30 DEC 17".

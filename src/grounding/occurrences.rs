@@ -32,10 +32,11 @@ pub fn search(values: &IndexSet<Sought<'_>>, source: &Source<'_>) -> Vec<Vec<Occ
     strings::search(source, &texts, &mut record);
     look_up(wanted(all().map(|(id, sought)| (id, sought.as_number()))), || source.numbers(), &mut record);
     look_up(wanted(all().map(|(id, sought)| (id, sought.as_date()))), || source.dates(), &mut |id, span| {
-        if !Time::of_iso(values[id].written()).is_some_and(|time| time.is_contradicted(source.text, &span)) {
+        if !Time::of_date_time(values[id].written()).is_some_and(|time| time.is_contradicted(source.text, &span)) {
             record(id, span);
         }
     });
+    look_up(wanted(all().map(|(id, sought)| (id, sought.as_time()))), || source.times(), &mut record);
 
     // Only a text of several words can be wrapped.
     let phrases: Vec<_> = texts.into_iter().filter(|(_, text)| text.trim().contains(' ')).collect();

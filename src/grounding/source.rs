@@ -12,6 +12,7 @@ use super::dates::{self, Date};
 use super::folded::Folded;
 use super::letters::Letters;
 use super::markup::{self, MarkupMode};
+use super::times::{self, Time};
 use super::{csv, numbers};
 use crate::base::json::Decimal;
 use crate::base::work;
@@ -24,6 +25,7 @@ pub struct Source<'s> {
     without_markup: OnceCell<Option<(Folded<'s>, Letters)>>,
     numbers: OnceCell<Vec<(NumberKey, Range<usize>)>>,
     dates: OnceCell<Vec<(Date, Range<usize>)>>,
+    times: OnceCell<Vec<(Time, Range<usize>)>>,
     unit_ends: OnceCell<Vec<usize>>,
     wrapped_cells: OnceCell<WrappedCells>,
 }
@@ -55,6 +57,7 @@ impl<'s> Source<'s> {
             without_markup: OnceCell::new(),
             numbers: OnceCell::new(),
             dates: OnceCell::new(),
+            times: OnceCell::new(),
             unit_ends: OnceCell::new(),
             wrapped_cells: OnceCell::new(),
         }
@@ -93,6 +96,11 @@ impl<'s> Source<'s> {
     /// Each reading of each date.
     pub(super) fn dates(&self) -> &[(Date, Range<usize>)] {
         self.dates.get_or_init(|| dates::all(self.folded()))
+    }
+
+    /// Each reading of each time of day.
+    pub(super) fn times(&self) -> &[(Time, Range<usize>)] {
+        self.times.get_or_init(|| times::all(self.text))
     }
 
     pub(super) fn wrapped_cells(&self) -> &WrappedCells {

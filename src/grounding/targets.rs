@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 
 use super::dates::Date;
 use super::source::NumberKey;
+use super::times::Time;
 use crate::base::json::{Json, is_number};
 use crate::base::path::{Path, Trail};
 use crate::base::work;
@@ -40,6 +41,12 @@ pub struct Group {
     pub tables: Vec<Vec<Group>>,
 }
 
+impl Group {
+    pub fn has_rows(&self) -> bool {
+        self.lists.iter().any(|list| !list.is_empty()) || self.tables.iter().any(|table| !table.is_empty())
+    }
+}
+
 /// A value as it was written, and how to look for it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Sought<'v> {
@@ -65,6 +72,10 @@ impl<'v> Sought<'v> {
 
     pub fn as_number(self) -> Option<NumberKey> {
         if let Self::Number(written) = self { Some(NumberKey::of(written)) } else { None }
+    }
+
+    pub fn as_time(self) -> Option<Time> {
+        if let Self::Text(written) = self { Time::from_iso(written) } else { None }
     }
 
     pub fn as_date(self) -> Option<Date> {

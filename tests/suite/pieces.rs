@@ -142,6 +142,59 @@ fn a_group_runs_over_cuts_with_its_heading_or_without() {
     );
 }
 
+/// What a faultless model would answer. A group's line has its name, its subtotal or both.
+fn groups_in(text: &str, is_named_below: bool) -> Value {
+    let (mut groups, mut is_open) = (Vec::<Value>::new(), false);
+    for line in text.lines() {
+        let words: Vec<_> = line.split(' ').collect();
+        if !is_open || words[0] == "Team" && !is_named_below {
+            groups.push(json!({"team": null, "rows": [], "subtotal": null}));
+        }
+        let group = groups.last_mut().unwrap();
+        match words[..] {
+            ["Team", name] => group["team"] = name.into(),
+            ["Subtotal", sum] => group["subtotal"] = sum.parse::<u32>().unwrap().into(),
+            ["Team", name, sum] => {
+                (group["team"], group["subtotal"]) = (name.into(), sum.parse::<u32>().unwrap().into())
+            }
+            _ => group["rows"].as_array_mut().unwrap().push(row(words[0], words[1].parse().unwrap())),
+        }
+        is_open = !(is_named_below && words[0] == "Team");
+    }
+    groups.into()
+}
+
+#[test]
+fn rows_that_recur_in_other_groups_stay_in_their_own() {
+    let rows = json!({"type": "array", "uniqueItems": false, "items": {"properties": {"item": {"type": "string"}, "amount": {"type": "number"}}}});
+    let schema = json!({"type": "array", "items": {"properties": {"team": {"type": "string"}, "rows": rows, "subtotal": {"type": "number"}}}});
+    for (seed, is_named_below) in (0..20).flat_map(|seed| [(seed, false), (seed, true)]) {
+        let (mut dice, mut source) = (fastrand::Rng::with_seed(seed), String::new());
+        for (index, team) in ["Sales", "Legal", "Support", "Finance"].into_iter().enumerate() {
+            let lines: String = (0..dice.usize(2..30))
+                .map(|_| format!("{} {}\n", ["taxi", "hotel", "lunch"][dice.usize(..3)], [12, 20, 45][dice.usize(..3)]))
+                .collect();
+            source += &if is_named_below {
+                format!("{lines}Team {team} 90{index}\n")
+            } else {
+                format!("Team {team}\n{lines}Subtotal 90{index}\n")
+            };
+        }
+        let piece = |(start, end): (usize, usize)| json!({"start": start, "end": end, "output": groups_in(&source[start..end], is_named_below).to_string()});
+        let pieces: Vec<_> = cut(&source, 250).into_iter().map(piece).collect();
+        let reply = validate(&json!({"schema": schema, "context": source, "pieces": pieces}));
+        assert_eq!(reply["value"], groups_in(&source, is_named_below), "{seed} {is_named_below} {reply}");
+    }
+}
+
+#[test]
+fn a_null_for_an_optional_member_of_a_row_says_that_the_piece_lacks_it() {
+    let schema =
+        json!({"type": "array", "items": {"properties": {"item": {"type": "string"}, "note": {"type": "string"}}}});
+    let reply = join(&schema, "oak", &[("oak", json!([{"item": "oak", "note": null}]))]);
+    assert_eq!(reply["value"], json!([{"item": "oak"}]));
+}
+
 #[test]
 fn one_piece_that_affirms_a_boolean_is_enough_and_a_gap_is_refused() {
     let (schema, says) = (json!({"properties": {"fine": {"type": "boolean"}}}), |fine: bool| json!({"fine": fine}));

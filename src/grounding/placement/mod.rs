@@ -9,6 +9,7 @@
 //! An object that is no row places its rarest value first, and the others near it. A *window* is the part of the source
 //! where a group's values are expected; a value that is not in it is looked for everywhere.
 
+mod groups;
 mod table;
 
 use std::collections::BTreeMap;

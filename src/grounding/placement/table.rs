@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 
+use super::groups::RowsStand;
 use super::{NEAREST, Placer, SIBLINGS};
 use crate::base::path::Path;
 use crate::base::work;
@@ -15,11 +16,11 @@ use crate::grounding::targets::{Column, Group, Sought};
 const SECTIONS: usize = 3;
 
 /// A row of a table, and the occurrence that it is found by.
-struct Anchored<'p> {
-    group: &'p Group,
+pub(super) struct Anchored<'p> {
+    pub group: &'p Group,
     /// The target that the anchor is of.
     key: usize,
-    anchor: &'p Occurrence,
+    pub anchor: &'p Occurrence,
 }
 
 /// What speaks against an occurrence for a field of a row, the weightiest first. It counts from the row's anchor.
@@ -38,7 +39,20 @@ type Sides = HashMap<Column, isize>;
 
 impl<'p> Placer<'p> {
     pub(super) fn table(&mut self, groups: &'p [Group], window: &Range<usize>) {
+        let (headless, groups) = self.split_headless(groups, window);
+        let (groups, footless) = self.split_footless(groups, window);
         let (anchored, unanchored) = self.anchor_rows(&groups.iter().collect::<Vec<_>>(), window);
+        let mut window = window.clone();
+        if let Some(group) = headless {
+            let heading = anchored.first().map(|row| row.anchor.span.start).filter(|start| window.contains(start));
+            self.lone_object(group, &(window.start..heading.unwrap_or(window.end)));
+            window.start = heading.unwrap_or(window.start);
+        }
+        let footer = anchored.last().map(|row| row.anchor.span.end).filter(|end| window.contains(end));
+        if let Some(group) = footless {
+            self.lone_object(group, &(footer.unwrap_or(window.start)..window.end));
+        }
+        let window = &window;
         match anchored.as_slice() {
             [] => {}
             [only] => {
@@ -49,7 +63,14 @@ impl<'p> Placer<'p> {
                 let layout = self.rows(&anchored, window, SECTIONS);
                 for (anchored, row) in anchored.iter().zip(&layout.rows) {
                     self.note_missing(anchored.group, row);
-                    self.nested(anchored.group, &row.whole);
+                }
+                let side = if footless.is_some() {
+                    RowsStand::Above
+                } else {
+                    self.where_rows_stand(&anchored, &layout, window)
+                };
+                for (index, row) in anchored.iter().enumerate() {
+                    self.nested(row.group, &side.window(index, &anchored, &layout, window));
                 }
             }
         }
@@ -82,7 +103,7 @@ impl<'p> Placer<'p> {
     }
 
     /// The column that tells the rows apart best. Text does so better than a number.
-    fn key_column(&self, groups: &[&Group], window: &Range<usize>) -> Option<Column> {
+    pub(super) fn key_column(&self, groups: &[&Group], window: &Range<usize>) -> Option<Column> {
         let fields = || groups.iter().flat_map(|group| self.open_fields(group));
         let mut sharing = HashMap::<(Column, usize), usize>::default();
         for field in fields() {
@@ -118,7 +139,7 @@ impl<'p> Placer<'p> {
     }
 
     /// The fields of a row that occur somewhere, and have no place yet.
-    fn open_fields(&self, group: &Group) -> impl Iterator<Item = usize> {
+    pub(super) fn open_fields(&self, group: &Group) -> impl Iterator<Item = usize> {
         group
             .fields
             .iter()

@@ -64,6 +64,13 @@ fn heading_of<'a>(group: &'a Node<'a>) -> Vec<&'a Node<'a>> {
     fields
 }
 
+/// Whether a line such as "Total for Sales" has ended the group: it has a text of its own, and none above its rows.
+fn is_named_below(group: &JoinedItem<'_>) -> bool {
+    let is_name = |field: &&Node<'_>| field.value.as_str().is_some() && field.place().is_some();
+    let has_name = group.readings.iter().any(|reading| own_fields(reading).iter().any(is_name));
+    has_name && group.has_rows() && group.readings.iter().all(|reading| heading_of(reading).is_empty())
+}
+
 fn stated_columns(item: &JoinedItem<'_>) -> HashSet<u64> {
     item.readings.iter().flat_map(|reading| own_fields(reading)).map(|field| field.column).collect()
 }
@@ -87,6 +94,9 @@ fn of_group<'a>(last: &JoinedItem<'a>, item: &JoinedItem<'a>, lists: &[&'a Node<
         };
     }
     if !heading.is_empty() && has_rows(reading) && last.has_rows() {
+        return Continuation::No;
+    }
+    if is_named_below(last) && has_rows(reading) {
         return Continuation::No;
     }
     // Groups that have no field of their own show nowhere where one ends.

@@ -155,7 +155,7 @@ impl<'p> Walker<'p> {
                 let all = |containers| {
                     let mut chosen = value.members().filter(|(_, value)| value.is_container() == containers);
                     chosen.all(|(name, value)| match self.member(shape, name) {
-                        Slot::Property(property) if object.is_partial && property.required && value.is_null() => true,
+                        Slot::Property(_) if object.is_partial && value.is_null() => true,
                         slot => fits(slot, value),
                     })
                 };

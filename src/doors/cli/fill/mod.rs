@@ -88,7 +88,10 @@ pub fn run(arguments: &Fill) -> Result<(), Exit> {
             "replies that answer no request: {unused}\n  they are for another --model, schema, option or document"
         )?;
     }
-    writeln!(io::stderr(), "still to ask: {requests} requests for {open_documents} documents")?;
+    if requests > 0 && arguments.batch.is_some() && arguments.model.is_none() {
+        writeln!(io::stderr(), "the batch names no model, and a provider will refuse it; give --model NAME")?;
+    }
+    writeln!(io::stderr(), "still to ask: {requests} (documents that wait: {open_documents})")?;
     if requests > 0 && arguments.batch.is_none() {
         return Err(Exit::Failed("some documents lack replies; --batch FILE writes their requests".into()));
     }
