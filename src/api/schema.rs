@@ -117,6 +117,14 @@ impl Schema {
         self.answer_about(Subject::whole(options.context.as_deref()), output, options)
     }
 
+    /// An estimate of the values in the rows of an answer. Zero if the schema has no one plan.
+    #[cfg(feature = "cli")]
+    pub(crate) fn row_values_in(&self, source: &str, options: &Validation<'_>) -> Result<usize, Refusal> {
+        let loaded = self.products()?.loaded(options.formats, crate::schema::plan::Extent::Whole)?;
+        let walker = loaded.for_text().and_then(|schema| schema.walker().ok());
+        Ok(walker.map_or(0, |walker| crate::pieces::estimate::row_values(walker.root(), source)))
+    }
+
     pub(super) fn products(&self) -> Result<&Arc<Products>, Refusal> {
         self.products.as_ref().ok_or_else(|| {
             Refusal::invalid_request(

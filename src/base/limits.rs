@@ -217,6 +217,8 @@ mod of_binary {
 
     /// Bytes of the source, times the opinions, in a job for `POST /fill`. Each request reads all its replies again.
     pub const FILL_SOURCE_BYTES: usize = 2 * MIB;
+    /// Values in the rows of all its answers, as estimated from the source. About so many can be joined within one budget.
+    pub const FILL_VALUES: usize = 120_000;
     /// Default memory for large bodies and replies that wait or are under way.
     pub const BODY_MEMORY_MIB: u32 = 96;
     /// Default number of open connections. Below the common limit of 1,024 open files.
@@ -241,6 +243,8 @@ mod of_binary {
     pub const SHUTDOWN_SECONDS: u32 = 10;
     /// How long after SIGTERM new connections are still served, while `/readyz` fails.
     pub const SHUTDOWN_NOTICE: Duration = Duration::from_secs(1);
+    /// How long after that an idle connection stays open, for a request that is already on its way.
+    pub const SHUTDOWN_LINGER: Duration = Duration::from_millis(200);
     /// How long `fillplan health` waits.
     pub const HEALTH_TIMEOUT: Duration = Duration::from_secs(2);
     /// Bytes of log lines that may wait for the log's reader.

@@ -2,6 +2,8 @@
 //! together, and `closing` asks about what they leave in dispute.
 
 pub mod closing;
+#[cfg(feature = "cli")]
+pub mod estimate;
 mod header;
 pub mod join;
 pub mod split;

@@ -163,6 +163,11 @@ fn a_bad_job_is_refused_before_any_request_with_the_member_at_fault() {
         (json!({"replies": [{"id": 7, "output": ""}]}), "invalid_member", json!(["replies", 0, "id"])),
         (json!({"replies": [{"id": "a"}]}), "invalid_member", json!(["replies", 0])),
         (json!({"split": 8000, "context": "word ".repeat(500_000)}), "job_too_large", json!(["context"])),
+        (
+            json!({"schema": {"items": {"properties": {"item": {}, "n": {}}}}, "opinions": 2, "context": "oak 2\n".repeat(31_000)}),
+            "job_too_large",
+            json!(["context"]),
+        ),
         (json!({"schema": {"type": "object", "requried": ["a"]}}), "misspelt_keyword", json!(["schema", "requried"])),
     ] {
         let reply = fill(&job(&members));

@@ -111,6 +111,9 @@ async fn serve_connection(stream: Tracked<TcpStream>, app: App, mut closing: wat
         _ = connection.as_mut() => return,
         _ = closing.wait_for(|closing| *closing) => {}
     }
+    if timeout(limits::SHUTDOWN_LINGER, connection.as_mut()).await.is_ok() {
+        return;
+    }
     connection.as_mut().graceful_shutdown();
     _ = connection.await;
 }

@@ -7,7 +7,7 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::{Reviewed, required_schema, verdict};
-use crate::api::{self, Cache, Conversation, Job, Metering, Replayed, Request, StoredReply};
+use crate::api::{self, Cache, Conversation, Job, Metering, Replayed, Request, Schema, StoredReply};
 use crate::base::json::{ObjectWriter, write_list};
 use crate::base::path::Path;
 use crate::base::problem::{Code, Problem, Refusal};
@@ -40,7 +40,7 @@ pub fn route(cache: &Arc<Cache>, mut members: RequestMembers<'_>, media: Media) 
     members.choose(Route::Fill, &mut choices);
     members.finish(["schema", "replies"].into_iter().chain(Route::Fill.names()))?;
     let job = choices.into_job();
-    check_size(&job)?;
+    check_size(&schema, &job)?;
     let (source, offsets) = (job.asked.context.clone(), job.options.offsets);
 
     let mut conversation = Conversation::metered(&schema, job, Metering::OneRequest).map_err(|error| *error.refusal)?;
@@ -76,17 +76,22 @@ pub fn route(cache: &Arc<Cache>, mut members: RequestMembers<'_>, media: Media) 
 }
 
 /// The last round reads all replies within one request's budget. That must not fail after all are paid for.
-fn check_size(job: &Job<'_>) -> Result<(), Refusal> {
-    let opinions = 1 + job.further.len();
+fn check_size(schema: &Schema, job: &Job<'_>) -> Result<(), Refusal> {
+    let (opinions, source) = (1 + job.further.len(), job.asked.context.as_deref().unwrap_or_default());
     let has_many_calls = job.asked.split.is_some() || opinions > 1;
-    if has_many_calls && opinions * job.asked.context.as_deref().map_or(0, str::len) > limits::FILL_SOURCE_BYTES {
-        let msg = format!(
-            "/fill takes {} MiB of source, counted once for each opinion. Send the document in parts, or use fill in a package or on the command line.",
-            limits::FILL_SOURCE_BYTES / limits::MIB
-        );
-        return Err(Refusal::invalid_request("context", Code::JobTooLarge, msg));
-    }
-    Ok(())
+    let limit = if !has_many_calls {
+        return Ok(());
+    } else if opinions * source.len() > limits::FILL_SOURCE_BYTES {
+        format!("{} MiB of source", limits::FILL_SOURCE_BYTES / limits::MIB)
+    } else if opinions * schema.row_values_in(source, &job.options)? > limits::FILL_VALUES {
+        format!("tables of about {} values", limits::FILL_VALUES)
+    } else {
+        return Ok(());
+    };
+    let msg = format!(
+        "/fill takes {limit}, counted once for each opinion. Send the document in parts, or use fill in a package or on the command line."
+    );
+    Err(Refusal::invalid_request("context", Code::JobTooLarge, msg))
 }
 
 fn write_requests(requests: &[Request], warnings: &[Problem]) -> String {
