@@ -4,7 +4,7 @@ Needs Linux and the package. Run from the project's root, after a release build:
 """
 
 import json
-import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -42,9 +42,14 @@ def fill_many(count: int, journal: str) -> None:
 def measured(command: list[str | Path]) -> str:
     started = time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, command
-    return f"{usage.ru_maxrss / 1024:.0f} MiB, {time.perf_counter() - started:.1f} s"
+    # The peak that `wait4` reports starts at that of this process.
+    peak_kib = 0
+    while process.poll() is None:
+        for kib in re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text()):
+            peak_kib = int(kib)
+        time.sleep(0.002)
+    assert process.returncode == 0, command
+    return f"{peak_kib / 1024:.0f} MiB, {time.perf_counter() - started:.2f} s"
 
 
 def measure(count: int, folder: Path) -> list[str]:
