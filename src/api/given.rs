@@ -5,7 +5,7 @@ use serde_json::value::RawValue;
 
 use super::Output;
 use crate::base::path::Path;
-use crate::base::problem::{Code, Problems, Refusal, printable};
+use crate::base::problem::{Code, Problems, Refusal, cause_of, printable};
 use crate::base::work;
 
 /// The objects in the array `member`. `form` shows one, for messages.
@@ -39,7 +39,7 @@ pub fn items<'t, T: Deserialize<'t>>(member: &str, json: &'t str, form: &str) ->
                     Some(serde_path_to_error::Segment::Map { key }) => place.name(key),
                     _ => place,
                 };
-                return Err(invalid(place, error.inner().to_string().split(" at line ").next().unwrap_or_default()));
+                return Err(invalid(place, &cause_of(error.inner())));
             }
         }
     }

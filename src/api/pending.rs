@@ -9,7 +9,7 @@ use serde_path_to_error::Segment;
 use super::{Error, Output, Schema, Value};
 use crate::base::json::{Json, is_in_float_range, is_written_as_integer};
 use crate::base::path::{Path, Step};
-use crate::base::problem::{Code, ErrorKind, Problem, Problems, Refusal};
+use crate::base::problem::{Code, ErrorKind, Problem, Problems, Refusal, cause_of};
 use crate::base::work;
 use crate::reply::check::decimals::{self, Decimals};
 use crate::reply::check::{Answer, Validation};
@@ -47,8 +47,7 @@ impl Objection {
                 Segment::Map { key } | Segment::Enum { variant: key } => Some(Step::Name(key.clone())),
                 Segment::Unknown => None,
             });
-            let cause = error.inner().to_string();
-            Self::new(path.collect(), cause.rsplit_once(" at line ").map_or(cause.as_str(), |(cause, _)| cause))
+            Self::new(path.collect(), cause_of(error.inner()))
         })
     }
 }
@@ -143,7 +142,7 @@ impl Schema {
             let mut value = Cow::Borrowed(&part.value);
             if decimals != Decimals::AsWritten {
                 let loaded = self.products()?.loaded(options.formats, Extent::Whole)?;
-                if let Some(walker) = loaded.for_text().and_then(|schema| schema.walker().ok()) {
+                if let Some(walker) = loaded.text_walker() {
                     decimals::quote(walker, value.to_mut(), decimals);
                 }
                 quoted.push(value.to_string());

@@ -120,8 +120,8 @@ impl Schema {
     /// An estimate of the values in the rows of an answer. Zero if the schema has no one plan.
     #[cfg(feature = "cli")]
     pub(crate) fn row_values_in(&self, source: &str, options: &Validation<'_>) -> Result<usize, Refusal> {
-        let loaded = self.products()?.loaded(options.formats, crate::schema::plan::Extent::Whole)?;
-        let walker = loaded.for_text().and_then(|schema| schema.walker().ok());
+        let loaded = self.products()?.loaded(options.formats, Extent::Whole)?;
+        let walker = loaded.text_walker();
         Ok(walker.map_or(0, |walker| crate::pieces::estimate::row_values(walker.root(), source)))
     }
 

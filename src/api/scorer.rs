@@ -73,7 +73,7 @@ impl Scorer {
     }
 
     fn scored(&self, document: &Json<'_>) -> Result<ScoredDocument, Refusal> {
-        let walker = self.schema.as_deref().and_then(Loaded::for_text).and_then(|schema| schema.walker().ok());
+        let walker = self.schema.as_deref().and_then(Loaded::text_walker);
         ScoredDocument::new(walker, document, self.card.documents())
     }
 

@@ -84,7 +84,7 @@ impl<'a> Node<'a> {
 
     /// The shape that this list's items are declared with.
     pub fn item_slot(&self) -> Option<&'a Shape<'a>> {
-        if let Kind::Array(array) = &self.shape?.kind { array.item.as_ref() } else { None }
+        self.shape?.as_array()?.item.as_ref()
     }
 
     pub fn is_container(&self) -> bool {
@@ -219,8 +219,7 @@ impl<'a> NodeBuilder<'a> {
 
     fn add_children(&self, node: &mut Node<'a>) {
         if let Json::Array(items) = node.value {
-            let array =
-                node.shape.and_then(|shape| if let Kind::Array(array) = &shape.kind { Some(&**array) } else { None });
+            let array = node.shape.and_then(Shape::as_array);
             let is_tuple = array.is_some_and(|array| !array.prefix.is_empty());
             node.kind = if is_tuple { NodeKind::Tuple } else { NodeKind::List };
             for (index, item) in items.iter().enumerate() {

@@ -14,9 +14,6 @@ use crate::request::scalar_schema;
 use crate::schema::load::keywords;
 use crate::schema::plan::Shape;
 
-const TASK: &str = "A long document was read in overlapping parts, and the answers leave the fields below open. The source shows what was \
-answered for each field, with its passage. Give the value that holds for the whole document, or null if the passages do not show it.";
-
 pub struct Disagreement<'a> {
     pub path: Path,
     pub shape: Option<&'a Shape<'a>>,
@@ -33,7 +30,8 @@ pub struct ClosingQuestion {
 }
 
 impl ClosingQuestion {
-    pub const TASK: &str = TASK;
+    pub const TASK: &str = "A long document was read in overlapping parts, and the answers leave the fields below open. The source shows what was \
+        answered for each field, with its passage. Give the value that holds for the whole document, or null if the passages do not show it.";
 
     /// None if there is nothing to ask, or too much. The passages share about `most_chars` characters.
     pub fn new(disagreements: &[Disagreement<'_>], source: &LongSource<'_>, most_chars: usize) -> Option<Self> {

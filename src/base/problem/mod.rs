@@ -215,6 +215,12 @@ pub fn shown(value: &Json<'_>) -> String {
     }
 }
 
+/// serde's message without its line and column, for a problem that has a place of its own.
+pub fn cause_of(error: &serde_json::Error) -> String {
+    let message = error.to_string();
+    message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause).to_owned()
+}
+
 /// A user's text with escapes for what could steer a terminal.
 pub fn printable(text: &str) -> String {
     let mut out = String::with_capacity(text.len());

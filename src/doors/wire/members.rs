@@ -10,7 +10,9 @@ use crate::api::{self, Opinion};
 use crate::base::json::Json;
 use crate::base::limits;
 use crate::base::path::{Path, Position};
-use crate::base::problem::{Code, ErrorKind, Problem, Problems, Refusal, likely_meant, listed, quoted, shown};
+use crate::base::problem::{
+    Code, ErrorKind, Problem, Problems, Refusal, cause_of, likely_meant, listed, quoted, shown,
+};
 use crate::doors::settings::{Choices, Route, Setter, Setting};
 use crate::syntax::parse::{self, Fault};
 
@@ -31,13 +33,13 @@ fn syntax_error(text: &str) -> Refusal {
     };
     let line_start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
     let offset = if error.is_eof() { text.len() } else { line_start + error.column().saturating_sub(1) };
-    let cause = error.to_string();
+    let cause = cause_of(&error);
     let cause = if text.trim().is_empty() {
         "it is empty"
     } else if error.is_data() {
         "it is another kind of value"
     } else {
-        cause.rsplit_once(" at line").map_or(cause.as_str(), |(cause, _)| cause)
+        &cause
     };
     let cause = cause.replace("expected ident", "unexpected text");
     not_json(format!("this must be a JSON object, and is not: {cause}."), Position::of(text, offset))

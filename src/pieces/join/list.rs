@@ -13,7 +13,7 @@ use crate::base::path::Trail;
 use crate::base::problem::{Code, Problem};
 use crate::base::work;
 use crate::evidence::node::Node;
-use crate::schema::plan::{Kind, Shape};
+use crate::schema::plan::Shape;
 
 /// One piece's items meeting those of the pieces before it.
 pub struct Seam<'s, 'a> {
@@ -48,7 +48,7 @@ impl<'a> Joiner<'a> {
         lists: &[&'a Node<'a>],
         trail: &Trail<'a>,
     ) -> Json<'static> {
-        let array = shape.and_then(|shape| if let Kind::Array(array) = &shape.kind { Some(&**array) } else { None });
+        let array = shape.and_then(Shape::as_array);
         let slot = array.and_then(|array| array.item.as_ref());
         let headings = Headings::of(lists);
         let mut items: Vec<JoinedItem<'a>> = Vec::new();

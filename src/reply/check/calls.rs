@@ -218,7 +218,7 @@ impl<'r> Judge<'r> {
         let is_tool = self.loaded.is_some_and(|loaded| loaded.tools().any(|tool| tool == name));
         // The bare arguments of a tool may have these very names.
         let is_declared = |key| {
-            let walker = self.loaded.and_then(Loaded::for_text).and_then(|schema| schema.walker().ok());
+            let walker = self.loaded.and_then(Loaded::text_walker);
             walker.is_some_and(|walker| walker.root().property(key).is_some())
         };
         let is_call = match arguments {

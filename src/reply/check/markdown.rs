@@ -2,7 +2,7 @@
 
 use crate::base::json::{Json, Object};
 use crate::base::work;
-use crate::schema::plan::{Kind, Shape, Walker};
+use crate::schema::plan::{Shape, Walker};
 
 /// Returns whether anything changed.
 pub fn unescape<'p>(walker: Walker<'p>, shape: &'p Shape<'p>, value: &mut Json<'_>) -> bool {
@@ -19,8 +19,7 @@ pub fn unescape<'p>(walker: Walker<'p>, shape: &'p Shape<'p>, value: &mut Json<'
             }
         }
         Json::Array(items) => {
-            let array =
-                shapes().find_map(|shape| if let Kind::Array(array) = &shape.kind { Some(array) } else { None });
+            let array = shapes().find_map(Shape::as_array);
             for (index, item) in items.iter_mut().enumerate() {
                 changed |= array
                     .and_then(|array| array.slot(index).shape())

@@ -88,8 +88,7 @@ impl<'p> Guide<'p> {
     }
 
     pub fn item(self, arrays: &[&'p Shape<'p>], index: usize) -> Place<'p> {
-        let item =
-            |shape: &&'p Shape<'p>| if let Kind::Array(array) = &shape.kind { array.slot(index).shape() } else { None };
+        let item = |shape: &&'p Shape<'p>| shape.as_array()?.slot(index).shape();
         Place { shapes: arrays.iter().filter_map(item).collect(), ..Place::default() }
     }
 

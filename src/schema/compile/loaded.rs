@@ -83,6 +83,11 @@ impl Loaded {
         self.borrow_dependent()
     }
 
+    /// None if there is no one schema for an answer in text, or it has no plan.
+    pub fn text_walker(&self) -> Option<Walker<'_>> {
+        self.for_text()?.walker().ok()
+    }
+
     /// The schema for an answer in text: its own, or that of the only tool.
     pub fn for_text(&self) -> Option<&Compiled<'_>> {
         match self.parts() {

@@ -263,6 +263,10 @@ impl<'a> Shape<'a> {
         if let Kind::Object(object) = &self.kind { Some(object) } else { None }
     }
 
+    pub fn as_array(&self) -> Option<&Array<'a>> {
+        if let Kind::Array(array) = &self.kind { Some(array) } else { None }
+    }
+
     pub fn as_scalar(&self) -> Option<&Scalar<'a>> {
         if let Kind::Scalar(scalar) = &self.kind { Some(scalar) } else { None }
     }

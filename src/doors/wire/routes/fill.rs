@@ -79,19 +79,22 @@ pub fn route(cache: &Arc<Cache>, mut members: RequestMembers<'_>, media: Media) 
 fn check_size(schema: &Schema, job: &Job<'_>) -> Result<(), Refusal> {
     let (opinions, source) = (1 + job.further.len(), job.asked.context.as_deref().unwrap_or_default());
     let has_many_calls = job.asked.split.is_some() || opinions > 1;
-    let limit = if !has_many_calls {
+    if !has_many_calls {
         return Ok(());
-    } else if opinions * source.len() > limits::FILL_SOURCE_BYTES {
-        format!("{} MiB of source", limits::FILL_SOURCE_BYTES / limits::MIB)
-    } else if opinions * schema.row_values_in(source, &job.options)? > limits::FILL_VALUES {
-        format!("tables of about {} values", limits::FILL_VALUES)
-    } else {
-        return Ok(());
+    }
+    let too_large = |limit: String| {
+        let msg = format!(
+            "/fill takes {limit}, counted once for each opinion. Send the document in parts, or use fill in a package or on the command line."
+        );
+        Refusal::invalid_request("context", Code::JobTooLarge, msg)
     };
-    let msg = format!(
-        "/fill takes {limit}, counted once for each opinion. Send the document in parts, or use fill in a package or on the command line."
-    );
-    Err(Refusal::invalid_request("context", Code::JobTooLarge, msg))
+    if opinions * source.len() > limits::FILL_SOURCE_BYTES {
+        return Err(too_large(format!("{} MiB of source", limits::FILL_SOURCE_BYTES / limits::MIB)));
+    }
+    if opinions * schema.row_values_in(source, &job.options)? > limits::FILL_VALUES {
+        return Err(too_large(format!("tables of about {} values", limits::FILL_VALUES)));
+    }
+    Ok(())
 }
 
 fn write_requests(requests: &[Request], warnings: &[Problem]) -> String {
