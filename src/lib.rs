@@ -42,8 +42,9 @@ mod api;
 mod doors;
 
 pub use api::{
-    Change, Check, Conversation, Error, Field, Items, Job, Journal, Members, Next, Objection, Opinion, Output, Plan,
-    Prepared, PreparedPiece, Request, RequestId, ReviewPage, Schema, Scorer, Stream, Value,
+    Change, Check, Conversation, Error, Field, Items, Job, Journal, Members, Next, Objection, Opinion, OpinionReply,
+    Output, PieceReply, Plan, Prepared, PreparedPiece, Reply, Request, RequestId, ReviewPage, Schema, Scorer, Stream,
+    Value,
 };
 pub use base::path::Step;
 pub use base::problem::{Code, ErrorKind, Problem, WarningKind};
@@ -54,10 +55,10 @@ pub use doors::bindings;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use doors::cli::run;
-pub use evidence::doubts::{Doubt, Reason};
+pub use evidence::labelled::Labelled;
 pub use evidence::score::{Accuracy, Estimate, Gain, Mistake, ReviewStep, Score, Tally, Verdict};
 pub use grounding::{Grounded, Grounding, Status};
-pub use reply::check::{Answer, Call, Coerce, Confidence, Pick, Rival, Validation, Warnings};
+pub use reply::check::{Answer, Call, Coerce, Confidence, Doubt, Pick, Reason, Rival, Validation, Warnings};
 pub use reply::providers::Usage;
 pub use request::{Preparation, Target, Use};
 pub use schema::plan::Profile;

@@ -2,8 +2,8 @@
 
 export declare class Conversation {
   constructor()
-  /** `settings` has the JSON of each client's own. */
-  start(schema: SchemaText, members: string, settings: Array<string>, journal?: string | undefined | null): Promise<Progress | Failure>
+  /** `described` is the JSON that describes the clients. */
+  start(schema: SchemaText, members: string, described: string, journal?: string | undefined | null): Promise<Progress | Failure>
   step(): Promise<Progress | Failure>
   /** Takes the type's verdict on the value that the last step gave. */
   settle(faults: Array<Fault>): Promise<Progress | Failure>
@@ -15,8 +15,15 @@ export declare class Conversation {
 export declare class Pending {
   /** The value, or the arguments of each call. */
   texts(): Array<string>
+  /** Whether the schema refuses one of them, so that only the caller's own code may take it. */
+  isLeftToType(): boolean
   /** The reply of /validate. It frees the answer, whose size V8's collector cannot see. */
   settle(faults: Array<Array<Fault>>): string | Failure
+}
+
+export declare class RunGuard {
+  constructor()
+  endsRun(kind: string, code: string): boolean
 }
 
 export declare class Stream {
@@ -29,12 +36,13 @@ export declare class Stream {
   restarts(): number
 }
 
-/** What is wrong with the names of a client's settings, if anything. */
-export declare function checkClientSettings(names: Array<string>, inConfig: Array<string>): string | null
+export declare function clientFailure(message: string): Failure
 
 export declare function compile(schema: SchemaText, members: string): string | Failure
 
 export declare const CONCURRENT_REQUESTS: number
+
+export declare const DOCUMENTS_AHEAD: number
 
 export interface Failure {
   /** The route's reply. */
@@ -59,6 +67,11 @@ export interface Given {
   answers?: string
 }
 
+export declare function hasRejectedAnswer(body: string): boolean
+
+/** For each client, the names of the first one's settings that it gets too. Else what is wrong with them. */
+export declare function inheritedSettings(described: string, hasJournal: boolean): Array<Array<string>> | string
+
 /** The usual call, with nothing to convert but the text. */
 export declare function loads(text: string): string | Failure
 
@@ -73,6 +86,8 @@ export interface Progress {
   send?: Request
   /** A value for the caller's type. */
   check?: string
+  /** The schema refuses that value, so only the caller's own code may take it. */
+  isLeftToType: boolean
   /** The reply of /fill. */
   done?: string
   inputTokens: number
@@ -85,7 +100,7 @@ export interface Request {
   body: string
 }
 
-export declare function reviewPage(schema: SchemaText, reply: string, source: string, offsets: string): string
+export declare function reviewPage(schema: SchemaText, documents: Array<Shown>): string
 
 /** As JSON text. */
 export interface SchemaText {
@@ -103,5 +118,15 @@ export interface Scored {
   table: string
   page: string
 }
+
+/** A document of the reviewer's page. `id` and `reply` are JSON text. */
+export interface Shown {
+  id: string
+  reply: string
+  source: string
+  offsets: string
+}
+
+export declare function unusableSource(message: string): Failure
 
 export declare function validate(reply: Given, schema: SchemaText, members: string): Pending | Failure

@@ -28,7 +28,8 @@ export class FillplanError extends Error implements Refusal {
   }
 }
 
-function errorOf({ refusal, message, attempts }: Failure): FillplanError {
+/** @internal */
+export function errorOf({ refusal, message, attempts }: Failure): FillplanError {
   return new FillplanError(decode<{ error: Refusal }>(refusal).error, message, attempts.map(errorOf));
 }
 

@@ -1,36 +1,15 @@
-/** The loop around the caller's client. The engine says what to send, and when it is done. */
+/** A model's answer, with all that is known about it: for one document, or for many. */
 
-import { type Client, sorted } from "./clients.js";
-import type { Failure, Progress, Request } from "./engine.js";
-import { FillplanError, orThrow } from "./errors.js";
-import { decode, encode, encodeMembers, given, isObject } from "./json.js";
-import type { Create, FillOptions } from "./members.js";
+import { Job } from "./clients.js";
+import { Dialogue, NO_SOURCE } from "./dialogue.js";
+import { inOrder } from "./dispatch.js";
+import { errorOf, FillplanError } from "./errors.js";
+import { encode, isObject } from "./json.js";
+import type { Create, FillOptions, Source } from "./members.js";
 import { native } from "./native.js";
-import { faultsIn, type Schema, textsOf, typeOf, type ValueOf } from "./schemas.js";
-import type { Confidence, Doubt, Grounded, Problem, Result, Usage } from "./types.js";
-
-export interface Filled<Value, Reply = unknown> {
-  value: Value;
-  /** The fields that a person should check, the most doubtful first. */
-  doubts: Doubt[];
-  /** Empty without `context`. */
-  grounding: Grounded[];
-  /** Empty where the provider gives no log-probabilities. */
-  confidence: Confidence[];
-  warnings: Problem[];
-  /** The opinions that took part in a vote. */
-  voters: number[];
-  usage: Usage;
-  /** The client's own. */
-  replies: Reply[];
-  /** One file that loads nothing: the values beside the source, for a person to confirm or correct. */
-  html(): string;
-}
-
-/** A longer reply is read only when it is looked at, since that holds up the event loop. */
-const EAGER_CHARACTERS = 1_000_000;
-
-type Arrival = { id: string; reply: unknown } | { id: string; thrown: unknown };
+import type { Filled } from "./results.js";
+import type { Schema, ValueOf } from "./schemas.js";
+import type { Usage } from "./types.js";
 
 /** Has a model fill `schema`, from the text `context` or from your `messages`. A long text takes `split: 8000`. */
 export async function fill<S extends Schema, Reply>(
@@ -38,140 +17,98 @@ export async function fill<S extends Schema, Reply>(
   schema: S,
   options: FillOptions = {},
 ): Promise<Filled<ValueOf<S>, Reply>> {
-  if (!isObject(options) || options instanceof Uint8Array) {
-    throw new TypeError("The source's text goes in an object: `fill(create, schema, { context: text })`.");
+  const job = new Job(create, schema, options);
+  const dialogue = new Dialogue(job, "context" in options ? options.context : NO_SOURCE);
+  try {
+    await inOrder(job, [dialogue]).next();
+  } catch (aborted) {
+    throw dialogue.withReplies(aborted);
   }
-  const [members, clients] = sorted(create, options);
-  const dialogue = new Dialogue(schema, options, clients);
-  const [value, reply] = await dialogue.run(encodeMembers(members));
-  let result: Result | undefined;
-  const read = (): Result => {
-    result ??= decode<Result>(reply);
-    return result;
-  };
-  const filled = {
-    value: value as ValueOf<S>,
-    get doubts() {
-      return read().doubts ?? [];
-    },
-    get grounding() {
-      return read().grounding ?? [];
-    },
-    get confidence() {
-      return read().confidence ?? [];
-    },
-    get warnings() {
-      return read().warnings;
-    },
-    get voters() {
-      return read().voters ?? [];
-    },
-    usage: dialogue.usage,
-    replies: dialogue.replies as Reply[],
-    html: (): string => native.reviewPage(textsOf(schema), reply, options.context ?? "", options.offsets ?? "utf16"),
-  };
-  return reply.length > EAGER_CHARACTERS ? filled : { ...filled };
+  return (await dialogue.result()) as Filled<ValueOf<S>, Reply>;
 }
 
-class Dialogue {
-  readonly replies: unknown[] = [];
-  usage: Usage = { input: 0, output: 0 };
-  readonly #conversation = new native.Conversation();
-  readonly #underWay = new Map<string, Promise<Arrival>>();
-  readonly #concurrency: number;
+type Entry<Id> = readonly [Id, Source] | { id: Id; context: Source };
 
+/** `{ id: source }`, a `Map`, such pairs, or records `{ id, context }`. */
+export type Documents<Id> = Iterable<Entry<Id>> | AsyncIterable<Entry<Id>> | Record<string, Source>;
+
+/** Gives `[id, result or error]` for each document, in their order. It asks only while you iterate, and keeps no results. */
+export interface Run<Id, Value> extends AsyncIterable<[Id, Filled<Value> | FillplanError]> {
+  usage: Usage;
+  finished: number;
+  refused: number;
+}
+
+/** `fill` for each document, several at a time. One refusal or client's error does not end the run. */
+export function fillMany<S extends Schema, Id = string>(
+  create: Create,
+  schema: S,
+  documents: Documents<Id>,
+  options: FillOptions = {},
+): Run<Id, ValueOf<S>> {
+  if ("context" in options) throw new TypeError("`fillMany` takes each source from `documents`, and no `context`.");
+  const job = new Job(create, schema, options);
+  const run = { usage: { input: 0, output: 0 }, finished: 0, refused: 0, [Symbol.asyncIterator]: () => outcomes };
+  const outcomes = outcomesOf<Id>(job, documents, run);
+  return run as Run<Id, ValueOf<S>>;
+}
+
+class Document<Id> extends Dialogue {
   constructor(
-    readonly schema: Schema,
-    readonly options: FillOptions,
-    readonly clients: Client[],
+    job: Job,
+    readonly id: Id,
+    context: unknown,
   ) {
-    this.#concurrency = options.concurrency ?? native.CONCURRENT_REQUESTS;
-    if (!Number.isInteger(this.#concurrency) || this.#concurrency < 1)
-      throw new RangeError("`concurrency` must be a positive integer.");
-  }
-
-  /** The value as the type makes it, and the reply of /fill. */
-  async run(members: string): Promise<[unknown, string]> {
-    try {
-      const settings = this.clients.map((client) => encode(client.settings));
-      await this.#engine(this.#conversation.start(textsOf(this.schema), members, settings, this.options.journal));
-      return await this.#converse();
-    } catch (thrown) {
-      // Those under way are paid for, so they still go into `replies` and the journal.
-      while (this.#underWay.size > 0 && !this.options.signal?.aborted) await this.#receiveOne().catch(() => undefined);
-      for (const [name, value] of Object.entries({ replies: this.replies, usage: this.usage })) {
-        if (isObject(thrown) && (thrown instanceof FillplanError || !(name in thrown)))
-          Reflect.set(thrown, name, value);
-      }
-      throw thrown;
-    } finally {
-      await this.#conversation.close();
-    }
-  }
-
-  async #converse(): Promise<[unknown, string]> {
-    const type = typeOf(this.schema);
-    let value: unknown;
-    for (;;) {
-      this.options.signal?.throwIfAborted();
-      const next = this.#underWay.size < this.#concurrency ? await this.#engine(this.#conversation.step()) : undefined;
-      if (next?.done) return [value, next.done];
-      if (next?.send) {
-        this.#underWay.set(next.send.id, this.#send(next.send));
-      } else if (next?.check) {
-        const verdict = type ? await type.validate(decode(next.check)) : { value: decode(next.check) };
-        if (!verdict.issues) value = verdict.value;
-        await this.#engine(this.#conversation.settle(faultsIn(verdict)));
-      } else {
-        await this.#receiveOne();
-      }
-    }
-  }
-
-  async #engine(work: Promise<Progress | Failure>): Promise<Progress> {
-    const progress = orThrow(await work);
-    this.usage = { input: progress.inputTokens, output: progress.outputTokens };
-    return progress;
-  }
-
-  async #send({ id, opinion, body }: Request): Promise<Arrival> {
-    // Opinions that are only counted have no client of their own.
-    const client = this.clients[opinion] ?? this.clients[0];
-    try {
-      this.options.signal?.throwIfAborted();
-      return { id, reply: await client?.send(body, this.options) };
-    } catch (thrown) {
-      return { id, thrown };
-    }
-  }
-
-  async #receiveOne(): Promise<void> {
-    const arrival = await unlessAborted(Promise.race(this.#underWay.values()), this.options.signal);
-    this.#underWay.delete(arrival.id);
-    if ("reply" in arrival) {
-      this.replies.push(arrival.reply);
-      await this.#engine(this.#conversation.receive(arrival.id, given(arrival.reply)));
-      return;
-    }
-    // A provider may refuse an answer itself, and put it into the body of its error.
-    const body = isObject(arrival.thrown) ? arrival.thrown.error : undefined;
-    try {
-      await this.#engine(
-        this.#conversation.receive(arrival.id, given(isObject(body) && "error" in body ? body : { error: body ?? "" })),
-      );
-    } catch {
-      throw arrival.thrown;
-    }
-    this.replies.push(body);
+    super(job, context);
   }
 }
 
-/** A client may ignore the signal, so `fill` does not wait for it. */
-function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal?.reason);
-    if (signal?.aborted) abort();
-    signal?.addEventListener("abort", abort, { once: true });
-    work.then(resolve, reject).finally(() => signal?.removeEventListener("abort", abort));
-  });
+async function* dialoguesOf<Id>(job: Job, documents: Documents<Id>): AsyncGenerator<Document<Id>> {
+  const isListed = !isObject(documents) || Symbol.iterator in documents || Symbol.asyncIterator in documents;
+  for await (const entry of isListed ? (documents as AsyncIterable<unknown>) : Object.entries(documents)) {
+    if (Array.isArray(entry) && entry.length === 2) yield new Document(job, entry[0], entry[1]);
+    else if (isObject(entry) && "id" in entry) yield new Document(job, entry.id as Id, entry.context);
+    else
+      throw new TypeError(
+        "Each document needs an id. Pass `{ id: text }`, `texts.entries()`, or records `{ id, context }`.",
+      );
+  }
+}
+
+type Counts = Pick<Run<unknown, unknown>, "usage" | "finished" | "refused">;
+
+async function* outcomesOf<Id>(job: Job, documents: Documents<Id>, counts: Counts): AsyncGenerator<[Id, unknown]> {
+  const guard = new native.RunGuard();
+  try {
+    for await (const document of inOrder(job, dialoguesOf(job, documents))) {
+      const outcome = await document.result().catch((thrown: unknown) => refusalOf(document, thrown));
+      const error = outcome instanceof FillplanError ? outcome : undefined;
+      counts.finished += 1;
+      counts.refused += Number(error !== undefined);
+      counts.usage.input += document.usage.input;
+      counts.usage.output += document.usage.output;
+      show(
+        `\r${counts.finished} documents, ${counts.refused} refused, ${counts.usage.input + counts.usage.output} tokens`,
+      );
+      if (guard.endsRun(error?.type ?? "", error?.detail[0]?.code ?? "")) throw error?.cause ?? error;
+      yield [document.id, outcome];
+    }
+  } finally {
+    show("\n");
+  }
+}
+
+function refusalOf(document: Dialogue, thrown: unknown): FillplanError {
+  let error = thrown as FillplanError;
+  if (!(thrown instanceof FillplanError)) {
+    const failure = document.hasStarted ? native.clientFailure(String(thrown)) : native.unusableSource(String(thrown));
+    error = document.withReplies(Object.assign(errorOf(failure), { cause: thrown }));
+  }
+  // On the reviewer's page, a person can still fill it in.
+  const { type, status, detail, raw_text, guess, partial, so_far } = error;
+  return document.withEvidence(error, encode({ error: { type, status, detail, raw_text, guess, partial, so_far } }));
+}
+
+function show(progress: string): void {
+  if (process.stderr.isTTY) process.stderr.write(progress);
 }

@@ -1,9 +1,10 @@
 /** Turns a schema into the request for a language model, and recovers and validates the reply. */
 
 export { FillplanError, FillplanError as Error } from "./errors.js";
-export { type Filled, fill } from "./fill.js";
+export { type Documents, fill, fillMany, type Run } from "./fill.js";
 export type * from "./members.js";
 export type * from "./plan.js";
+export { type Filled, type Results, review } from "./results.js";
 export { compile, loads, parse, prepare, validate } from "./routes.js";
 export type { Schema, ValueOf } from "./schemas.js";
 export { type Score, type ScoredDocument, score } from "./score.js";

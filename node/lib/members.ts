@@ -15,9 +15,11 @@ export type Target =
   | "deepseek"
   | "systemone";
 
+export type Source = string;
+
 /** What reading a reply and asking for one have in common. */
 interface Shared {
-  context?: string;
+  context?: Source;
   grounding?: "report" | "require";
   target?: Target;
   /** Here the default is "utf16". */
@@ -32,6 +34,7 @@ export interface Checks extends Shared {
   pick?: "first" | "last" | "only" | "all";
   warnings?: "safe" | "report" | "refuse";
   formats?: boolean;
+  threshold?: number;
 }
 
 interface ModelReply {

@@ -7,7 +7,8 @@ import { decode, encode, encodeMembers, given, wellFormed } from "./json.js";
 import type { PrepareMembers, ValidateMembers } from "./members.js";
 import { native } from "./native.js";
 import type { Plan } from "./plan.js";
-import { optionalTextsOf, type Schema, settled, textForPlan, textsOf, typeOf, type ValueOf } from "./schemas.js";
+import { remember } from "./results.js";
+import { optionalTextsOf, type Schema, settled, textForPlan, textsOf, type ValueOf } from "./schemas.js";
 import type { Prepared, Result } from "./types.js";
 
 /** The JSON value in a model's text. What would be a guess is refused. */
@@ -24,7 +25,8 @@ export function parse<S extends Schema>(reply: unknown, schema: S, members: Vali
 /** Finds, repairs and checks the JSON in a reply: text, or an SDK's response object. */
 export function validate(reply: unknown, schema?: Schema | null, members: ValidateMembers = {}): Result {
   const [output, options] = outputAndOptions(reply, members);
-  return decode(settled(orThrow(native.validate(output, optionalTextsOf(schema), options)), typeOf(schema)).reply);
+  const { reply: text } = settled(orThrow(native.validate(output, optionalTextsOf(schema), options)), schema);
+  return remember(decode<Result>(text), { reply: text, schema, context: members.context, offsets: members.offsets });
 }
 
 /** The body to send to the `target`, but for `model`. */
@@ -45,10 +47,7 @@ export function compile(schema: Schema, members: { profile?: "strict" | "extende
 
 function bareValue(reply: unknown, schema: Schema | null, members: ValidateMembers): unknown {
   const [output, options] = outputAndOptions(reply, members);
-  return settled(
-    orThrow(native.parse(output, schema === null ? {} : textsOf(schema), options)),
-    typeOf(schema),
-  ).value();
+  return settled(orThrow(native.parse(output, schema === null ? {} : textsOf(schema), options)), schema).value();
 }
 
 function outputAndOptions(reply: unknown, { pieces, answers, ...members }: ValidateMembers): [Given, string] {

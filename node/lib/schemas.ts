@@ -3,7 +3,7 @@
 import type { Fault, Pending, SchemaText } from "./engine.js";
 import { orThrow } from "./errors.js";
 import { decode } from "./json.js";
-import { type Override, tidy, widen } from "./zod.js";
+import { coercedWithLoss, type Override, tidy, widen, type ZodNode } from "./zod.js";
 
 interface Issue {
   readonly message: string;
@@ -108,12 +108,26 @@ export function faultsIn({ issues = [] }: Verdict): Fault[] {
  * The reply of /validate, and the first value as the type makes it. Throws if the type refuses the answer.
  * @internal
  */
-export function settled(pending: Pending, type: Standard | undefined): { reply: string; value: () => unknown } {
-  const texts = pending.texts();
-  const verdicts = type ? texts.map((text) => verdictOn(decode(text), type)) : [];
+export function settled(pending: Pending, schema: unknown): { reply: string; value: () => unknown } {
+  const [type, texts] = [typeOf(schema), pending.texts()];
+  const verdicts = (type ? texts : []).map((text) => {
+    const verdict = verdictOn(decode(text), type as Standard);
+    return !verdict.issues && pending.isLeftToType() ? (madeUp(schema, text) ?? verdict) : verdict;
+  });
   const reply = orThrow(pending.settle(verdicts.map(faultsIn)));
   const [first] = verdicts;
   return { reply, value: () => (first && !first.issues ? first.value : decode(texts[0] ?? "null")) };
+}
+
+/**
+ * A refusal of what Zod would make up behind the caller's own code, such as 0 of null.
+ * @internal
+ */
+export function madeUp(schema: unknown, text: string): Verdict | undefined {
+  const paths = typeOf(schema)?.vendor === "zod" ? coercedWithLoss(schema as ZodNode, decode(text)) : [];
+  return paths.length > 0
+    ? { issues: paths.map((path) => ({ path, message: "This has the wrong type." })) }
+    : undefined;
 }
 
 function verdictOn(value: unknown, type: Standard): Verdict {

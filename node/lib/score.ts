@@ -3,8 +3,9 @@
 import { orThrow } from "./errors.js";
 import { decode, encode, isObject } from "./json.js";
 import { native } from "./native.js";
+import { evidenceOf } from "./results.js";
 import { optionalTextsOf, type Schema } from "./schemas.js";
-import type { Doubt } from "./types.js";
+import type { Doubt, Problem } from "./types.js";
 
 /** `value` may be a whole result of `fill` or `validate`, which brings its doubts, or the error of a refused document. */
 export interface ScoredDocument {
@@ -14,6 +15,8 @@ export interface ScoredDocument {
   doubts?: Doubt[] | undefined;
   voters?: number[] | undefined;
   baseline?: unknown;
+  /** The pointers that a person settled, unless they vouched for the whole label. */
+  checked?: string[] | undefined;
 }
 
 interface Estimate {
@@ -43,8 +46,9 @@ export interface Score {
     doubt?: number;
     unanimous?: true;
   }[];
-  review?: (Estimate & { doubt: number; reviewed: number; caught: number })[];
+  review?: (Estimate & { doubt: number; reviewed: number; documents: number; caught: number })[];
   change?: Estimate & { fixed: number; broken: number };
+  warnings: Problem[];
   /** One file with the table, the mistakes, and a plot of what it gains to check doubts. */
   html(): string;
 }
@@ -52,6 +56,9 @@ export interface Score {
 /** A whole result or a refusal may stand where its value would. */
 function outcomeOf(value: unknown): Partial<ScoredDocument> | undefined {
   if (value instanceof Error) return {};
+  // A transform may have changed the result's own value, and a label is what the model should have written.
+  const evidence = evidenceOf(value);
+  if (evidence) return decode(evidence.reply);
   if (!isObject(value) || !("value" in value)) return undefined;
   const isResult = typeof value.html === "function" || (value.valid === true && Array.isArray(value.repairs));
   return isResult ? value : undefined;
@@ -60,10 +67,10 @@ function outcomeOf(value: unknown): Partial<ScoredDocument> | undefined {
 /** Measures a run against labels. The schema says which fields are generated, and so left out. */
 export function score(documents: Iterable<ScoredDocument>, schema?: Schema | null): Score {
   const texts = Array.from(documents, (document) => {
-    const { id, label, baseline } = document;
+    const { id, label, baseline, checked } = document;
     const { value, doubts, voters } = outcomeOf(document.value) ?? document;
     const before = outcomeOf(baseline);
-    return encode({ id, label, value, doubts, voters, baseline: before ? (before.value ?? null) : baseline });
+    return encode({ id, label, checked, value, doubts, voters, baseline: before ? (before.value ?? null) : baseline });
   });
   const { reply, table, page } = orThrow(native.score(optionalTextsOf(schema), texts));
   return Object.defineProperties(decode<Score>(reply), {

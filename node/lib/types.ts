@@ -24,14 +24,32 @@ export interface Grounded extends Partial<Span> {
   others?: number;
 }
 
+export type Reason =
+  "disputed" | "missing" | "out_of_place" | "repeated" | "omitted" | "broken_rule" | "unlikely" | "unusual";
+
+/** What another answer, piece or attempt has. */
+export interface Rival extends Partial<Span> {
+  value: unknown;
+  answers: number[];
+  piece?: number;
+  attempt?: number;
+  closing?: true;
+  reasons?: Reason[];
+  probability?: number;
+  refused?: true;
+}
+
 /** A field that a person should check. */
 export interface Doubt {
   pointer: string;
   doubt: number;
-  reasons: ("disputed" | "missing" | "out_of_place" | "repeated" | "unlikely")[];
-  rivals?: { value: unknown; answers: number[] }[];
-  /** It was voted out, and `pointer` is where it would stand. */
+  reasons: Reason[];
+  rivals?: Rival[];
+  /** The value lacks something here: a field or row that was voted out, or omitted rows. */
   absent?: true;
+  passages?: Span[];
+  rules?: string[];
+  why?: string[];
 }
 
 /** In tokens. */
@@ -77,6 +95,7 @@ export interface Result {
   confidence?: Confidence[];
   doubts?: Doubt[];
   voters?: number[];
+  to_check?: string[];
   call?: { id?: string; name: string };
   calls?: Call[];
 }

@@ -6,11 +6,18 @@ interface Definition {
   pattern?: RegExp;
   local?: boolean;
   check?: string;
+  coerce?: boolean;
+  transform?: (given: unknown, context: object) => unknown;
   in?: ZodNode;
+  out?: ZodNode;
+  innerType?: ZodNode;
+  element?: ZodNode;
+  valueType?: ZodNode;
+  shape?: Record<string, ZodNode>;
   checks?: ZodNode[];
 }
 
-interface ZodNode {
+export interface ZodNode {
   _zod: { def: Definition };
 }
 
@@ -61,4 +68,34 @@ export function widen(node: Override): void {
     node.jsonSchema.anyOf = node.jsonSchema.oneOf;
     delete node.jsonSchema.oneOf;
   }
+}
+
+type Path = (string | number)[];
+
+/** Where `z.coerce` would change the meaning of a value that a `z.preprocess` around it has left as the model wrote it. */
+export function coercedWithLoss(schema: ZodNode, value: unknown): Path[] {
+  const [written, found] = [new Set(scalarsIn(value)), [] as Path[]];
+  const visit = (node: ZodNode | undefined, given: unknown, path: Path): void => {
+    const def = node?._zod.def;
+    if (!def || (given === null && def.type === "nullable")) return;
+    if (def.coerce && written.has(given) && !losesNothing(def.type, given)) found.push(path);
+    const preprocess = def.in?._zod.def.transform;
+    if (preprocess) visit(def.out, preprocess(given, { issues: [], addIssue: () => undefined }), path);
+    else visit(def.in ?? def.innerType, given, path);
+    for (const [key, member] of typeof given === "object" ? Object.entries(given ?? {}) : []) {
+      visit(def.shape?.[key] ?? def.element ?? def.valueType, member, [...path, def.element ? Number(key) : key]);
+    }
+  };
+  visit(schema, value, []);
+  return found;
+}
+
+function scalarsIn(value: unknown): unknown[] {
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(scalarsIn) : [value];
+}
+
+function losesNothing(type: string | undefined, given: unknown): boolean {
+  if (type === "boolean") return typeof given === "boolean" || given === "true";
+  if (type === "string") return given !== null;
+  return typeof given === "string" ? given.trim() !== "" : typeof given === "number" || typeof given === "bigint";
 }

@@ -11,20 +11,6 @@ use napi_derive::napi;
 use crate::failure::{Failure, or_failure};
 use crate::inputs::{Fault, Given, SchemaText, keywords, objections};
 
-#[napi]
-pub const CONCURRENT_REQUESTS: u32 = bindings::CONCURRENT_REQUESTS as u32;
-
-#[napi]
-pub fn fill_members() -> Vec<&'static str> {
-    bindings::fill_members()
-}
-
-/// What is wrong with the names of a client's settings, if anything.
-#[napi]
-pub fn check_client_settings(names: Vec<String>, in_config: Vec<String>) -> Option<String> {
-    bindings::check_client_settings(&names, &in_config).err()
-}
-
 #[napi(object)]
 pub struct Request {
     pub id: String,
@@ -39,6 +25,8 @@ pub struct Progress {
     pub send: Option<Request>,
     /// A value for the caller's type.
     pub check: Option<String>,
+    /// The schema refuses that value, so only the caller's own code may take it.
+    pub is_left_to_type: bool,
     /// The reply of /fill.
     pub done: Option<String>,
     pub input_tokens: f64,
@@ -91,18 +79,18 @@ impl Conversation {
         Self::default()
     }
 
-    /// `settings` has the JSON of each client's own.
+    /// `described` is the JSON that describes the clients.
     #[napi]
     pub fn start(
         &self,
         schema: SchemaText,
         members: String,
-        settings: Vec<String>,
+        described: String,
         journal: Option<String>,
     ) -> AsyncTask<PoolTask> {
         self.on_pool(move |slot| {
             let conversation =
-                bindings::conversation(&schema.schema(), keywords(&members, Delivery::Report), &settings)?;
+                bindings::conversation(&schema.schema(), keywords(&members, Delivery::Report), &described)?;
             *slot = Some(match journal {
                 Some(path) => conversation.journal(Journal::open(path)?),
                 None => conversation,
@@ -124,7 +112,9 @@ impl Conversation {
                     })
                 }
                 Next::Check(check) => {
-                    progress.check = bindings::pending(&check).map(|pending| pending.texts().concat())
+                    let pending = bindings::pending(&check);
+                    progress.check = pending.map(|pending| pending.texts().concat());
+                    progress.is_left_to_type = pending.is_some_and(bindings::Pending::is_left_to_type);
                 }
                 Next::Done(answer) => progress.done = Some(answer.to_json()),
                 Next::Wait => {}
@@ -148,7 +138,7 @@ impl Conversation {
     pub fn receive(&self, id: String, reply: Given) -> AsyncTask<PoolTask> {
         self.on_pool(move |slot| {
             if let Some(conversation) = slot {
-                conversation.receive(id.parse()?, reply.output())?;
+                conversation.receive(id.parse()?, reply.read().one())?;
             }
             Ok(Progress::default())
         })

@@ -1,7 +1,7 @@
 //! What crosses from JavaScript to the crate.
 
 use fillplan::bindings::{self, Decimals, Delivery, Keywords};
-use fillplan::{Objection, Offsets, Output, Schema, Step};
+use fillplan::{Objection, Offsets, Schema, Step};
 use napi::Either;
 use napi_derive::napi;
 
@@ -15,12 +15,12 @@ pub struct Given {
 }
 
 impl Given {
-    pub fn output(&self) -> Output<'_> {
+    pub fn read(&self) -> bindings::Given<'_> {
         match (&self.response, &self.pieces, &self.answers) {
-            (Some(response), _, _) => Output::Response(response),
-            (_, Some(pieces), _) => Output::Pieces(pieces),
-            (_, _, Some(answers)) => Output::Answers(answers),
-            _ => Output::Text(self.text.as_deref().unwrap_or_default()),
+            (Some(response), _, _) => bindings::Given::Response(response),
+            (_, Some(pieces), _) => bindings::Given::Pieces(pieces),
+            (_, _, Some(answers)) => bindings::Given::Answers(answers),
+            _ => bindings::Given::Text(self.text.as_deref().unwrap_or_default()),
         }
     }
 }

@@ -24,6 +24,12 @@ impl Pending {
         self.0.iter().flat_map(bindings::Pending::texts).map(Into::into).collect()
     }
 
+    /// Whether the schema refuses one of them, so that only the caller's own code may take it.
+    #[napi]
+    pub fn is_left_to_type(&self) -> bool {
+        self.0.as_ref().is_some_and(bindings::Pending::is_left_to_type)
+    }
+
     /// The reply of /validate. It frees the answer, whose size V8's collector cannot see.
     #[napi]
     pub fn settle(&mut self, faults: Vec<Vec<Fault>>) -> Either<String, Failure> {

@@ -40,7 +40,7 @@ impl Stream {
     #[napi]
     pub fn feed(&mut self, chunk: Given) -> napi::Result<Either<String, Failure>> {
         self.with(|stream| {
-            stream.feed(chunk.output())?;
+            stream.feed(chunk.read().one())?;
             Ok(changes(stream))
         })
     }

@@ -6,7 +6,9 @@ from typing import Any, TypeVar, overload
 
 from . import _native
 from ._dialogue import Dialogue
-from ._job import Job
+from ._dispatch import run, run_async
+from ._job import NO_SOURCE, Job
+from ._members import Source
 from ._results import Filled
 
 T = TypeVar("T")
@@ -14,26 +16,41 @@ T = TypeVar("T")
 
 @overload
 def extract(
-    create: Callable[..., Any], schema: type[T], context: str, target: str = ..., retries: int = ..., **request: Any
+    create: Callable[..., Any],
+    schema: type[T],
+    context: Source = ...,
+    target: str = ...,
+    retries: int = ...,
+    **request: Any,
 ) -> T: ...
 @overload
 def extract(
-    create: Callable[..., Any], schema: object, context: str, target: str = ..., retries: int = ..., **request: Any
+    create: Callable[..., Any],
+    schema: object,
+    context: Source = ...,
+    target: str = ...,
+    retries: int = ...,
+    **request: Any,
 ) -> Any: ...
 def extract(
-    create: Callable[..., Any], schema: Any, context: str, target: str = "openai", retries: int = 2, **request: Any
+    create: Callable[..., Any],
+    schema: Any,
+    context: Source = NO_SOURCE,
+    target: str = "openai",
+    retries: int = 2,
+    **request: Any,
 ) -> Any:
-    """The `value` of `fill`. It has nowhere to show a doubt, so a value that the source lacks is refused."""
+    """The `value` of `fill`. It has nowhere to show a doubt, so a value that has one is refused."""
     concurrency, journal = request.pop("concurrency", None), request.pop("journal", None)
     job = Job(create, schema, request | {"target": target, "retries": retries}, journal)
-    return _value_of(Dialogue(job, context, is_bare=True).run(concurrency or len(job.clients)))
+    return _value_of(run(Dialogue(job, context, is_bare=True), concurrency or len(job.clients)))
 
 
 @overload
 async def aextract(
     create: Callable[..., Awaitable[Any]],
     schema: type[T],
-    context: str,
+    context: Source = ...,
     target: str = ...,
     retries: int = ...,
     **request: Any,
@@ -42,7 +59,7 @@ async def aextract(
 async def aextract(
     create: Callable[..., Awaitable[Any]],
     schema: object,
-    context: str,
+    context: Source = ...,
     target: str = ...,
     retries: int = ...,
     **request: Any,
@@ -50,7 +67,7 @@ async def aextract(
 async def aextract(
     create: Callable[..., Awaitable[Any]],
     schema: Any,
-    context: str,
+    context: Source = NO_SOURCE,
     target: str = "openai",
     retries: int = 2,
     **request: Any,
@@ -58,7 +75,7 @@ async def aextract(
     """As `extract`, for an asynchronous client."""
     concurrency, journal = request.pop("concurrency", None), request.pop("journal", None)
     job = Job(create, schema, request | {"target": target, "retries": retries}, journal)
-    return _value_of(await Dialogue(job, context, is_bare=True).run_async(concurrency or _native.CONCURRENT_REQUESTS))
+    return _value_of(await run_async(Dialogue(job, context, is_bare=True), concurrency or _native.CONCURRENT_REQUESTS))
 
 
 def _value_of(filled: Filled[T]) -> T:

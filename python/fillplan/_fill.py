@@ -5,8 +5,9 @@ from typing import Any, TypeVar, overload
 
 from . import _native
 from ._dialogue import Dialogue
-from ._job import Job, Path
-from ._members import Target
+from ._dispatch import run, run_async
+from ._job import NO_SOURCE, Job, Path
+from ._members import Source, Target
 from ._results import Filled
 
 T = TypeVar("T")
@@ -18,7 +19,7 @@ Opinions = int | Sequence[Mapping[str, Any]]
 def fill(
     create: Callable[..., Any],
     schema: type[T],
-    context: str | None = ...,
+    context: Source = ...,
     *,
     target: Target = ...,
     retries: int = ...,
@@ -32,7 +33,7 @@ def fill(
 def fill(
     create: Callable[..., Any],
     schema: object,
-    context: str | None = ...,
+    context: Source = ...,
     *,
     target: Target = ...,
     retries: int = ...,
@@ -45,7 +46,7 @@ def fill(
 def fill(
     create: Callable[..., Any],
     schema: Any,
-    context: str | None = None,
+    context: Source = NO_SOURCE,
     *,
     target: Target = "openai",
     retries: int = 2,
@@ -62,14 +63,14 @@ def fill(
     """
     members = {"target": target, "retries": retries, "split": split, "opinions": opinions}
     job = Job(create, schema, request | members, journal)
-    return Dialogue(job, context).run(concurrency or len(job.clients))
+    return run(Dialogue(job, context), concurrency or len(job.clients))
 
 
 @overload
 async def afill(
     create: Callable[..., Awaitable[Any]],
     schema: type[T],
-    context: str | None = ...,
+    context: Source = ...,
     *,
     target: Target = ...,
     retries: int = ...,
@@ -83,7 +84,7 @@ async def afill(
 async def afill(
     create: Callable[..., Awaitable[Any]],
     schema: object,
-    context: str | None = ...,
+    context: Source = ...,
     *,
     target: Target = ...,
     retries: int = ...,
@@ -96,7 +97,7 @@ async def afill(
 async def afill(
     create: Callable[..., Awaitable[Any]],
     schema: Any,
-    context: str | None = None,
+    context: Source = NO_SOURCE,
     *,
     target: Target = "openai",
     retries: int = 2,
@@ -109,4 +110,4 @@ async def afill(
     """As `fill`, for an asynchronous client. It has up to four requests under way, unless you set `concurrency`."""
     members = {"target": target, "retries": retries, "split": split, "opinions": opinions}
     job = Job(create, schema, request | members, journal)
-    return await Dialogue(job, context).run_async(concurrency or _native.CONCURRENT_REQUESTS)
+    return await run_async(Dialogue(job, context), concurrency or _native.CONCURRENT_REQUESTS)

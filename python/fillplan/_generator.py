@@ -16,6 +16,7 @@ WORD_CLASS = re.compile(r"\\[wWbB]")
 NAIVE_PATTERN = r"^\d{4}-\d{2}-\d{2}[T ]\d{2}:\d{2}(:\d{2}(\.\d+)?)?$"
 STARTS_WITH_DATE = r"^\d{4}-\d{2}-\d{2}"
 STARTS_WITH_TIME = r"^\d{2}:\d{2}"
+BOOLEANS = (True, False, "true", "false", "True", "False")
 INTEGER_PATTERN = r"^-?\d+$"
 READS_RAW_INPUT = {"function-before", "function-wrap", "function-plain"}
 # The member of a generated schema that carries `Schema.quoted`.
@@ -153,7 +154,7 @@ class TolerantGenerator(AnyAliasGenerator):
         return {"type": "string"}
 
     def bool_schema(self, schema: Any) -> dict[str, Any]:
-        return {"enum": [True, False, "true", "false", "True", "False"]}
+        return {"enum": list(BOOLEANS)}
 
     def set_schema(self, schema: Any) -> dict[str, Any]:
         return _without("uniqueItems", super().set_schema(schema))

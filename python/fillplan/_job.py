@@ -5,12 +5,14 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from . import _native
-from ._clients import Client
-from ._json import decode, encode_members
+from ._clients import Client, described_setting
+from ._json import decode, encode, encode_members
 from ._schemas import schema_of
 from ._turns import OwnTurns
 
 Path = str | os.PathLike[str]
+# A `context` that was left out. None is not the same: it is what a failed lookup gives.
+NO_SOURCE: Any = object()
 
 
 class Job:
@@ -20,33 +22,43 @@ class Job:
         self.schema = schema_of(schema)
         self.members = {name: value for name, value in request.items() if name in _native.FILL_MEMBERS}
         settings = {name: value for name, value in request.items() if name not in self.members}
-        target = self.members.get("target") or "openai"
-        self.clients = [Client(create, target, settings)]
+        first = Client(create, self.members.get("target"), settings)
+        self.clients = [first]
         if isinstance(opinions := self.members.get("opinions"), list | tuple):
-            self.clients += [_further_client(opinion, create, target, settings) for opinion in opinions]
+            self.clients += [_further_client(opinion, create) for opinion in opinions]
             self.members["opinions"] = [{"target": opinion.get("target")} for opinion in opinions]
+        self.described = encode([client.described(first) for client in self.clients], described_setting)
+        inherited = _native.inherited_settings(self.described, journal is not None)
+        for client, names in zip(self.clients, inherited, strict=True):
+            client.settings = {name: settings[name] for name in names} | client.settings
         self.turns = OwnTurns([])
         if isinstance(messages := self.members.get("messages"), list | tuple):
             self.turns = OwnTurns(messages)
             self.members["messages"] = self.turns.as_json
-        self.identities = [client.identity() for client in self.clients]
         self.journal = None if journal is None else _native.Journal(journal)
 
-    def start(self, context: str | None, *, is_bare: bool) -> _native.Conversation:
-        members = encode_members(self.members | {"context": context})
-        return _native.Conversation(self.schema.native, members, self.identities, self.journal, is_bare=is_bare)
+    def source(self, context: Any) -> Any:
+        """What the engine takes as `context`."""
+        if context is None:
+            raise _native.unusable_source("`context` is None, so the model would invent every value.")
+        return None if context is NO_SOURCE else context
 
-    def send(self, request: _native.Request) -> Any:
-        body = decode(request.body)
-        self.turns.restore(body)
+    def start(self, source: Any, *, is_bare: bool) -> _native.Conversation:
+        members = encode_members(self.members | {"context": source})
+        return _native.Conversation(self.schema.native, members, self.described, self.journal, is_bare=is_bare)
+
+    def client_of(self, request: _native.Request) -> Client:
         # Opinions that are only counted have no client of their own.
-        return self.clients[request.opinion if len(self.clients) > 1 else 0].send(body)
+        return self.clients[request.opinion if len(self.clients) > 1 else 0]
+
+    def body_of(self, request: _native.Request) -> dict[str, Any]:
+        body: dict[str, Any] = decode(request.body)
+        self.turns.restore(body)
+        return body
 
 
-def _further_client(opinion: Any, create: Callable[..., Any], target: str, settings: dict[str, Any]) -> Client:
+def _further_client(opinion: Any, create: Callable[..., Any]) -> Client:
     if not isinstance(opinion, Mapping):
         raise TypeError('Each of `opinions` is a dict, such as {"create": …, "target": …, "model": …}.')
     own = {name: value for name, value in opinion.items() if name not in ("create", "target")}
-    own_target = opinion.get("target") or target
-    # Another kind of server would refuse the first one's settings.
-    return Client(opinion.get("create") or create, own_target, settings | own if own_target == target else own)
+    return Client(opinion.get("create") or create, opinion.get("target"), own)

@@ -22,9 +22,12 @@ Target = (
 )
 
 
+Source = str
+
+
 class Shared(TypedDict, total=False):
     target: Target | None
-    context: str | None
+    context: Source | None
     grounding: Literal["report", "require"] | None
     offsets: Literal["code_points", "bytes", "utf16"] | None
 
@@ -46,6 +49,7 @@ class Checking(Shared, total=False):
     pick: Literal["first", "last", "only", "all"] | None
     warnings: Literal["safe", "report", "refuse"] | None
     formats: bool | None
+    threshold: float | None
 
 
 class Validating(Checking, total=False):

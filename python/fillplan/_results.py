@@ -39,6 +39,7 @@ class Result(Reviewed):
     calls: list[dict[str, Any]] | None = None
     doubts: list[dict[str, Any]] | None = None
     voters: list[int] | None = None
+    to_check: list[str] | None = None
 
 
 @dataclass
@@ -54,6 +55,10 @@ class Filled(Reviewed, Generic[T]):
     usage: dict[str, int]
     # The client's own.
     replies: list[Any] = field(repr=False)
+    # The opinions that took part in a vote.
+    voters: list[int] = field(default_factory=list)
+    # The doubts at or above the threshold, if there is one. Where it is empty, nobody need open the document.
+    to_check: list[str] | None = None
 
 
 def review(results: Mapping[Any, Reviewed | Error] | Iterable[tuple[Any, Reviewed | Error]]) -> str:

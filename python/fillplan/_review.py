@@ -1,7 +1,7 @@
 """What the page for a reviewer is made from, and how a notebook shows a page."""
 
 import html
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Evidence(NamedTuple):
@@ -11,6 +11,17 @@ class Evidence(NamedTuple):
     schema: str | None = None
     source: str = ""
     offsets: str = "code_points"
+
+    @classmethod
+    def of(cls, reply: str, schema: str | None, context: Any, offsets: str | None) -> "Evidence":
+        source = context if isinstance(context, str) else ""
+        # Half of a surrogate pair gets its document refused, and must not cost the page of all the others.
+        return cls(
+            reply,
+            schema,
+            source if source.isascii() else source.encode(errors="replace").decode(),
+            offsets or "code_points",
+        )
 
 
 def in_frame(page: str) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
 
 from . import _native
+from ._clients import OLLAMA_GUARDS
 from ._json import decode, encode, encode_members, given
 from ._members import Asking, Checking, Validating
 from ._results import Result
@@ -24,7 +25,7 @@ def validate(reply: Any = None, schema: Any = None, **members: Unpack[Validating
     text = _native.validate(_output(reply, members), known.native, encode_members(members))
     success: dict[str, Any] = {"value": None, **decode(text)}
     result = Result(**success)
-    result._evidence = Evidence(text, known.text, members.get("context") or "", members.get("offsets") or "code_points")
+    result._evidence = Evidence.of(text, known.text, members.get("context"), members.get("offsets"))
     return result
 
 
@@ -45,8 +46,8 @@ def prepare(schema: Any, **members: Unpack[Asking]) -> dict[str, Any]:
     prepared: dict[str, Any] = decode(_native.prepare(schema_of(schema).native, encode_members(members)))
     for part in prepared.get("pieces", [prepared]):
         turns.restore(part["request"])
-        # Ollama's SDK cannot send this. A cut prompt still shows in the reply's count of tokens.
-        part["request"].pop("truncate", None)
+        for name in OLLAMA_GUARDS:
+            part["request"].pop(name, None)
     return prepared
 
 

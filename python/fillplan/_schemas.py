@@ -53,6 +53,7 @@ def _of_type(annotation: Any, purpose: Purpose, _spelling: str = "") -> Schema:
     from pydantic import TypeAdapter
 
     from ._generator import QUOTED, AnyAliasGenerator, PlanGenerator, RequestGenerator, TolerantGenerator
+    from ._probe import Probe
 
     generator = {Purpose.PLAN: PlanGenerator, Purpose.REQUEST: RequestGenerator, Purpose.ANY_REPLY: AnyAliasGenerator}[
         purpose
@@ -63,7 +64,8 @@ def _of_type(annotation: Any, purpose: Purpose, _spelling: str = "") -> Schema:
     tolerated = adapter.json_schema(schema_generator=TolerantGenerator)
     tolerated.pop(QUOTED, None)
     text = encode(schema)
-    return Schema(_native.Schema.of_type(text, encode(tolerated), quoted, adapter.validator.validate_json), text)
+    build, probe = adapter.validator.validate_json, Probe(adapter.core_schema)
+    return Schema(_native.Schema.of_type(text, encode(tolerated), quoted, build, probe), text)
 
 
 def faults_in(error: BaseException) -> list[tuple[list[int | str], str]] | None:

@@ -6,9 +6,12 @@ from typing import Any
 from . import _native
 from ._error import Error
 from ._json import decode, encode
-from ._results import Reviewed
+from ._labels import ABSENT, as_written
+from ._results import Filled, Result
 from ._review import in_frame
 from ._schemas import NO_SCHEMA, schema_of
+
+MEMBERS = ("id", "label", "value", "doubts", "voters", "baseline", "checked")
 
 
 class Score(dict[str, Any]):
@@ -42,15 +45,21 @@ def score(documents: Iterable[Mapping[str, Any]], schema: Any = None) -> Score:
 def _as_json(document: Any) -> str:
     if not isinstance(document, Mapping):
         return encode(document)
-    members = {
-        name: document[name] for name in ("id", "label", "value", "doubts", "voters", "baseline") if name in document
-    }
-    value, baseline = members.get("value"), members.get("baseline")
+    members = {name: document[name] for name in MEMBERS if name in document}
+    value, baseline, instance = members.get("value"), members.get("baseline"), ABSENT
     if isinstance(value, Error):
         del members["value"]
-    elif isinstance(value, Reviewed):
-        reply = decode(value._evidence.reply)
-        members |= {name: reply[name] for name in ("value", "doubts", "voters") if name in reply}
-    if isinstance(baseline, Error | Reviewed):
-        members["baseline"] = None if isinstance(baseline, Error) else decode(baseline._evidence.reply).get("value")
+    elif isinstance(value, Filled | Result):
+        reply, instance = decode(value._evidence.reply), value.value
+        members |= {name: reply[name] for name in MEMBERS if name in reply}
+    elif "value" in members:
+        members["value"] = as_written(value)
+    if isinstance(baseline, Filled | Result):
+        members["baseline"] = decode(baseline._evidence.reply).get("value")
+    elif "baseline" in members:
+        members["baseline"] = None if isinstance(baseline, Error) else as_written(baseline)
+    if "label" in members:
+        # Plain data is in the model's form already.
+        is_plain = isinstance(members["label"], Mapping | str | int | float)
+        members["label"] = as_written(members["label"], ABSENT if is_plain else instance, members.get("value", ABSENT))
     return encode(members)

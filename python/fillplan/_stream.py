@@ -46,10 +46,14 @@ class Stream(Generic[T]):
         return self._stream.restarts
 
 
-def chunk_as_json(chunk: Any) -> str:
+def plain_chunk(chunk: Any) -> Any:
     if is_sdk_object(chunk):
-        chunk = chunk.model_dump(mode="json", by_alias=True, exclude=SNAPSHOTS, warnings=False)
-    return encode(chunk)
+        return chunk.model_dump(mode="json", by_alias=True, exclude=SNAPSHOTS, warnings=False)
+    return chunk
+
+
+def chunk_as_json(chunk: Any) -> str:
+    return encode(plain_chunk(chunk))
 
 
 def append_in_place(holder: Any, key: Any, more: str) -> None:

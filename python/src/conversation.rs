@@ -54,18 +54,18 @@ pub struct Conversation {
 #[pymethods]
 impl Conversation {
     #[new]
-    #[pyo3(signature = (schema, members, settings, journal, *, is_bare))]
+    #[pyo3(signature = (schema, members, described, journal, *, is_bare))]
     fn new(
         py: Python<'_>,
         schema: Py<Schema>,
         members: &str,
-        settings: Vec<String>,
+        described: &str,
         journal: Option<&Journal>,
         is_bare: bool,
     ) -> PyResult<Self> {
         let delivery = if is_bare { Delivery::BareValue } else { Delivery::Report };
         let mut inner =
-            bindings::conversation(&schema.get().inner, keywords(members, delivery), &settings).or_raise(py)?;
+            bindings::conversation(&schema.get().inner, keywords(members, delivery), described).or_raise(py)?;
         if let Some(Journal(journal)) = journal {
             inner = inner.journal(journal.clone());
         }
@@ -103,7 +103,7 @@ impl Conversation {
     }
 
     fn receive(&mut self, py: Python<'_>, id: &str, reply: Given<'_>) -> PyResult<()> {
-        self.inner.receive(id.parse().or_raise(py)?, reply.output()?).or_raise(py)
+        self.inner.receive(id.parse().or_raise(py)?, reply.read()?.one()).or_raise(py)
     }
 
     /// The tokens of the prompts and of the answers.
@@ -113,14 +113,27 @@ impl Conversation {
 }
 
 #[pyfunction]
-pub fn check_client(
-    target: &str,
-    module: &str,
-    host: &str,
-    names: Vec<String>,
-    in_config: Vec<String>,
-) -> PyResult<()> {
-    bindings::check_client(target, module, host)
-        .and_then(|()| bindings::check_client_settings(&names, &in_config))
-        .map_err(PyTypeError::new_err)
+pub fn inherited_settings(described: &str, has_journal: bool) -> PyResult<Vec<Vec<String>>> {
+    bindings::inherited_settings(described, has_journal).map_err(PyTypeError::new_err)
+}
+
+#[pyfunction]
+pub fn has_rejected_answer(body: &str) -> bool {
+    bindings::has_rejected_answer(body)
+}
+
+#[pyclass]
+#[derive(Default)]
+pub struct RunGuard(bindings::RunGuard);
+
+#[pymethods]
+impl RunGuard {
+    #[new]
+    fn new() -> Self {
+        Self::default()
+    }
+
+    fn ends_run(&mut self, kind: &str, code: &str) -> bool {
+        self.0.ends_run(kind, code)
+    }
 }

@@ -26,3 +26,8 @@ fn instance<'py>(py: Python<'py>, error: &Error) -> PyResult<Bound<'py, PyAny>> 
 pub fn client_failure<'py>(py: Python<'py>, message: &str) -> PyResult<Bound<'py, PyAny>> {
     instance(py, &bindings::client_failure(message))
 }
+
+#[pyfunction]
+pub fn unusable_source<'py>(py: Python<'py>, message: &str) -> PyResult<Bound<'py, PyAny>> {
+    instance(py, &bindings::unusable_source(message))
+}

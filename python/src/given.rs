@@ -1,6 +1,6 @@
 //! What a model gave, as the package's Python half hands it over.
 
-use fillplan::{Output, bindings};
+use fillplan::bindings;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
@@ -14,12 +14,12 @@ pub enum Given<'py> {
 }
 
 impl Given<'_> {
-    pub fn output(&self) -> PyResult<Output<'_>> {
+    pub fn read(&self) -> PyResult<bindings::Given<'_>> {
         Ok(match self {
-            Self::Text(text) => Output::Text(unicode(text)?),
-            Self::Member(name, json) if name == "pieces" => Output::Pieces(unicode(json)?),
-            Self::Member(name, json) if name == "answers" => Output::Answers(unicode(json)?),
-            Self::Member(_, json) => Output::Response(unicode(json)?),
+            Self::Text(text) => bindings::Given::Text(unicode(text)?),
+            Self::Member(name, json) if name == "pieces" => bindings::Given::Pieces(unicode(json)?),
+            Self::Member(name, json) if name == "answers" => bindings::Given::Answers(unicode(json)?),
+            Self::Member(_, json) => bindings::Given::Response(unicode(json)?),
         })
     }
 }

@@ -9,7 +9,7 @@ mod stream;
 mod threads;
 
 use fillplan::bindings::{self, Delivery, Keywords};
-use fillplan::{Offsets, Output, ReviewPage, Scorer};
+use fillplan::{Offsets, ReviewPage, Scorer};
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
@@ -23,9 +23,11 @@ fn keywords(members: &str, delivery: Delivery) -> Keywords<'_> {
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::conversation::{Conversation, Done, Journal, Request, check_client};
+    use super::conversation::{
+        Conversation, Done, Journal, Request, RunGuard, has_rejected_answer, inherited_settings,
+    };
     #[pymodule_export]
-    use super::errors::client_failure;
+    use super::errors::{client_failure, unusable_source};
     #[pymodule_export]
     use super::objects::integer;
     #[pymodule_export]
@@ -41,7 +43,7 @@ mod _native {
     const CONCURRENT_REQUESTS: usize = bindings::CONCURRENT_REQUESTS;
 
     #[pymodule_export]
-    const FAILURES_IN_A_ROW: usize = bindings::FAILURES_IN_A_ROW;
+    const DOCUMENTS_AHEAD: usize = bindings::DOCUMENTS_AHEAD;
 
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
@@ -52,21 +54,21 @@ mod _native {
     /// The usual call, with nothing to convert but the text.
     #[pyfunction]
     fn loads<'py>(text: &Bound<'py, PyString>) -> PyResult<Bound<'py, PyAny>> {
-        let output = Output::Text(given::unicode(text)?);
+        let output = bindings::Given::Text(given::unicode(text)?);
         let pending = bindings::validate(&fillplan::Schema::any(), output, keywords("", Delivery::BareValue));
         objects::of(text.py(), pending.or_raise(text.py())?.value())
     }
 
     #[pyfunction]
     fn parse(py: Python<'_>, reply: Given<'_>, schema: &Schema, members: &str) -> PyResult<Option<Py<PyAny>>> {
-        let pending = bindings::validate(&schema.inner, reply.output()?, keywords(members, Delivery::BareValue));
+        let pending = bindings::validate(&schema.inner, reply.read()?, keywords(members, Delivery::BareValue));
         Ok(schema.settle(py, pending.or_raise(py)?)?.0)
     }
 
     #[pyfunction]
     fn validate(py: Python<'_>, reply: Given<'_>, schema: &Schema, members: &str) -> PyResult<String> {
         let pending =
-            bindings::validate(&schema.inner, reply.output()?, keywords(members, Delivery::Report)).or_raise(py)?;
+            bindings::validate(&schema.inner, reply.read()?, keywords(members, Delivery::Report)).or_raise(py)?;
         let answer =
             if schema.has_type() { schema.settle(py, pending)?.1 } else { pending.settle(Vec::new()).or_raise(py)? };
         Ok(answer.to_json())
@@ -86,8 +88,10 @@ mod _native {
     #[pyfunction]
     fn score(py: Python<'_>, schema: &Schema, documents: &Bound<'_, PyAny>) -> PyResult<(String, String, String)> {
         let mut scorer = Scorer::new(&schema.inner).or_raise(py)?;
-        for document in documents.try_iter()? {
-            scorer.add(document?.cast::<PyString>()?.to_str()?).or_raise(py)?;
+        for (position, document) in documents.try_iter()?.enumerate() {
+            let document = document?;
+            let labelled = bindings::labelled(document.cast::<PyString>()?.to_str()?, position, None).or_raise(py)?;
+            scorer.add(&labelled).or_raise(py)?;
         }
         let score = scorer.score().or_raise(py)?;
         Ok((score.to_json(), score.to_string(), score.html()))

@@ -10,8 +10,25 @@ use crate::objects;
 #[pyclass(frozen)]
 pub struct Schema {
     pub inner: fillplan::Schema,
-    /// Makes an instance from JSON text.
-    build: Option<Py<PyAny>>,
+    checks: Option<TypeChecks>,
+}
+
+/// Each takes JSON text.
+struct TypeChecks {
+    /// Makes an instance.
+    build: Py<PyAny>,
+    /// Raises for a value that `build` has made up.
+    probe: Py<PyAny>,
+}
+
+impl TypeChecks {
+    fn instance(&self, py: Python<'_>, text: &str, is_left_to_type: bool) -> PyResult<Py<PyAny>> {
+        let instance = self.build.call1(py, (text,))?;
+        if is_left_to_type {
+            self.probe.call1(py, (text,))?;
+        }
+        Ok(instance)
+    }
 }
 
 #[derive(FromPyObject)]
@@ -34,33 +51,33 @@ pub struct TypeVerdict {
 impl Schema {
     #[new]
     fn new(text: Option<&str>) -> Self {
-        Self { inner: bindings::schema(text), build: None }
+        Self { inner: bindings::schema(text), checks: None }
     }
 
     #[staticmethod]
-    fn of_type(text: &str, tolerated: &str, quoted: Option<&str>, build: Py<PyAny>) -> Self {
+    fn of_type(text: &str, tolerated: &str, quoted: Option<&str>, build: Py<PyAny>, probe: Py<PyAny>) -> Self {
         let decimals = match quoted {
             None => Decimals::AsWritten,
             Some("all") => Decimals::Quoted,
             Some(_) => Decimals::QuotedIfLong,
         };
-        Self { inner: bindings::schema_of_type(text, tolerated, decimals), build: Some(build) }
+        Self { inner: bindings::schema_of_type(text, tolerated, decimals), checks: Some(TypeChecks { build, probe }) }
     }
 }
 
 impl Schema {
     pub fn has_type(&self) -> bool {
-        self.build.is_some()
+        self.checks.is_some()
     }
 
     pub fn verdict(&self, py: Python<'_>, pending: &Pending<'_>) -> PyResult<TypeVerdict> {
         let mut verdict = TypeVerdict::default();
-        let Some(build) = &self.build else {
+        let Some(checks) = &self.checks else {
             verdict.value = Some(objects::of(py, pending.value())?.unbind());
             return Ok(verdict);
         };
         for text in pending.texts() {
-            match build.call1(py, (text,)) {
+            match checks.instance(py, &text, pending.is_left_to_type()) {
                 Ok(instance) => {
                     verdict.value = Some(instance);
                     verdict.objections.push(Vec::new());

@@ -8,10 +8,9 @@ use super::{Error, Objection, Value};
 use crate::base::problem::Problem;
 use crate::base::repair::RepairKind;
 use crate::base::span::Span;
-use crate::evidence::doubts::{self, Doubt};
 use crate::evidence::score::Mistake;
 use crate::grounding::Grounded;
-use crate::reply::check::{Answer, Call, Confidence, Rival};
+use crate::reply::check::{Answer, Call, Confidence, Doubt, Rival};
 use crate::reply::providers::Usage;
 
 impl<'t> Answer<'t> {
@@ -31,8 +30,13 @@ impl<'t> Answer<'t> {
     }
 
     /// The fields that a person should check, the most doubtful first.
-    pub fn doubts(&self) -> Vec<Doubt<'_>> {
-        doubts::of(self).unwrap_or_default()
+    pub fn doubts(&self) -> &[Doubt] {
+        self.doubts.as_deref().unwrap_or_default()
+    }
+
+    /// With lessons or a threshold, the pointers of the doubts at or above it. If there are none, nobody need open the document.
+    pub fn to_check(&self) -> Option<&[String]> {
+        self.to_check.as_deref()
     }
 
     /// The tokens of all replies, if it ends a [`Conversation`](super::Conversation).
@@ -67,7 +71,7 @@ impl<'t> Answer<'t> {
 
     /// The name of the tool whose arguments the value is, if it is.
     pub fn tool(&self) -> Option<&str> {
-        self.callee.as_ref().map(|callee| callee.name.as_str())
+        self.tool_name()
     }
 
     /// Under [`Pick::All`](crate::Pick::All), the reply's tool calls in order.
@@ -129,6 +133,11 @@ impl Rival {
     /// The positions of the answers that gave it.
     pub fn answers(&self) -> &[usize] {
         &self.answers
+    }
+
+    /// Where it stands in the source, if it does.
+    pub fn span(&self) -> Option<Span> {
+        self.found.as_ref().map(|found| found.span)
     }
 }
 

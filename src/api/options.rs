@@ -73,6 +73,11 @@ impl<'r> Validation<'r> {
         Self { finish_reason: Some(FinishReason::named(word)), ..self }
     }
 
+    /// The doubt from which a field is [to be checked](crate::Answer::to_check).
+    pub fn threshold(self, doubt: f64) -> Self {
+        Self { threshold: Some(doubt), ..self }
+    }
+
     /// The unit of `start` and `end` in JSON. A [`Span`](crate::Span) knows all units.
     pub fn offsets(self, offsets: Offsets) -> Self {
         Self { offsets, ..self }

@@ -76,20 +76,30 @@ impl<'t> Pending<'t> {
 
     /// `objections` has a list for each of the [`texts`](Self::texts). One that is left out counts as empty.
     pub fn settle(self, objections: Vec<Vec<Objection>>) -> Result<Answer<'t>, Error> {
+        Ok(self.with_objections(objections).unless_refused()?)
+    }
+
+    /// The answer, which has the objections as its refusal.
+    pub(super) fn with_objections(self, objections: Vec<Vec<Objection>>) -> Answer<'t> {
         let mut answer = self.answer;
         let mut objections = objections.into_iter();
         let Some(calls) = &mut answer.calls else {
-            return match objections.next() {
-                Some(own) if !own.is_empty() => Err(answer.refusal_for(own).into()),
-                _ => Ok(answer),
-            };
+            if let Some(own) = objections.next().filter(|own| !own.is_empty()) {
+                answer.refusals.push(answer.refusal_for(own));
+            }
+            return answer;
         };
         for (call, own) in calls.iter_mut().filter(|call| call.outcome.is_ok()).zip(objections) {
             if let (Ok(arguments), false) = (&call.outcome, own.is_empty()) {
                 call.outcome = Err(arguments.refusal_for(own));
             }
         }
-        Ok(answer)
+        answer
+    }
+
+    /// Whether the schema refuses a value that the type is given, so that only a validator of the caller's own may take it.
+    pub fn is_left_to_type(&self) -> bool {
+        self.answer.values().any(|answer| answer.violations.is_some())
     }
 
     /// The same, no longer tied to the model's text.

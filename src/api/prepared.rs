@@ -57,7 +57,7 @@ impl PreparedPiece {
 
 impl Schema {
     pub(super) fn adapted_for(&self, asked: &Preparation<'_>) -> Result<Arc<Adapted>, Refusal> {
-        self.products()?.adapted(Formats::Asserted, asked.extent(), asked.audience(), asked.using)
+        self.products()?.adapted(Formats::Asserted, asked.extent(), asked.request_kind(), asked.using)
     }
 
     pub(crate) fn prepared(&self, asked: &Preparation<'_>) -> Result<Prepared, Refusal> {

@@ -5,7 +5,7 @@ use std::sync::{Arc, PoisonError, RwLock, Weak};
 
 use super::{Cache, Plan};
 use crate::base::problem::{ErrorKind, Problem, Refusal};
-use crate::request::{Adapted, Audience, Use};
+use crate::request::{Adapted, RequestKind, Use};
 use crate::schema::compile::{self, Loaded, Loading, Tools};
 use crate::schema::load::Formats;
 use crate::schema::plan::{Extent, Profile};
@@ -23,7 +23,7 @@ pub struct Products {
     pub text: Arc<str>,
     plans: Shelf<Profile, Plan>,
     loaded: Shelf<Loading, Loaded>,
-    adapted: Shelf<(Loading, Audience), Adapted>,
+    adapted: Shelf<(Loading, RequestKind), Adapted>,
     memory: AtomicUsize,
     /// The cache that is told when the products grow, if any.
     cache: Weak<Cache>,
@@ -43,7 +43,10 @@ impl Products {
     }
 
     pub fn loaded(self: &Arc<Self>, formats: Formats, extent: Extent) -> Result<Arc<Loaded>, Refusal> {
-        let loading = Loading { formats, tools: Tools::Apart, extent };
+        self.loaded_as(Loading { formats, tools: Tools::Apart, extent })
+    }
+
+    fn loaded_as(self: &Arc<Self>, loading: Loading) -> Result<Arc<Loaded>, Refusal> {
         self.get_or_build(&self.loaded, loading, || {
             let loaded = Loaded::load(&self.text, loading)?;
             Ok((PARSED_SIZE * self.text.len() + loaded.memory(), loaded))
@@ -54,21 +57,16 @@ impl Products {
         self: &Arc<Self>,
         formats: Formats,
         extent: Extent,
-        audience: Audience,
+        request_kind: RequestKind,
         using: Use,
     ) -> Result<Arc<Adapted>, Refusal> {
-        let apart = self.adapted_as(Loading { formats, tools: Tools::Apart, extent }, audience)?;
         // In a format, several tools are one schema: the choice of a name and its arguments.
-        if using == Use::Format && apart.loaded().for_text().is_none() {
-            return self.adapted_as(Loading { formats, tools: Tools::AsOne, extent }, audience);
-        }
-        Ok(apart)
-    }
-
-    fn adapted_as(self: &Arc<Self>, loading: Loading, audience: Audience) -> Result<Arc<Adapted>, Refusal> {
-        self.get_or_build(&self.adapted, (loading, audience), || {
-            let adapted = Adapted::new(&self.text, loading, audience)?;
-            Ok((PARSED_SIZE * self.text.len() + adapted.memory(), adapted))
+        let is_choice_of_tools = using == Use::Format && self.loaded(formats, extent)?.for_text().is_none();
+        let loading = Loading { formats, tools: if is_choice_of_tools { Tools::AsOne } else { Tools::Apart }, extent };
+        let loaded = self.loaded_as(loading)?;
+        self.get_or_build(&self.adapted, (loading, request_kind), || {
+            let adapted = Adapted::new(loaded, request_kind)?;
+            Ok((adapted.memory(), adapted))
         })
     }
 

@@ -7,9 +7,10 @@ use serde::de::DeserializeOwned;
 
 use super::judging::Subject;
 use super::products::Products;
-use super::{CallersType, Error, Plan, Prepared, on_any_thread};
-use crate::base::limits;
+use super::{CallersType, Error, Output, Plan, Prepared, on_any_thread};
 use crate::base::problem::{Code, Refusal};
+use crate::base::{limits, work};
+use crate::grounding::Source;
 use crate::reply::check::{Answer, Validation};
 use crate::request::Preparation;
 use crate::schema::load::Formats;
@@ -24,34 +25,6 @@ pub struct Schema {
     pub(super) products: Option<Arc<Products>>,
     /// Set if the schema was made from a type of another language.
     pub(super) callers_type: Option<Arc<CallersType>>,
-}
-
-/// What a model gave.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub enum Output<'t> {
-    /// Its text.
-    Text(&'t str),
-    /// A provider's whole reply or the list of its chunks, as JSON text. For a [`Stream`](super::Stream), one chunk.
-    Response(&'t str),
-    /// The answers to the pieces of a long source: the member `pieces` of `POST /validate`, as JSON text.
-    Pieces(&'t str),
-    /// Several answers to the same question: the member `answers` of `POST /validate`, as JSON text.
-    Answers(&'t str),
-}
-
-impl<'t, S: AsRef<str> + ?Sized> From<&'t S> for Output<'t> {
-    fn from(text: &'t S) -> Self {
-        Self::Text(text.as_ref())
-    }
-}
-
-impl Output<'_> {
-    pub(super) fn bytes(&self) -> usize {
-        match self {
-            Self::Text(text) | Self::Response(text) | Self::Pieces(text) | Self::Answers(text) => text.len(),
-        }
-    }
 }
 
 impl Schema {
@@ -104,7 +77,7 @@ impl Schema {
     pub(super) fn run<T: Send>(&self, bytes: usize, call: impl Fn() -> Result<T, Refusal> + Sync) -> Result<T, Error> {
         let bytes = bytes + self.text().len();
         if bytes > limits::BODY_BYTES {
-            return Err(Refusal::too_large().into());
+            return Err(Refusal::too_large(limits::BODY_BYTES).into());
         }
         Ok(on_any_thread(bytes, call)?)
     }
@@ -114,15 +87,17 @@ impl Schema {
     }
 
     pub(crate) fn answer<'t>(&self, output: Output<'t>, options: &Validation<'_>) -> Result<Answer<'t>, Refusal> {
-        self.answer_about(Subject::whole(options.context.as_deref()), output, options)
-    }
-
-    /// An estimate of the values in the rows of an answer. Zero if the schema has no one plan.
-    #[cfg(feature = "cli")]
-    pub(crate) fn row_values_in(&self, source: &str, options: &Validation<'_>) -> Result<usize, Refusal> {
-        let loaded = self.products()?.loaded(options.formats, Extent::Whole)?;
-        let walker = loaded.text_walker();
-        Ok(walker.map_or(0, |walker| crate::pieces::estimate::row_values(walker.root(), source)))
+        let source = options.context.as_deref().map(Source::new);
+        if matches!(output, Output::Pieces(_) | Output::Answers(_)) {
+            work::grant(limits::JOINING_STEPS);
+        }
+        let mut answer = match output {
+            Output::Pieces(pieces) => self.answer_in_pieces(pieces, source.as_ref(), options),
+            Output::Answers(opinions) => self.answer_by_vote(opinions, source.as_ref(), options),
+            one => self.read(Subject::Whole(source.as_ref()), one, options),
+        }?;
+        answer.count_in(options.offsets);
+        Ok(answer)
     }
 
     pub(super) fn products(&self) -> Result<&Arc<Products>, Refusal> {

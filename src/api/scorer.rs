@@ -4,21 +4,21 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::{Error, Schema, in_full, on_any_thread};
-use crate::base::json::Json;
 use crate::base::path::Path;
 use crate::base::problem::{Code, ErrorKind, Refusal};
 use crate::base::{limits, work};
+use crate::evidence::labelled::Labelled;
 use crate::evidence::score::{Score, Scorecard, ScoredDocument};
 use crate::schema::compile::Loaded;
 use crate::schema::load::Formats;
 use crate::schema::plan::Extent;
-use crate::syntax::parse;
 
 /// Measures a run against labels, as `POST /score` does.
 ///
 /// ```
 /// let mut scorer = fillplan::Scorer::new(&fillplan::Schema::any())?;
-/// scorer.add(r#"{"label": {"to": "Ida", "total": 12}, "value": {"to": "IDA", "total": 21}}"#)?;
+/// let document = r#"{"label": {"to": "Ida", "total": 12}, "value": {"to": "IDA", "total": 21}}"#;
+/// scorer.add(&fillplan::Labelled::from_json(document)?)?;
 /// assert_eq!(scorer.score()?.totals.estimate.value, Some(0.5));
 /// # Ok::<(), fillplan::Error>(())
 /// ```
@@ -33,14 +33,12 @@ impl Scorer {
         schema.run(0, || Self::of(schema))
     }
 
-    /// Takes one item of `documents`, as JSON text: `{"id", "label", "value", "doubts", "baseline"}`.
-    pub fn add(&mut self, document: &str) -> Result<(), Error> {
-        if document.len() > limits::REQUESTS_BYTES {
-            return Err(Refusal::too_large().into());
-        }
-        let scored = on_any_thread(document.len(), || {
-            work::grant(limits::JOINING_STEPS);
-            self.scored(&parse::member("documents", document)?)
+    /// Takes one document. One whose label a person checked only in part is in no figure.
+    pub fn add(&mut self, document: &Labelled<'_>) -> Result<(), Error> {
+        let bytes = work::with_room(|| document.label.size());
+        let scored = on_any_thread(bytes, || {
+            work::grant(limits::OWN_PROCESS_STEPS);
+            self.scored(document)
         })?;
         self.card.add(scored);
         Ok(())
@@ -49,7 +47,7 @@ impl Scorer {
     /// The score of the documents so far. Fails if there are none.
     pub fn score(&self) -> Result<Score, Error> {
         Ok(in_full(|| {
-            work::grant(limits::CONVERSATION_STEPS);
+            work::grant(limits::OWN_PROCESS_STEPS);
             self.sum()
         })?)
     }
@@ -67,19 +65,19 @@ impl Scorer {
     }
 
     #[cfg(feature = "cli")]
-    pub(crate) fn count(&mut self, document: &Json<'_>) -> Result<(), Refusal> {
+    pub(crate) fn count(&mut self, document: &Labelled<'_>) -> Result<(), Refusal> {
         self.card.add(self.scored(document)?);
         Ok(())
     }
 
-    fn scored(&self, document: &Json<'_>) -> Result<ScoredDocument, Refusal> {
+    fn scored(&self, document: &Labelled<'_>) -> Result<Option<ScoredDocument>, Refusal> {
         let walker = self.schema.as_deref().and_then(Loaded::text_walker);
-        ScoredDocument::new(walker, document, self.card.documents())
+        document.checked.is_none().then(|| ScoredDocument::new(walker, document, self.card.given())).transpose()
     }
 
     pub(crate) fn sum(&self) -> Result<Score, Refusal> {
         if self.card.documents() == 0 {
-            let msg = "There is nothing to score. Send one or more documents, each with \"label\" and \"value\".";
+            let msg = "There is nothing to score. Send one or more documents, each with \"label\" and \"value\", and without \"checked\".";
             return Err(Refusal::invalid_request(Path::from("documents"), Code::InvalidMember, msg));
         }
         Ok(self.card.score())

@@ -7,14 +7,16 @@ use std::sync::Arc;
 use self_cell::self_cell;
 
 use super::judging::Subject;
+use super::reply::Content;
 use super::{Error, Output, Pending, Schema, Value};
 use crate::base::problem::{Code, Refusal};
 use crate::base::work::Allowance;
 use crate::base::{limits, work};
+use crate::grounding::Source;
 use crate::reply::check::{Answer, Validation};
 use crate::reply::providers::{CutCharacters, Transcript};
 use crate::reply::stream::{Follower, Growth, Schemas};
-use crate::request::{Adapted, Audience, Use};
+use crate::request::{Adapted, RequestKind, Use};
 use crate::schema::compile::Loaded;
 use crate::schema::plan::Extent;
 use crate::syntax::parse;
@@ -97,15 +99,16 @@ impl StreamSchemas {
 
     fn of(schema: &Schema, options: &Validation<'_>) -> Result<Self, Refusal> {
         // A fault in the schema or the options shows now, and not after the model has been paid.
-        schema.with_judge(options, Subject::whole(options.context.as_deref()), Use::Format, |_| Ok(()))?;
+        let source = options.context.as_deref().map(Source::new);
+        schema.with_judge(options, Subject::Whole(source.as_ref()), Use::Format, |_| Ok(()))?;
         let Some(products) = &schema.products else { return Ok(Self::Nothing) };
         let Some(target) = options.target else {
             return Ok(Self::Loaded(products.loaded(options.formats, Extent::Whole)?));
         };
-        let audience = Audience { target, has_source: options.context.is_some() };
+        let request_kind = RequestKind { target, has_source: options.context.is_some() };
         Ok(Self::Adapted {
-            for_text: products.adapted(options.formats, Extent::Whole, audience, Use::Format)?,
-            for_calls: products.adapted(options.formats, Extent::Whole, audience, Use::Tools)?,
+            for_text: products.adapted(options.formats, Extent::Whole, request_kind, Use::Format)?,
+            for_calls: products.adapted(options.formats, Extent::Whole, request_kind, Use::Tools)?,
         })
     }
 }
@@ -169,7 +172,7 @@ impl Stream {
 
     fn take(&mut self, chunk: Output<'_>) -> Result<(), Refusal> {
         match chunk {
-            _ if chunk.bytes() > limits::BODY_BYTES => return Err(Refusal::too_large()),
+            _ if chunk.bytes() > limits::BODY_BYTES => return Err(Refusal::too_large(limits::BODY_BYTES)),
             Output::Text("") => {}
             Output::Text(text) => {
                 self.cut_characters.check_no_half()?;
@@ -182,7 +185,7 @@ impl Stream {
             }
         }
         if self.reply.bytes() > limits::BODY_BYTES {
-            return Err(Refusal::too_large());
+            return Err(Refusal::too_large(limits::BODY_BYTES));
         }
         // Past the budget the value so far stops growing. The verdict has a budget of its own.
         _ = self.allowance.spend(|| self.following.with_dependent_mut(|_, follower| follower.read(&self.reply)));
@@ -219,7 +222,8 @@ impl Stream {
         let (schema, options, reply) = (&self.schema, &self.options, &self.reply);
         let source = options.context.as_deref();
         let mut answer = schema.run(reply.bytes() + source.map_or(0, str::len), || {
-            schema.answer_in_completion(Subject::whole(source), &reply.completion(), options)
+            let content = Content::Completion(reply.completion().into());
+            schema.read_content(Subject::Whole(source.map(Source::new).as_ref()), &content, options)
         })?;
         self.following.with_dependent_mut(|_, follower| {
             let shown = follower.shown_mut();

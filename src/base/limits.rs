@@ -93,16 +93,22 @@ pub const TABLE_HEADER_BYTES: usize = 2 * KIB;
 pub const HALVINGS: usize = 3;
 /// Fields in a closing question.
 pub const CLOSING_FIELDS: usize = 64;
+/// Whole pieces that it shows, for booleans.
+pub const CLOSING_PIECES: usize = 4;
 /// Characters on each side of a rival that a closing question shows.
 pub const CLOSING_MARGIN_CHARS: usize = 300;
 /// Answers in one vote, and opinions in one conversation.
 pub const ANSWERS: usize = 16;
 /// Bytes of the requests that one reply of /prepare or /fill holds.
 pub const REQUESTS_BYTES: usize = 64 * MIB;
+/// Bytes of one reply in a conversation, with its log-probabilities or all the chunks of its stream.
+pub const REPLY_BYTES: usize = 64 * MIB;
 /// Bytes of a line of a journal. A reply of the largest size fits, with escapes.
-pub const JOURNAL_LINE_BYTES: u64 = 64 * MIB as u64;
+pub const JOURNAL_LINE_BYTES: u64 = 4 * REPLY_BYTES as u64;
 /// Requests of one conversation that a package has under way at once.
 pub const CONCURRENT_REQUESTS: usize = 4;
+/// Documents that a run may have started for each of those, so that one slow document does not leave the others idle.
+pub const DOCUMENTS_AHEAD: usize = 4;
 /// Documents in a row on which the caller's client may fail before `fill_many` gives up.
 pub const FAILURES_IN_A_ROW: usize = 10;
 /// Rivals that one `pieces_disagree` names.
@@ -126,8 +132,20 @@ pub const ANSWER_TOKENS: usize = 8_192;
 pub const WORK_STEPS: u64 = 60_000_000;
 /// Further steps for a request that joins pieces, votes or scores, since it reads more than one output.
 pub const JOINING_STEPS: u64 = 45_000_000;
-/// Steps to join or vote in a conversation outside the service. Its replies are paid for, and no other caller waits.
-pub const CONVERSATION_STEPS: u64 = 2_000_000_000;
+/// Steps for a score or for lessons in the caller's own process, where no other caller waits.
+pub const OWN_PROCESS_STEPS: u64 = 20_000_000_000;
+/// Further steps that a conversation gets for each byte of its source and of the replies that it asked for.
+pub const STEPS_PER_BYTE: u64 = 200;
+/// The most that they come to in one request to /fill.
+pub const FILL_STEPS: u64 = 400_000_000;
+/// Bytes of a request to /fill, which holds all replies so far.
+pub const FILL_BODY_BYTES: usize = 32 * MIB;
+/// Values in the rows of all its answers, as estimated from the source. Twice as many can still be joined.
+pub const FILL_VALUES: usize = 200_000;
+/// Bytes of the sources of all its opinions.
+pub const FILL_SOURCE_BYTES: usize = 8 * MIB;
+/// Journals whose index a process keeps, for the next call that names the same file.
+pub const OPEN_JOURNALS: usize = 8;
 /// Steps for work that a reply can do without: to list a value's violations, or the spans that fit a pattern.
 pub const OPTIONAL_STEPS: u64 = 20_000_000;
 /// Steps to search one output for the readings of broken structure. Past them, only the conventional reading is sought.
@@ -167,6 +185,10 @@ pub const PATTERN_BACKTRACKS: usize = 200_000;
 pub const EXACT_PAIRS: usize = 128 * 128;
 /// Rows that one row of a longer list is compared with in each round.
 pub const PAIRING_CANDIDATES: usize = 48;
+/// Bytes from the first to the last value of one row. What stands further up is from a heading.
+pub const ROW_BYTES: usize = 600;
+/// Bytes of a document's id in a score, which each of its mistakes repeats.
+pub const ID_BYTES: usize = KIB;
 /// A value that the model gave a lower probability is doubted as `unlikely`.
 pub const UNLIKELY_BELOW: f64 = 0.8;
 /// Resamples for one interval.
@@ -206,6 +228,12 @@ mod of_binary {
 
     /// Bytes that are read at once. Their lines go to one thread, and each thread has at most three such batches.
     pub const LINES_BATCH_BYTES: usize = 256 * KIB;
+    /// Bytes of a line of results, labels or documents, with its images.
+    pub const LINE_BYTES: usize = 256 * MIB;
+    /// Requests and bytes in a file of OpenAI's batches.
+    pub const OPENAI_BATCH: (usize, usize) = (50_000, 200_000_000);
+    /// The same for Anthropic's.
+    pub const ANTHROPIC_BATCH: (usize, usize) = (100_000, 256_000_000);
     /// Lines in a batch, since a short line can have a long reply.
     pub const LINES_BATCH: usize = 256;
     /// Different fields, and different ignored members, that the summary keeps.
@@ -215,10 +243,6 @@ mod of_binary {
 
     // The server.
 
-    /// Bytes of the source, times the opinions, in a job for `POST /fill`. Each request reads all its replies again.
-    pub const FILL_SOURCE_BYTES: usize = 2 * MIB;
-    /// Values in the rows of all its answers, as estimated from the source. About so many can be joined within one budget.
-    pub const FILL_VALUES: usize = 120_000;
     /// Default memory for large bodies and replies that wait or are under way.
     pub const BODY_MEMORY_MIB: u32 = 96;
     /// Default number of open connections. Below the common limit of 1,024 open files.

@@ -69,6 +69,11 @@ impl Path {
         self.0.iter().filter_map(|step| if let Step::Name(name) = step { Some(name.as_str()) } else { None })
     }
 
+    /// Whether it leads to a part of the model's value, and not to the whole.
+    pub fn is_inside_output(&self) -> bool {
+        matches!(&self.0[..], [Step::Name(member), _, ..] if member == "output")
+    }
+
     pub fn root(&self) -> Self {
         Self(self.0.iter().take(1).cloned().collect())
     }
@@ -127,7 +132,22 @@ pub enum Link<'a> {
     Index(usize),
 }
 
+impl Link<'_> {
+    /// As a step of an RFC 6901 pointer.
+    pub fn in_pointer(self) -> String {
+        match self {
+            Self::Name(name) => escape_pointer_step(name),
+            Self::Index(index) => index.to_string(),
+        }
+    }
+}
+
 impl<'a> Trail<'a> {
+    /// The RFC 6901 pointer into the member that it starts with.
+    pub fn pointer(&self) -> String {
+        Path::from(self).pointer()
+    }
+
     pub fn new(member: &'a str) -> Self {
         Self::default().name(member)
     }

@@ -189,7 +189,7 @@ pub fn scan(bytes: usize) {
 
 /// Adds to a full budget, for work that reads several outputs. Of several grants to one budget the largest counts.
 pub fn grant(steps: u64) {
-    if BUDGET.get() == Some(Budget::Full) && steps > GRANTED.get() {
+    if matches!(BUDGET.get(), Some(Budget::Full | Budget::Part)) && steps > GRANTED.get() {
         STEPS_LEFT.set(STEPS_LEFT.get().saturating_add_unsigned(steps - GRANTED.replace(steps)));
     }
 }

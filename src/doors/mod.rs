@@ -3,6 +3,7 @@
 pub mod bindings;
 #[cfg(feature = "cli")]
 pub mod cli;
+mod clients;
 #[cfg(feature = "cli")]
 pub mod http;
 mod settings;

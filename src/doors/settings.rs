@@ -36,6 +36,10 @@ pub struct Choices<'r> {
 pub enum Setter {
     Flag(fn(&mut Choices<'_>, bool)),
     Count(fn(&mut Choices<'_>, usize)),
+    /// From 0 to 1.
+    Share(fn(&mut Choices<'_>, f64)),
+    /// A count, or a list of the further ones.
+    Opinions,
     /// One of these words.
     Word(&'static [&'static str], fn(&mut Choices<'_>, &str)),
     Names(fn(&mut Choices<'_>, Vec<String>)),
@@ -59,7 +63,7 @@ const BOTH: &[Route] = &[Route::Prepare, Route::Validate];
 const ASKING: &[Route] = &[Route::Prepare];
 const CHECKING: &[Route] = &[Route::Validate];
 
-static SETTINGS: [Setting; 19] = [
+static SETTINGS: [Setting; 20] = [
     Setting {
         name: "target",
         routes: BOTH,
@@ -163,6 +167,12 @@ static SETTINGS: [Setting; 19] = [
         help: "Whether \"format\" is asserted [default: true]",
     },
     Setting {
+        name: "threshold",
+        routes: CHECKING,
+        setter: Setter::Share(|to, doubt| to.options.threshold = Some(doubt)),
+        help: "The doubt from which a field is listed in to_check [default: that of the lessons]",
+    },
+    Setting {
         name: "retries",
         routes: &[],
         setter: Setter::Count(|to, count| to.retries = count),
@@ -171,9 +181,7 @@ static SETTINGS: [Setting; 19] = [
     Setting {
         name: "opinions",
         routes: &[],
-        setter: Setter::Count(|to, count| {
-            to.further = vec![Opinion::new(); count.saturating_sub(1).min(limits::ANSWERS)]
-        }),
+        setter: Setter::Opinions,
         help: "How many independent answers to get and vote on [default: 1]",
     },
 ];

@@ -1,108 +1,87 @@
-//! The fields that a person should check, the most doubtful first.
+//! The findings on each field become one doubt.
 //!
-//! A field's doubt is the share of its witnesses that speak against it. Each answer is a witness. So is the source, when
-//! it objects: that it holds a value proves little, since it holds most wrong values too. Where the model gave the value a
-//! probability, the rest of the trust is multiplied by that. Nothing here is fitted to data.
+//! A doubt is the share of a field's witnesses that speak against it. Each answer is a witness. So are the source, the
+//! caller's rules, and the pieces and attempts behind the answers, but only when they object: that the source holds a value
+//! proves little, since it holds most wrong values too. Where the model gave the value a probability, the rest of the trust is
+//! multiplied by that. Nothing here is fitted to data.
 
+use foldhash::HashMap;
 use indexmap::IndexMap;
-use strum::IntoStaticStr;
 
-use crate::base::{limits, work};
-use crate::reply::check::{Answer, Rival};
+use crate::base::work;
+use crate::reply::check::{Answer, Detail, Doubt, Finding, Reason, Rival, Witness};
 
-/// Why a field is doubted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, IntoStaticStr)]
-#[strum(serialize_all = "snake_case")]
-#[non_exhaustive]
-pub enum Reason {
-    /// Another answer differs.
-    Disputed,
-    /// The source lacks the value.
-    Missing,
-    /// The source has it only in another row.
-    OutOfPlace,
-    /// It is a row that may have been given twice.
-    Repeated,
-    /// The model gave it a low probability.
-    Unlikely,
-}
+/// The doubts so far. A lost row has a key of its own, since another row stands at its pointer.
+type ByField<'f> = IndexMap<(&'f str, Option<usize>), (Doubt, Option<f64>), foldhash::fast::RandomState>;
 
-/// A field that a person should check.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Doubt<'a> {
-    /// RFC 6901.
-    pub pointer: String,
-    /// Above 0 and at most 1. It ranks fields, and is no probability.
-    pub doubt: f64,
-    /// Never empty.
-    pub reasons: Vec<Reason>,
-    /// What the answers that differ have.
-    pub rivals: &'a [Rival],
-    /// The field or row was voted out, and `pointer` is where it would stand.
-    pub is_absent: bool,
-}
-
-/// None if nothing could have raised a doubt: there was no source, no other answer and no probability.
-pub fn of<'a>(answer: &'a Answer<'_>) -> Option<Vec<Doubt<'a>>> {
-    if answer.grounding.is_none() && answer.confidence.is_none() && answer.voters.is_empty() {
-        return None;
-    }
-    let mut present = IndexMap::<String, Doubt<'a>>::new();
-    let mut absent = Vec::new();
-    for dispute in &answer.disputes {
-        let doubt = Doubt {
-            pointer: dispute.pointer.clone(),
-            doubt: 0.0,
-            reasons: vec![Reason::Disputed],
-            rivals: &dispute.rivals,
-            is_absent: dispute.is_absent,
-        };
-        if dispute.is_absent { absent.push(doubt) } else { _ = present.insert(dispute.pointer.clone(), doubt) }
-    }
-    let mut raise = |pointer: String, reason| {
-        work::charge(30);
-        present
-            .entry(pointer)
-            .or_insert_with_key(|pointer| Doubt { pointer: pointer.clone(), ..Doubt::default() })
-            .reasons
-            .push(reason);
-    };
-    for grounded in answer.grounding.iter().flatten() {
-        match &grounded.found {
-            None => raise(grounded.loc.pointer(), Reason::Missing),
-            Some(found) if found.is_out_of_place => raise(grounded.loc.pointer(), Reason::OutOfPlace),
-            Some(_) => {}
+/// In the order of the findings.
+pub fn reduce<'f>(answer: &Answer<'_>, findings: impl Iterator<Item = &'f Finding>) -> Vec<Doubt> {
+    let mut by_field = ByField::default();
+    for (position, Finding { pointer, reason, is_lost_row, detail }) in findings.enumerate() {
+        work::charge(40);
+        let value = answer.value.at(pointer).filter(|_| !is_lost_row);
+        let is_absent = value.is_none() || *reason == Reason::Omitted;
+        let key = (pointer.as_str(), (*is_lost_row || *reason == Reason::Omitted).then_some(position));
+        let (doubt, probability) = by_field
+            .entry(key)
+            .or_insert_with(|| (Doubt { pointer: pointer.clone(), is_absent, ..Doubt::default() }, None));
+        if !doubt.has(*reason) {
+            doubt.reasons.push(*reason);
+        }
+        match detail {
+            Detail::None => {}
+            Detail::Rival(rival) => add_rival(&mut doubt.rivals, rival),
+            Detail::Probability(own) => *probability = Some(probability.map_or(*own, |other| own.min(other))),
+            Detail::Passages(passages) => doubt.passages.extend(passages),
+            Detail::Message(message) if doubt.rules.contains(message) => {}
+            Detail::Message(message) => doubt.rules.push(message.clone()),
         }
     }
-    for item in &answer.repeated_items {
-        raise(item.pointer(), Reason::Repeated);
+    let probabilities = if by_field.is_empty() { HashMap::default() } else { probabilities(answer) };
+    let mut doubts = Vec::with_capacity(by_field.len());
+    for (mut doubt, lowest) in by_field.into_values() {
+        let own = probabilities.get(doubt.pointer.as_str()).filter(|_| !doubt.is_absent).copied();
+        let trust = (1.0 - share_against(&doubt, answer.voters.len().max(1))) * lowest.or(own).unwrap_or(1.0);
+        doubt.doubt = rounded(1.0 - trust);
+        doubt.reasons.sort_unstable();
+        doubts.push(doubt);
     }
-    let probabilities = || answer.confidence.iter().flatten().filter(|confidence| !confidence.is_generated);
-    for confidence in probabilities().filter(|confidence| confidence.probability < limits::UNLIKELY_BELOW) {
-        raise(confidence.pointer.clone(), Reason::Unlikely);
-    }
-
-    for doubt in present.values_mut().chain(&mut absent) {
-        doubt.doubt = share_against(doubt, answer.voters.len().max(1));
-    }
-    for confidence in probabilities() {
-        if let Some(doubt) = present.get_mut(&confidence.pointer) {
-            doubt.doubt = 1.0 - (1.0 - doubt.doubt) * confidence.probability;
-        }
-    }
-    let mut doubts: Vec<_> = present.into_values().chain(absent).collect();
-    for doubt in &mut doubts {
-        doubt.doubt = (doubt.doubt * 1000.0).round() / 1000.0;
-    }
-    doubts.sort_by(|a, b| b.doubt.total_cmp(&a.doubt));
-    Some(doubts)
+    doubts
 }
 
-fn share_against(doubt: &Doubt<'_>, answers: usize) -> f64 {
-    let source = usize::from(
-        doubt.reasons.iter().any(|reason| matches!(reason, Reason::Missing | Reason::OutOfPlace | Reason::Repeated)),
-    );
-    let dissenters: usize = doubt.rivals.iter().map(|rival| rival.answers.len()).sum();
-    (dissenters + source) as f64 / (answers + source) as f64
+/// To three decimals, and above zero.
+pub fn rounded(doubt: f64) -> f64 {
+    (doubt * 1000.0).round().max(1.0) / 1000.0
+}
+
+fn probabilities<'a>(answer: &'a Answer<'_>) -> HashMap<&'a str, f64> {
+    let of_fields = answer.confidence.iter().flatten().filter(|confidence| !confidence.is_generated);
+    of_fields
+        .map(|confidence| (confidence.pointer.as_str(), confidence.probability))
+        .inspect(|_| work::charge(4))
+        .collect()
+}
+
+fn add_rival(rivals: &mut Vec<Rival>, rival: &Rival) {
+    let is_of_answer = |rival: &Rival| rival.witness == Witness::Answer;
+    match rivals.iter_mut().find(|known| is_of_answer(known) == is_of_answer(rival) && known.value == rival.value) {
+        Some(known) => {
+            known.answers.extend(&rival.answers);
+            known.answers.sort_unstable();
+            known.answers.dedup();
+        }
+        None => rivals.push(rival.clone()),
+    }
+}
+
+fn share_against(doubt: &Doubt, answers: usize) -> f64 {
+    let (of_answers, of_parts): (Vec<_>, Vec<_>) =
+        doubt.rivals.iter().partition(|rival| rival.witness == Witness::Answer);
+    let dissenters: usize = of_answers.iter().map(|rival| rival.answers.len()).sum();
+    let source_objects = [Reason::Missing, Reason::OutOfPlace, Reason::Repeated, Reason::Omitted]
+        .into_iter()
+        .any(|reason| doubt.has(reason));
+    let objectors =
+        usize::from(source_objects) + usize::from(!of_parts.is_empty()) + usize::from(doubt.has(Reason::BrokenRule));
+    ((dissenters + objectors) as f64 / (answers + objectors) as f64).min(1.0)
 }

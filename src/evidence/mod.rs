@@ -1,10 +1,13 @@
-//! What speaks for and against each field: other answers, the source, probabilities and labels.
+//! What speaks for and against each field: other answers, earlier attempts, the source, probabilities, rules and labels.
 //!
 //! `node` says when two values are the same, and `pairing` which rows are. The vote, the score and the join of a long
-//! source all stand on these two.
+//! source all stand on these two. Every answer ends in `conclusion`, where its findings become doubts.
 
 pub mod assembly;
-pub mod doubts;
+pub mod attempts;
+pub mod conclusion;
+mod doubts;
+pub mod labelled;
 pub mod node;
 pub mod page;
 mod pairing;

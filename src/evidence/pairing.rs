@@ -13,42 +13,84 @@ use pathfinding::matrix::Matrix;
 use super::node::Node;
 use crate::base::{limits, work};
 
-/// The digests of a row's fields, sorted. One that stands twice in the row's own lists is there twice.
+/// What a row can share with another, sorted. A value that stands twice in the row's own lists is there twice.
 #[derive(Clone, Default)]
-pub struct Features(Vec<u64>);
+pub struct Features(pub Vec<Feature>);
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Feature {
+    pub digest: u64,
+    /// The same wherever the digest stands.
+    pub weight: u32,
+}
 
 impl Features {
+    /// Its fields, which all weigh the same.
     pub fn of<'a>(row: &'a Node<'a>) -> Self {
-        let mut digests = Vec::with_capacity(row.fields);
-        row.for_each_scalar(&mut |scalar| digests.extend((scalar.fields > 0).then_some(scalar.digest)));
-        work::charge(10 + 2 * digests.len() as u64);
-        digests.sort_unstable();
-        Self(digests)
+        let mut features = Vec::with_capacity(row.fields);
+        row.for_each_scalar(&mut |scalar| {
+            if scalar.fields > 0 {
+                features.push(Feature { digest: scalar.digest, weight: 1 });
+            }
+        });
+        work::charge(10 + 4 * features.len() as u64);
+        features.sort_unstable();
+        Self(features)
     }
 
     /// Adds those of another reading of the same row.
     pub fn absorb(&mut self, other: &Self) {
         work::charge((self.0.len() + other.0.len()) as u64);
-        let new: Vec<_> = other.0.iter().filter(|digest| self.0.binary_search(digest).is_err()).copied().collect();
+        let new: Vec<_> = other.0.iter().filter(|feature| self.0.binary_search(feature).is_err()).copied().collect();
         self.0.extend(new);
         self.0.sort_unstable();
     }
 
-    fn shared(&self, other: &Self) -> usize {
+    pub fn weight(&self) -> usize {
+        self.0.iter().map(|feature| feature.weight as usize).sum()
+    }
+
+    /// The weight of what both have.
+    pub fn shared(&self, other: &Self) -> usize {
         work::charge(1 + (self.0.len() + other.0.len()) as u64 / 4);
         let (mut ours, mut theirs, mut shared) = (0, 0, 0);
         while let (Some(a), Some(b)) = (self.0.get(ours), other.0.get(theirs)) {
-            shared += usize::from(a == b);
-            ours += usize::from(a <= b);
-            theirs += usize::from(a >= b);
+            if a.digest == b.digest {
+                shared += a.weight as usize;
+            }
+            ours += usize::from(a.digest <= b.digest);
+            theirs += usize::from(a.digest >= b.digest);
         }
         shared
+    }
+
+    fn digests(&self) -> impl Iterator<Item = u64> {
+        self.0.iter().map(|feature| feature.digest)
     }
 }
 
 /// For each row of `left`, its row of `right`. Rows that share nothing are no pair.
 pub fn pair(left: &[Features], right: &[Features]) -> Vec<Option<usize>> {
-    let mut pairing = Pairing { left, right, partners: vec![None; left.len()], is_taken: vec![false; right.len()] };
+    pair_where(left, right, &|_, _, _| true)
+}
+
+/// The same for the rows of two lists, by their fields.
+pub fn pair_rows<'a>(left: &'a [Node<'a>], right: &'a [Node<'a>]) -> Vec<Option<usize>> {
+    if left.is_empty() || right.is_empty() {
+        return vec![None; left.len()];
+    }
+    let [left, right] = [left, right].map(|rows| rows.iter().map(Features::of).collect::<Vec<_>>());
+    pair(&left, &right)
+}
+
+/// The same, where `may_pair` allows it. That is given the two rows, and the weight that they share.
+pub fn pair_where(
+    left: &[Features],
+    right: &[Features],
+    may_pair: &dyn Fn(usize, usize, usize) -> bool,
+) -> Vec<Option<usize>> {
+    let mut pairing =
+        Pairing { left, right, may_pair, partners: vec![None; left.len()], is_taken: vec![false; right.len()] };
     pairing.pair_equal(|_| true);
     loop {
         let [lefts, rights] = pairing.unpaired();
@@ -67,6 +109,7 @@ pub fn pair(left: &[Features], right: &[Features]) -> Vec<Option<usize>> {
 struct Pairing<'p> {
     left: &'p [Features],
     right: &'p [Features],
+    may_pair: &'p dyn Fn(usize, usize, usize) -> bool,
     partners: Vec<Option<usize>>,
     is_taken: Vec<bool>,
 }
@@ -79,6 +122,14 @@ impl Pairing<'_> {
         [lefts.collect(), rights.collect()]
     }
 
+    /// Zero for rows that are no pair.
+    fn merit(&self, left: usize, right: usize) -> usize {
+        match self.left[left].shared(&self.right[right]) {
+            shared if shared > 0 && (self.may_pair)(left, right, shared) => shared,
+            _ => 0,
+        }
+    }
+
     fn join(&mut self, left: usize, right: usize) {
         (self.partners[left], self.is_taken[right]) = (Some(right), true);
     }
@@ -87,7 +138,7 @@ impl Pairing<'_> {
     fn pair_equal(&mut self, counts: impl Fn(&u64) -> bool) {
         let key = |features: &Features| -> Vec<u64> {
             work::charge(15 + 2 * features.0.len() as u64);
-            features.0.iter().copied().filter(&counts).collect()
+            features.digests().filter(&counts).collect()
         };
         let [lefts, rights] = self.unpaired();
         let mut waiting = HashMap::<Vec<u64>, VecDeque<usize>>::default();
@@ -96,7 +147,8 @@ impl Pairing<'_> {
         }
         waiting.remove(&Vec::new());
         for left in lefts {
-            if let Some(right) = waiting.get_mut(&key(&self.left[left])).and_then(VecDeque::pop_front) {
+            let equals = waiting.get_mut(&key(&self.left[left]));
+            if let Some(right) = equals.and_then(|rows| rows.pop_front_if(|right| self.merit(left, *right) > 0)) {
                 self.join(left, right);
             }
         }
@@ -105,7 +157,7 @@ impl Pairing<'_> {
     /// A value that the other side has nowhere cannot be shared. Without those, a column that is wrong throughout leaves equal rows.
     fn pair_equal_where_comparable(&mut self, lefts: &[usize], rights: &[usize]) {
         let [ours, theirs] = [(lefts, self.left), (rights, self.right)].map(|(rows, features)| {
-            rows.iter().flat_map(|row| &features[*row].0).inspect(|_| work::charge(3)).copied().collect::<HashSet<_>>()
+            rows.iter().flat_map(|row| features[*row].digests()).inspect(|_| work::charge(3)).collect::<HashSet<_>>()
         });
         self.pair_equal(|digest| ours.contains(digest) && theirs.contains(digest));
     }
@@ -115,14 +167,14 @@ impl Pairing<'_> {
         let mut rows_with = HashMap::<u64, Vec<usize>>::default();
         for right in rights {
             work::charge(10 * self.right[right].0.len() as u64);
-            for digest in &self.right[right].0 {
-                rows_with.entry(*digest).or_default().push(right);
+            for digest in self.right[right].digests() {
+                rows_with.entry(digest).or_default().push(right);
             }
         }
         let mut offers = Vec::new();
         for left in lefts {
             work::charge(20 + 4 * self.left[left].0.len() as u64);
-            let mut postings: Vec<_> = self.left[left].0.iter().filter_map(|digest| rows_with.get(digest)).collect();
+            let mut postings: Vec<_> = self.left[left].digests().filter_map(|digest| rows_with.get(&digest)).collect();
             postings.sort_by_key(|rows| rows.len());
             let mut candidates = Vec::new();
             for rows in postings {
@@ -134,12 +186,11 @@ impl Pairing<'_> {
                     .min(rows.len().saturating_sub(room));
                 candidates.extend(rows[start..].iter().take(room));
             }
-            let offer =
-                |right: usize| (Reverse(self.left[left].shared(&self.right[right])), left.abs_diff(right), left, right);
+            let offer = |right: usize| (Reverse(self.merit(left, right)), left.abs_diff(right), left, right);
             let mut own: Vec<_> = candidates.into_iter().map(offer).collect();
             // Only its best offers stand. A row that loses them all looks again in the next round.
             let most = own.iter().map(|offer| offer.0).min();
-            own.retain(|offer| Some(offer.0) == most);
+            own.retain(|offer| Some(offer.0) == most && offer.0 != Reverse(0));
             offers.append(&mut own);
         }
         work::charge(5 * offers.len() as u64);
@@ -165,7 +216,7 @@ impl Pairing<'_> {
         };
         let weights = Matrix::from_fn(fewer, more, |(row, column)| {
             let (left, right) = rows_at(row, column);
-            match self.left[left].shared(&self.right[right]) {
+            match self.merit(left, right) {
                 0 => 0,
                 shared => (shared * fewer * longest + longest - left.abs_diff(right)) as i64,
             }

@@ -30,9 +30,9 @@ const LONGEST_NAME: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Date {
-    year: u16,
-    month: u8,
-    day: u8,
+    pub year: u16,
+    pub month: u8,
+    pub day: u8,
 }
 
 impl Date {
@@ -85,7 +85,7 @@ impl OrderVotes {
 }
 
 /// Each reading of each date, with its span in the source.
-pub fn all(source: &Folded<'_>) -> Vec<(Date, Range<usize>)> {
+pub fn all(source: &Folded) -> Vec<(Date, Range<usize>)> {
     let (text, mut found, mut at) = (source.text.as_str(), Vec::new(), 0);
     let (mut votes, mut in_either_order) = (OrderVotes::default(), Vec::new());
     work::charge(text.len() as u64 / 8);
@@ -137,7 +137,7 @@ pub fn all(source: &Folded<'_>) -> Vec<(Date, Range<usize>)> {
     found
 }
 
-fn dates_of(source: &Folded<'_>, spelling: Option<DateSpelling<'_>>) -> Vec<(Date, Range<usize>)> {
+fn dates_of(source: &Folded, spelling: Option<DateSpelling<'_>>) -> Vec<(Date, Range<usize>)> {
     let Some(DateSpelling { range, year, month, day }) = spelling else { return Vec::new() };
     work::charge(10);
     match source.source_span(range.clone()) {

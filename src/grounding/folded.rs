@@ -1,6 +1,5 @@
 //! A text without its differences of case, white space, Unicode form, quotes and dashes.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use caseless::Caseless;
@@ -8,11 +7,11 @@ use icu_properties::props::{DefaultIgnorableCodePoint, Script};
 use icu_properties::{CodePointMapData, CodePointSetData};
 use regex_automata::util::look::LookMatcher;
 use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
+use unicode_normalization::char::{decompose_canonical, is_combining_mark};
 
+use super::currencies;
 use super::markup::{self, MarkupMode, character};
 use super::numerals::digit;
-use super::scales::CURRENCY_SIGNS;
 use crate::base::work;
 
 /// What Korean attaches to a noun; up to two in a row.
@@ -26,8 +25,8 @@ const LONGEST_AFFIX: usize = 24;
 /// Stands for skipped markup in the folded text.
 pub const SKIPPED: char = '\u{1}';
 
-pub struct Folded<'s> {
-    pub source: Cow<'s, str>,
+pub struct Folded {
+    pub source: String,
     pub text: String,
     /// For each byte of `text`, and for its end, where its character starts in `source`.
     origins: Vec<u32>,
@@ -59,7 +58,12 @@ fn is_accent(c: char) -> bool {
 /// What words are made of. All else is a mark.
 #[inline]
 pub fn is_letter(c: char) -> bool {
-    if c.is_ascii() { c.is_ascii_alphanumeric() } else { c.is_alphanumeric() || is_accent(c) }
+    match c {
+        '\0'..='\x7f' => c.is_ascii_alphanumeric(),
+        // The letters of Korean, and ideographs. Unicode's tables take ten times as long to say so.
+        '\u{1100}'..='\u{11FF}' | '\u{4E00}'..='\u{9FFF}' => true,
+        _ => c.is_alphanumeric() || is_accent(c),
+    }
 }
 
 /// The length of the ASCII text at the start that only its case can change. Most of a source is such text.
@@ -90,13 +94,13 @@ fn plain_mark(c: char) -> char {
     }
 }
 
-impl<'s> Folded<'s> {
-    pub fn new(source: impl Into<Cow<'s, str>>, markup: MarkupMode) -> Self {
+impl Folded {
+    pub fn new(source: impl Into<String>, markup: MarkupMode) -> Self {
         let given = source.into();
         let source = &*given;
         work::charge(source.len() as u64 / 2);
         let (text, origins) = (String::with_capacity(source.len()), Vec::with_capacity(source.len() + 1));
-        let mut folded = Self { source: Cow::default(), text, origins };
+        let mut folded = Self { source: String::new(), text, origins };
         let mut at = 0;
         while at < source.len() {
             let run = &source[at..at + plain_length(&source.as_bytes()[at..])];
@@ -145,6 +149,12 @@ impl<'s> Folded<'s> {
             {
                 ['^', c].into_iter().nfkd().for_each(|part| self.push(part, start));
             }
+            // After a numeral it means inches or seconds, and the single one feet or minutes.
+            '"' | '”' | '″' | '＂' if self.text.ends_with(|c: char| c.is_ascii_digit()) => {
+                self.push_as_it_is('"', start)
+            }
+            // Korean has no case, and to find that out for each part would take most of the time.
+            '가'..='힣' if accents.is_empty() => decompose_canonical(c, |part| self.push_as_it_is(part, start)),
             '≠' => "!=".chars().for_each(|part| self.push(part, start)),
             // The last two would fold to letters, and so join the word before them.
             '\0'..='\x7f' | '\u{4E00}'..='\u{9FFF}' | '™' | '℠' if accents.is_empty() => self.push(c, start),
@@ -156,7 +166,7 @@ impl<'s> Folded<'s> {
     /// Folds one character with its accents. By way of its capital, so that Turkish `ı` meets `I`.
     fn push_folded(&mut self, character: impl Iterator<Item = char>, origin: usize) {
         for part in character.nfkd().flat_map(char::to_uppercase).default_case_fold().nfkd() {
-            work::charge(8);
+            work::charge(12);
             // These marks come and go with the case: the dot of `İ`, and the accent that Greek capitals drop.
             let depends_on_case = match (self.text.chars().next_back(), part) {
                 (Some('i' | 'I'), '\u{307}') => true,
@@ -171,7 +181,12 @@ impl<'s> Folded<'s> {
 
     #[inline]
     fn push(&mut self, c: char, origin: usize) {
-        self.text.push(plain_mark(c));
+        self.push_as_it_is(plain_mark(c), origin);
+    }
+
+    #[inline]
+    fn push_as_it_is(&mut self, c: char, origin: usize) {
+        self.text.push(c);
         self.origins.resize(self.text.len(), origin as u32);
     }
 
@@ -243,10 +258,13 @@ impl<'s> Folded<'s> {
             (before.as_bytes(), after.as_bytes()),
             ([.., b'0'..=b'9'], [b'.' | b',', b'0'..=b'9', ..]) | ([.., b'0'..=b'9', b'.' | b','], [b'0'..=b'9', ..])
         );
-        let starts_amount =
-            after.strip_prefix(CURRENCY_SIGNS).unwrap_or(after).starts_with(|c: char| c.is_ascii_digit());
-        let is_after_sign = starts_amount
-            && before.strip_suffix(['-', '.']).is_some_and(|rest| rest.is_empty() || rest.ends_with([' ', '(']));
+        let is_after_sign =
+            before.strip_suffix(['-', '.']).is_some_and(|rest| rest.is_empty() || rest.ends_with([' ', '(']))
+                && currencies::starts_amount(after);
+        let is_before_sign = matches!(
+            (before.as_bytes(), after.as_bytes()),
+            ([.., b'.' | b',', b'0'..=b'9', b'0'..=b'9'], [b'-'] | [b'-', b' ', b'a'..=b'z', ..])
+        );
         // A sign such as ℃, or a footnote's ¹, folds to letters, yet ends a word.
         let is_sign = || {
             self.source[self.origins[at] as usize..]
@@ -257,6 +275,7 @@ impl<'s> Folded<'s> {
             && matches!(after.as_bytes(), [b'0'..=b'9', b'0'..=b'9', b'/', b'0'..=b'9', b'0'..=b'9', b'/', ..]);
         in_numeral
             || is_after_sign
+            || is_before_sign
             || !runs_into_date
                 && word_before
                 && word_after

@@ -23,7 +23,7 @@ pub struct Letters {
 }
 
 impl Letters {
-    pub fn of(folded: &Folded<'_>) -> Self {
+    pub fn of(folded: &Folded) -> Self {
         let bytes = folded.text.as_bytes();
         work::charge(bytes.len() as u64 / 2);
         // Each byte is written, and kept by counting it. That is twice as fast as a branch that no processor can predict.
@@ -55,7 +55,7 @@ impl Letters {
     }
 
     /// The letters that stand in a stretch of the source.
-    pub fn within(&self, folded: &Folded<'_>, stretch: &Range<usize>) -> Range<usize> {
+    pub fn within(&self, folded: &Folded, stretch: &Range<usize>) -> Range<usize> {
         let first_from = |at: usize| self.offsets.partition_point(|offset| folded.origin(*offset as usize) < at);
         first_from(stretch.start)..first_from(stretch.end)
     }
@@ -70,7 +70,7 @@ impl Letters {
 
 /// Whether the byte at this offset is of a letter, and whether a value may start there.
 #[cold]
-fn beside_wide_character(folded: &Folded<'_>, at: usize, in_word: bool) -> (bool, bool) {
+fn beside_wide_character(folded: &Folded, at: usize, in_word: bool) -> (bool, bool) {
     let Some(c) = folded.text.get(at..).and_then(|rest| rest.chars().next()) else { return (in_word, false) };
     work::charge(4);
     let is_kept = is_letter(c);

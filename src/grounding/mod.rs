@@ -1,16 +1,17 @@
 //! Finds where each extracted value stands in the source text: first all its occurrences, then the one
 //! among the other values of its object.
 
-mod canonical;
 mod columns;
 mod contents;
 mod csv;
+mod currencies;
 mod dates;
 mod folded;
 mod gaps;
 mod labels;
 mod letters;
 mod markup;
+mod meaning;
 mod months;
 mod near;
 mod needles;
@@ -32,8 +33,8 @@ use std::ops::Range;
 use foldhash::HashMap;
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
-pub use canonical::Canonical;
 pub use contents::{Contents, Token};
+pub use meaning::{Meaning, ReadAs, digest_of};
 pub use source::{Source, ends_sentence};
 
 use crate::base::json::Json;

@@ -21,7 +21,7 @@ static PHRASE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&pattern).expect("a valid pattern")
 });
 
-pub fn each(context: &Folded<'_>, offer: &mut impl FnMut(&str, Range<usize>)) {
+pub fn each(context: &Folded, offer: &mut impl FnMut(&str, Range<usize>)) {
     work::unmetered(|| LazyLock::force(&PHRASE));
     for phrase in PHRASE.find_iter(&context.text) {
         work::charge(20 + 4 * phrase.len() as u64);

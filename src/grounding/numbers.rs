@@ -4,15 +4,11 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::folded::Folded;
-use super::scales::{CURRENCY_SIGNS, is_later_term, with_scale};
-use super::{markup, number_words, numerals};
-
-/// Letters that may touch the front of a numeral. Any others make it part of a word, as in "A100".
-const PREFIXES: &str = "aed aud brl cad chf cny czk dkk eur fr gbp hkd huf inr jpy kr krw mxn nok nzd pln rm rmb rp rs \
-    rub sek sgd try usd x zar";
+use super::scales::{is_later_term, with_scale};
+use super::{currencies, markup, number_words, numerals};
 
 /// Offers each reading of each numeral, as decimal text, with its span in the source.
-pub fn each(context: &Folded<'_>, offer: &mut impl FnMut(&str, Range<usize>)) {
+pub fn each(context: &Folded, offer: &mut impl FnMut(&str, Range<usize>)) {
     numerals::each(&context.source, &mut |value, span| in_setting(&context.source, value, span, offer));
     number_words::each(context, &mut |value, span| with_scale(&context.source, value, span, offer));
 }
@@ -29,11 +25,9 @@ fn in_setting(source: &str, value: &str, mut span: Range<usize>, offer: &mut imp
     let is_code =
         !unit.is_empty() && unit != "x" && unit != "m" && after[unit.len()..].starts_with(|c: char| c.is_ascii_digit());
     let has_fraction = after.starts_with(|c| matches!(c, '¼'..='¾' | '⅐'..='⅞'));
-    if is_code
-        || has_fraction
-        || is_later_term(before, &source[span.start..])
-        || !prefix.is_empty() && !PREFIXES.split(' ').any(|known| known.eq_ignore_ascii_case(prefix))
-    {
+    // Other letters than these make it a part of a word, as in "A100".
+    let is_in_word = !matches!(prefix, "" | "x" | "X") && !currencies::is_code(prefix);
+    if is_code || has_fraction || is_later_term(before, &source[span.start..]) || is_in_word {
         return;
     }
     let mut value = Cow::from(value);
@@ -46,7 +40,7 @@ fn in_setting(source: &str, value: &str, mut span: Range<usize>, offer: &mut imp
     }
     let before_currency = without_currency(markup::before_emphasis(before));
     // After a word or another amount, a dash joins the two: "10-15", "5%-8%", "INV-7".
-    let joins = |rest: &str| rest.trim_end_matches(CURRENCY_SIGNS).ends_with(|c| is_word(c) || "%)°-".contains(c));
+    let joins = |rest: &str| rest.trim_end_matches(currencies::SIGNS).ends_with(|c| is_word(c) || "%)°-".contains(c));
     let dash = markup::last_character(before_currency).filter(|(c, _)| matches!(c, '-' | '−' | '–' | '－'));
     if let Some((_, rest)) = dash.filter(|(_, rest)| !joins(rest)) {
         value.to_mut().insert(0, '-');
@@ -66,15 +60,20 @@ fn in_setting(source: &str, value: &str, mut span: Range<usize>, offer: &mut imp
     // Parentheses may be an accountant's minus or only an aside, so both readings count.
     if let Some(rest) = before_currency.strip_suffix('(') {
         with_scale(source, &format!("-{value}"), span.clone(), &mut |negative, span| {
-            let closed =
-                source[span.end..].trim_start_matches([' ', '%']).trim_start_matches(CURRENCY_SIGNS).strip_prefix(')');
+            let closed = source[span.end..]
+                .trim_start_matches([' ', '%'])
+                .trim_start_matches(currencies::SIGNS)
+                .strip_prefix(')');
             closed.into_iter().for_each(|after| offer(negative, rest.len()..source.len() - after.len()));
         });
     }
     // A dash that joins nothing is a minus. After a whole number it may be as in "10- or 12-inch".
     let joins_next = |rest: &&str| {
         rest.starts_with(|c| is_word(c) || c == '-')
-            || rest.trim_start_matches(' ').trim_start_matches(CURRENCY_SIGNS).starts_with(|c: char| c.is_ascii_digit())
+            || rest
+                .trim_start_matches(' ')
+                .trim_start_matches(currencies::SIGNS)
+                .starts_with(|c: char| c.is_ascii_digit())
                 && !rest.starts_with("  ")
     };
     if let Some(rest) = after.strip_prefix(['-', '−']).filter(|rest| !joins_next(rest)) {
@@ -88,12 +87,9 @@ fn in_setting(source: &str, value: &str, mut span: Range<usize>, offer: &mut imp
 
 /// Without the currency that it ends in, as "-US$" and "-EUR " do.
 fn without_currency(text: &str) -> &str {
-    let trimmed = text.strip_suffix([' ', '\u{A0}']).unwrap_or(text);
-    if let Some(rest) = trimmed.strip_suffix(CURRENCY_SIGNS) {
-        return rest.trim_end_matches(|c: char| c.is_ascii_uppercase());
+    match currencies::trailing(text.strip_suffix([' ', '\u{A0}']).unwrap_or(text)) {
+        // Markdown escapes a dollar.
+        Some((rest, _)) => rest.strip_suffix('\\').unwrap_or(rest),
+        None => text,
     }
-    let (rest, code) =
-        trimmed.split_at(trimmed.len() - trimmed.bytes().rev().take(4).take_while(u8::is_ascii_alphabetic).count());
-    let is_code = || PREFIXES.split(' ').any(|known| known != "x" && known.eq_ignore_ascii_case(code));
-    if rest.ends_with(|c: char| !c.is_alphanumeric() && !c.is_whitespace()) && is_code() { rest } else { text }
 }

@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 
 use super::source::Source;
 use super::targets::Sought;
-use super::times::Time;
+use super::times::Clock;
 use super::{SoughtByKey, strings, wanted};
 use crate::base::work;
 
@@ -32,7 +32,8 @@ pub fn search(values: &IndexSet<Sought<'_>>, source: &Source<'_>) -> Vec<Vec<Occ
     strings::search(source, &texts, &mut record);
     look_up(wanted(all().map(|(id, sought)| (id, sought.as_number()))), || source.numbers(), &mut record);
     look_up(wanted(all().map(|(id, sought)| (id, sought.as_date()))), || source.dates(), &mut |id, span| {
-        if !Time::of_date_time(values[id].written()).is_some_and(|time| time.is_contradicted(source.text, &span)) {
+        let clock = Clock::of_date_time(values[id].written());
+        if clock.is_none_or(|clock| clock.is_stated(source, &span)) {
             record(id, span);
         }
     });

@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-pub const CURRENCY_SIGNS: [char; 5] = ['$', '€', '£', '¥', '₹'];
+use super::currencies;
 
 /// Whether the characters, read away from a numeral, are a currency's sign or its code of three capitals.
 pub fn is_currency(characters: impl Iterator<Item = char> + Clone) -> bool {
-    let is_sign = characters.clone().next().is_some_and(|c| CURRENCY_SIGNS.contains(&c));
+    let is_sign = characters.clone().next().is_some_and(|c| currencies::SIGNS.contains(&c));
     is_sign || characters.take(4).take_while(char::is_ascii_uppercase).count() == 3
 }
 
@@ -122,7 +122,7 @@ pub fn with_scale(source: &str, value: &str, span: Range<usize>, offer: &mut imp
     if !rest.bytes().next().is_some_and(may_start_scale) || value.contains(['e', 'E']) {
         return;
     }
-    let is_money = source[..span.start].ends_with(CURRENCY_SIGNS);
+    let is_money = source[..span.start].ends_with(currencies::SIGNS);
     let is_written = |(name, _): &&(&str, i8)| {
         let is_same =
             |written: &str| if name.len() == 1 { written == *name } else { written.eq_ignore_ascii_case(name) };

@@ -19,10 +19,10 @@ use crate::base::work;
 
 pub struct Source<'s> {
     pub text: &'s str,
-    folded: OnceCell<Folded<'s>>,
+    folded: OnceCell<Folded>,
     letters: OnceCell<Letters>,
     /// None if it has no markup.
-    without_markup: OnceCell<Option<(Folded<'s>, Letters)>>,
+    without_markup: OnceCell<Option<(Folded, Letters)>>,
     numbers: OnceCell<Vec<(NumberKey, Range<usize>)>>,
     dates: OnceCell<Vec<(Date, Range<usize>)>>,
     times: OnceCell<Vec<(Time, Range<usize>)>>,
@@ -43,7 +43,7 @@ impl NumberKey {
 /// One way to read the source as words.
 #[derive(Clone, Copy)]
 pub struct WordView<'r> {
-    pub folded: &'r Folded<'r>,
+    pub folded: &'r Folded,
     pub letters: &'r Letters,
     pub markup: MarkupMode,
 }
@@ -63,7 +63,7 @@ impl<'s> Source<'s> {
         }
     }
 
-    pub(super) fn folded(&self) -> &Folded<'s> {
+    pub(super) fn folded(&self) -> &Folded {
         self.folded.get_or_init(|| Folded::new(csv::with_cells_apart(self.text), MarkupMode::Kept))
     }
 

@@ -9,7 +9,7 @@
 use std::ops::Range;
 
 use super::folded::{Folded, is_blank, is_letter};
-use super::gaps::{self, Gap};
+use super::gaps::{self, Gap, Notation};
 use super::markup::MarkupMode;
 use super::source::{Source, WordView};
 use super::{letters, needles, wanted};
@@ -29,8 +29,7 @@ struct Phrase {
     words: Range<usize>,
     is_code: bool,
     is_abbreviation: bool,
-    /// In an email address every mark counts.
-    is_address: bool,
+    notation: Notation,
 }
 
 /// Calls `record` with the id and the span of each occurrence of each text.
@@ -63,14 +62,14 @@ fn search_words(reading: WordView<'_>, phrases: &[Phrase], record: &mut impl FnM
 }
 
 /// A value without letters, such as "€", must stand there as it is.
-fn search_marks(folded: &Folded<'_>, phrases: &[Phrase], record: &mut impl FnMut(usize, Range<usize>)) {
+fn search_marks(folded: &Folded, phrases: &[Phrase], record: &mut impl FnMut(usize, Range<usize>)) {
     let sought = phrases.iter().map(|phrase| (phrase.text.as_bytes(), phrase.id));
     needles::find_all(folded.text.as_bytes(), sought.collect(), 0..folded.text.len(), |id, range| {
         whole_span(folded, range).into_iter().for_each(|span| record(id, span));
     });
 }
 
-fn whole_span(folded: &Folded<'_>, range: Range<usize>) -> Option<Range<usize>> {
+fn whole_span(folded: &Folded, range: Range<usize>) -> Option<Range<usize>> {
     work::charge(4);
     (folded.may_end_at(range.end) && folded.may_start_at(range.start)).then(|| folded.source_span(range))?
 }
@@ -84,20 +83,20 @@ impl Phrase {
         let letters = || written.chars().filter(|c| c.is_alphanumeric());
         let is_code = is_code(&text);
         let is_abbreviation = letters().count() <= LONGEST_ABBREVIATION && letters().all(char::is_uppercase);
-        let is_address = text.contains('@') && !text.contains(' ');
-        (!text.trim().is_empty()).then_some(Self { id, text, words, is_code, is_abbreviation, is_address })
+        let notation = Notation::of(&text);
+        (!text.trim().is_empty()).then_some(Self { id, text, words, is_code, is_abbreviation, notation })
     }
 
     /// Its span in the source, if it stands at `range` of the folded text, which has the same letters.
-    fn span(&self, folded: &Folded<'_>, range: Range<usize>) -> Option<Range<usize>> {
+    fn span(&self, folded: &Folded, range: Range<usize>) -> Option<Range<usize>> {
         work::charge(2 + range.len() as u64 / 16);
         let is_same = self.text[self.words.clone()] == folded.text[range.clone()];
         let is_respelt = || self.has_same_words(folded, range.clone()) || self.is_regrouped(folded, range.clone());
-        if !is_same && (self.is_address || !is_respelt()) {
+        if !is_same && !is_respelt() {
             return None;
         }
-        let start = gaps::start_with_marks(Gap::at(&self.text, 0..self.words.start), &folded.text, range.start)?;
-        let end = gaps::end_with_marks(Gap::at(&self.text, self.words.end..self.text.len()), &folded.text, range.end)?;
+        let start = gaps::start_with_marks(self.gap(0..self.words.start), &folded.text, range.start)?;
+        let end = gaps::end_with_marks(self.gap(self.words.end..self.text.len()), &folded.text, range.end)?;
         let range = if is_same { start..end } else { with_brackets(&folded.text, start..end) };
         let span = whole_span(folded, range)?;
         let is_lower_case = || {
@@ -109,7 +108,11 @@ impl Phrase {
         (!(self.is_abbreviation && is_lower_case())).then_some(span)
     }
 
-    fn has_same_words(&self, folded: &Folded<'_>, range: Range<usize>) -> bool {
+    fn gap(&self, range: Range<usize>) -> Gap<'_> {
+        Gap::at(&self.text, range, self.notation)
+    }
+
+    fn has_same_words(&self, folded: &Folded, range: Range<usize>) -> bool {
         let (mut in_value, mut in_source) = (self.words.start, range.start);
         while let Some(letter) = self.text[in_value..].chars().next() {
             work::charge(1);
@@ -117,7 +120,8 @@ impl Phrase {
             if in_value == self.words.end {
                 break;
             }
-            let (written, printed) = (Gap::starting(&self.text, in_value), Gap::starting(&folded.text, in_source));
+            let written = Gap::starting(&self.text, in_value, self.notation);
+            let printed = Gap::starting(&folded.text, in_source, self.notation);
             let unfolded = || folded.source_of(in_source..in_source + printed.marks.len());
             if written.marks != printed.marks && !written.means_the_same(printed, unfolded()) {
                 return false;
@@ -128,7 +132,7 @@ impl Phrase {
     }
 
     /// Whether it is an account or phone number that the source groups in another way.
-    fn is_regrouped(&self, folded: &Folded<'_>, range: Range<usize>) -> bool {
+    fn is_regrouped(&self, folded: &Folded, range: Range<usize>) -> bool {
         let (written, printed) = (&self.text[self.words.clone()], &folded.text[range.clone()]);
         work::scan(printed.len());
         let points = |text: &str| text.matches('.').count();
@@ -152,7 +156,7 @@ pub fn is_code_in_groups(folded: &str) -> bool {
 }
 
 /// A number in groups that another group follows is a longer one.
-fn goes_on(folded: &Folded<'_>, range: Range<usize>) -> bool {
+fn goes_on(folded: &Folded, range: Range<usize>) -> bool {
     if matches!(folded.text.as_bytes()[range.end..], [b'-', b'0'..=b'9', ..])
         && folded.text[range.clone()].contains('-')
     {

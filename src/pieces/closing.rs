@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use foldhash::HashSet;
 use indexmap::IndexMap;
 
 use super::join::LongSource;
@@ -39,7 +40,7 @@ impl ClosingQuestion {
             return None;
         }
         let rivals: usize = disagreements.iter().map(|disagreement| disagreement.rivals.len()).sum();
-        let mut passages = String::new();
+        let (mut passages, mut shown) = (String::new(), HashSet::default());
         for disagreement in disagreements {
             passages.push_str(&format!("Field {}\n", Json::from(disagreement.path.pointer().as_str())));
             for rival in &disagreement.rivals {
@@ -51,12 +52,22 @@ impl ClosingQuestion {
                 ));
                 // Generated text is its own evidence.
                 if rival.fields > 0 {
-                    passages.extend([", from:\n", source.text[passage(rival, source, most_chars / rivals)].trim()]);
+                    let passage = passage(rival, source, most_chars / rivals);
+                    let is_whole_piece = passage == source.piece_of(rival);
+                    if is_whole_piece && !shown.insert(rival.witness) {
+                        passages.push_str(", from the text above.");
+                    } else {
+                        passages.extend([", from:\n", source.text[passage].trim()]);
+                    }
                 }
                 passages.push('\n');
                 work::charge(100 + rival.value.size() as u64);
             }
             passages.push('\n');
+        }
+        // A request that is too long for the model would end the document. Without one, the disputes stay as doubts.
+        if shown.len() > limits::CLOSING_PIECES {
+            return None;
         }
         let fields: Vec<_> =
             disagreements.iter().map(|disagreement| (&disagreement.path.0[1..], disagreement)).collect();
@@ -78,6 +89,10 @@ fn passage<'a>(rival: &'a Node<'a>, source: &LongSource<'_>, share: usize) -> Ra
     let after = |start: usize, count: usize| {
         text[start..].char_indices().nth(count).map_or(text.len(), |(length, _)| start + length)
     };
+    // A yes or a no has no place, and the clause behind it may be anywhere in the piece.
+    if rival.value.as_bool().is_some() {
+        return piece;
+    }
     let Some(place) = place.or_else(named) else { return piece.start..after(piece.start, share).min(piece.end) };
     // At least enough for the label beside it.
     let margin = (share / 2).clamp(limits::QUOTED_CHARS, limits::CLOSING_MARGIN_CHARS);

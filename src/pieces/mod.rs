@@ -2,7 +2,6 @@
 //! together, and `closing` asks about what they leave in dispute.
 
 pub mod closing;
-#[cfg(feature = "cli")]
 pub mod estimate;
 mod header;
 pub mod join;
@@ -10,6 +9,7 @@ pub mod split;
 
 use crate::base::problem::{Code, Refusal};
 use crate::base::span::Span;
+use crate::grounding::Source;
 use crate::request::{Passage, Preparation, Use};
 
 /// A stretch of a long source that gets a request of its own.
@@ -21,8 +21,12 @@ pub struct Piece {
 }
 
 impl Piece {
-    pub fn all(source: &str, spans: &[Span]) -> Vec<Self> {
-        spans.iter().zip(header::headers(source, spans)).map(|(span, header)| Self { span: *span, header }).collect()
+    pub fn all(source: &Source<'_>, spans: &[Span]) -> Vec<Self> {
+        spans
+            .iter()
+            .zip(header::headers(source.text, spans))
+            .map(|(span, header)| Self { span: *span, header })
+            .collect()
     }
 
     /// None without `split`.
@@ -46,7 +50,7 @@ impl Piece {
             let msg = "Tool calls cannot be joined. Send \"split\" or \"use\": \"tools\", not both.";
             return Err(Refusal::invalid_request("split", Code::ConflictingMembers, msg));
         }
-        Ok(Self::all(source, &split::cuts(source, size)?))
+        Ok(Self::all(&Source::new(source), &split::cuts(source, size)?))
     }
 
     /// Smaller pieces in its place.
@@ -54,7 +58,7 @@ impl Piece {
         let (text, start) = (&source[self.span.bytes()], self.span.start);
         // With room for the overlap and an early end, these are two as a rule.
         let size = (self.span.code_points().len() * 2 / 3).max(1);
-        let mut halves = Self::all(text, &split::cuts(text, size).unwrap_or_default());
+        let mut halves = Self::all(&Source::new(text), &split::cuts(text, size).unwrap_or_default());
         for half in &mut halves {
             half.span = half.span.after(start);
             half.header = self.header.or(half.header.map(|header| header.after(start)));

@@ -1,5 +1,7 @@
 //! All that depends only on a schema and a target: each part's form and schema, the prompt, and the tools' declarations.
 
+use std::sync::Arc;
+
 use super::body::{Declared, Function};
 use super::form::{Form, Purpose, Rewrites, Room};
 use super::target::{Enforcer, Size, Subset, WHOLE};
@@ -7,20 +9,21 @@ use super::{MadeUp, Target, prompt, samples, schema};
 use crate::base::json::{Json, Member, Style};
 use crate::base::problem::{Code, Problem, Problems, quoted};
 use crate::base::work;
-use crate::schema::compile::{Compiled, Loaded, Loading};
+use crate::schema::compile::{Compiled, Loaded};
 use crate::schema::load::budgeted;
 use crate::schema::plan::{Kind, Walker};
 
-/// Whom a schema is adapted for.
+/// What a schema is adapted for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Audience {
+pub struct RequestKind {
     pub target: Target,
     /// The model reads a source, which may lack any value.
     pub has_source: bool,
 }
 
 pub struct Adapted {
-    loaded: Loaded,
+    /// All targets share it.
+    loaded: Arc<Loaded>,
     pub(super) target: Target,
     /// For each part of `loaded`. None for a tool that has no plan.
     fitted: Vec<Option<Fitted>>,
@@ -52,12 +55,7 @@ pub(super) struct Wording {
 }
 
 impl Adapted {
-    pub fn new(
-        schema: &str,
-        loading: Loading,
-        Audience { target, has_source }: Audience,
-    ) -> Result<Self, Vec<Problem>> {
-        let loaded = Loaded::load(schema, loading)?;
+    pub fn new(loaded: Arc<Loaded>, RequestKind { target, has_source }: RequestKind) -> Result<Self, Vec<Problem>> {
         let mut adapted = Self {
             loaded,
             target,
@@ -94,6 +92,11 @@ impl Adapted {
         Some(Form { walker: part.walker().ok()?, rewrites: &self.fitted(part)?.rewrites })
     }
 
+    /// Whether the server holds an answer in text to the schema, or at least to JSON.
+    pub fn is_enforced(&self) -> bool {
+        self.loaded.for_text().and_then(|part| self.fitted(part)).is_some_and(|fitted| fitted.excess.is_none())
+    }
+
     pub fn made_up_values(&self) -> &[MadeUp] {
         &self.wording.made_up
     }
@@ -105,7 +108,7 @@ impl Adapted {
             .chain(samples)
             .chain(self.tools.iter().flat_map(Declared::texts))
             .chain([self.wording.fields.as_str()]);
-        self.loaded.memory() + 2 * texts.map(str::len).sum::<usize>()
+        2 * texts.map(str::len).sum::<usize>()
     }
 
     fn word(&self, part: &Compiled<'_>) -> Option<Wording> {

@@ -1,11 +1,11 @@
 //! The members of each target's request body.
 
-use super::Target;
+use super::{Target, tokens};
 use crate::base::json::{Json, Member, ObjectWriter, Style, write_list, write_string};
 use crate::base::limits;
 
 /// What a format is called, where the provider wants a name.
-const FORMAT_NAME: &str = "answer";
+pub const FORMAT_NAME: &str = "answer";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Speaker {
@@ -240,31 +240,32 @@ impl Body<'_> {
         }
         body.value("stream", &Json::Bool(false));
         self.ask_for(body, "logprobs");
-        let needed = self.most_tokens();
-        if needed > limits::OLLAMA_SMALLEST_CONTEXT_TOKENS {
-            // Past its context, Ollama would otherwise drop turns or a part of the source, and say nothing.
+        if self.most_tokens() > limits::OLLAMA_SMALLEST_CONTEXT_TOKENS {
+            // Past its context, Ollama would otherwise drop a part of the prompt, before or while it answers, and say nothing.
             body.value("truncate", &Json::Bool(false));
+            body.value("shift", &Json::Bool(false));
         }
-        if needed > limits::OLLAMA_CONTEXT_TOKENS {
-            // Each new size makes Ollama load the model again, so there are few sizes.
-            ObjectWriter::new(body.member("options")).number("num_ctx", needed.next_power_of_two());
+        if let Some(size) = self.context_tokens(Target::Ollama) {
+            ObjectWriter::new(body.member("options")).number("num_ctx", size);
         }
+    }
+
+    /// The size of the context that the request asks for, if the server's usual one may be too small.
+    pub fn context_tokens(&self, target: Target) -> Option<usize> {
+        let needed = (target == Target::Ollama).then(|| self.most_tokens())?;
+        // Each new size makes Ollama load the model again, so there are few sizes.
+        (needed > limits::OLLAMA_CONTEXT_TOKENS).then(|| needed.next_power_of_two())
     }
 
     /// A generous guess at the tokens of the prompt and the answer.
     fn most_tokens(&self) -> usize {
-        let thirds_of_token = |byte: u8| match byte {
-            b'a'..=b'z' | b' ' => 1,
-            b'A'..=b'Z' | 0x80.. => 2,
-            _ => 3,
-        };
         let texts = self.texts().chain(self.tools().unwrap_or_default().iter().flat_map(Declared::texts));
         let images = self.turns.iter().map(|turn| match turn {
             Turn::Ours(..) => 0,
             Turn::Theirs(message) => message.list("images").len(),
             Turn::Joined(message) => message.list("images").len(),
         });
-        let prompt = texts.flat_map(str::bytes).map(thirds_of_token).sum::<usize>() / 3;
+        let prompt = texts.map(tokens::at_most).sum::<usize>();
         // A table as JSON is about as long as its source. Our size replaces the server's own, which may be far larger.
         let answer = prompt.clamp(limits::OLLAMA_SPARE_TOKENS, limits::ANSWER_TOKENS);
         prompt + answer + limits::OLLAMA_SPARE_TOKENS * images.sum::<usize>()

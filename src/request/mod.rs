@@ -16,11 +16,13 @@ mod rewrite;
 mod samples;
 mod schema;
 mod target;
+pub mod tokens;
 mod turns;
 mod variants;
 mod writer;
 
-pub use adapted::{Adapted, Audience};
+pub use adapted::{Adapted, RequestKind};
+pub use body::FORMAT_NAME;
 pub use constraints::scalar_schema;
 pub use form::{Form, KEY as ENTRY_KEY, ROOT as WRAPPED_ROOT, VALUE as ENTRY_VALUE};
 pub use rewrite::{Restored, is_wrapped_root, is_wrapper_member};

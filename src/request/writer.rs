@@ -8,7 +8,7 @@ use super::body::{Body, Enforcement, Speaker, Turn};
 use super::prompt::{self, Task};
 use super::target::Enforcer;
 use super::turns::{self, Messages};
-use super::{Adapted, Audience, Form, Target, examples, grammar, questions};
+use super::{Adapted, Form, RequestKind, Target, examples, grammar, questions};
 use crate::base::json::Json;
 use crate::base::problem::{Code, Problem, Problems, Refusal};
 use crate::base::span::Offsets;
@@ -78,6 +78,8 @@ pub struct RequestWriter<'r> {
     examples: Vec<(String, String)>,
     turns: Vec<Json<'r>>,
     pub warnings: Problems,
+    /// The size of the context that the last request asked for.
+    pub context_tokens: Option<usize>,
 }
 
 impl Preparation<'_> {
@@ -87,9 +89,9 @@ impl Preparation<'_> {
     }
 
     /// The caller's turns may hold a source, such as an image. Beside tools they are a chat, and none.
-    pub(crate) fn audience(&self) -> Audience {
+    pub(crate) fn request_kind(&self) -> RequestKind {
         let has_source = self.context.is_some() || self.messages.is_some() && self.using == Use::Format;
-        Audience { target: self.target, has_source }
+        RequestKind { target: self.target, has_source }
     }
 
     pub(crate) fn extent(&self) -> Extent {
@@ -101,8 +103,15 @@ impl<'r> RequestWriter<'r> {
     pub fn new(adapted: &'r Adapted, asked: &'r Preparation<'r>) -> Result<Self, Refusal> {
         let Messages { system: their_system, turns } =
             asked.messages.as_deref().map(Messages::read).transpose()?.unwrap_or_default();
-        let mut writer =
-            Self { adapted, asked, system: None, examples: Vec::new(), turns, warnings: Problems::default() };
+        let mut writer = Self {
+            adapted,
+            asked,
+            system: None,
+            examples: Vec::new(),
+            turns,
+            warnings: Problems::default(),
+            context_tokens: None,
+        };
         let ours = match writer.answer_schema() {
             _ if asked.target == Target::SystemOne => questions::check(asked).map(|()| None)?,
             Some((part, form)) => Some(writer.ask_for_format(part, form)?),
@@ -184,7 +193,9 @@ impl<'r> RequestWriter<'r> {
             None => Enforcement::Tools(&self.adapted.tools),
         };
         let (system, turns) = (self.system.clone(), self.turns(passage, retries));
-        let body = Body { system, turns, constraint, logprobs: self.asked.asks_for_logprobs() }.write(target);
+        let body = Body { system, turns, constraint, logprobs: self.asked.asks_for_logprobs() };
+        let (body, context_tokens) = (body.write(target), body.context_tokens(target));
+        self.context_tokens = context_tokens;
         work::charge(body.len() as u64 / 2);
         Ok(body)
     }

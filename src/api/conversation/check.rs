@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use super::Conversation;
 use super::inquiry::Stage;
 use crate::api::{Objection, Pending, Value};
-use crate::evidence::vote::Franchise;
+use crate::evidence::vote::Deciding;
 
 /// A value that the schema has accepted. It comes up again until it is settled.
 #[derive(Debug)]
@@ -53,19 +53,15 @@ impl Check<'_> {
 
     /// As [`Pending::settle`].
     pub(crate) fn settle_each(self, objections: Vec<Vec<Objection>>) {
-        let Conversation { inquiries, commission, stage, franchise, .. } = self.conversation;
+        let Conversation { inquiries, task, stage, deciding, .. } = self.conversation;
         let checked = self.opinion.map_or(&mut *stage, |opinion| &mut inquiries[opinion].stage);
         let Stage::Checking(pending) = std::mem::replace(checked, Stage::Asking) else { return };
-        match (pending.settle(objections), self.opinion) {
-            (Ok(answer), _) => *checked = Stage::Accepted(answer),
-            (Err(error), Some(opinion)) => {
-                if let Err(refusal) = inquiries[opinion].ask_again(*error.refusal, commission) {
-                    *stage = Stage::Refused(refusal.into());
-                }
-            }
-            // The fields of several right answers need not go together. The first answer as a whole has passed.
-            (Err(_), None) if *franchise == Franchise::All => *franchise = Franchise::FirstAnswer,
-            (Err(error), None) => *stage = Stage::Refused(error),
+        let answer = pending.with_objections(objections);
+        match (answer.refusals.first(), self.opinion) {
+            (None, _) => *checked = Stage::Accepted(answer),
+            (Some(_), Some(opinion)) => inquiries[opinion].ask_again(answer, task),
+            (Some(_), None) if *deciding == Deciding::Majority => *deciding = Deciding::FirstAccepted,
+            (Some(refusal), None) => *stage = Stage::Refused(refusal.clone().into(), None),
         }
     }
 }

@@ -2,33 +2,28 @@
 
 use std::collections::BTreeMap;
 
-use super::Metering;
-use super::reply::StoredReply;
-use super::thread::{Brief, Thread, ThreadState, Topic};
-use crate::api::{Error, Pending, Schema, given};
+use super::Task;
+use super::thread::{Thread, ThreadState, Topic};
+use crate::api::reply::Content;
+use crate::api::{Error, Pending, Reply, Schema};
 use crate::base::limits;
 use crate::base::problem::{Code, ErrorKind, Problem, Refusal};
-use crate::pieces::join::{Joined, LongSource, PieceAnswer};
+use crate::grounding::Source;
+use crate::pieces::join::{self, Joined, LongSource, Origins, PieceAnswer};
 use crate::reply::check::{Answer, Validation};
 use crate::request::Preparation;
-
-/// What all opinions share.
-pub struct Commission {
-    pub schema: Schema,
-    pub source: Option<String>,
-    pub retries: usize,
-    pub metering: Metering,
-}
 
 pub enum Stage {
     Asking,
     /// The caller's own checks are next.
     Checking(Pending<'static>),
     Accepted(Answer<'static>),
-    Refused(Error),
+    /// With the answer, if that has a value and only some of its fields are at fault.
+    Refused(Error, Option<Answer<'static>>),
 }
 
 pub struct Inquiry {
+    /// Its `context` only says whether there is a source.
     pub asked: Preparation<'static>,
     pub options: Validation<'static>,
     pub model: String,
@@ -38,31 +33,29 @@ pub struct Inquiry {
     pub unwritten: Vec<usize>,
     /// Requests that are written and have no reply yet.
     pub unanswered: usize,
-    /// A part is refused for good, so no more is worth paying for.
+    /// A part is refused for good, and what is left is of no use to a vote. So no more is worth paying for.
     pub is_lost: bool,
     pub stage: Stage,
+    /// Of the last join.
+    origins: Origins,
+    /// The first code of each refusal that was asked again.
+    pub retried: Vec<Code>,
 }
 
 impl Inquiry {
     pub fn new(asked: Preparation<'static>, options: Validation<'static>, model: String) -> Self {
+        let (threads, unwritten, origins, retried) = Default::default();
         Self {
             asked,
             options,
             model,
-            threads: Vec::new(),
-            unwritten: Vec::new(),
+            threads,
+            unwritten,
             unanswered: 0,
             is_lost: false,
             stage: Stage::Asking,
-        }
-    }
-
-    pub fn brief<'c>(&'c self, commission: &'c Commission) -> Brief<'c> {
-        Brief {
-            schema: &commission.schema,
-            source: commission.source.as_deref(),
-            asked: &self.asked,
-            options: &self.options,
+            origins,
+            retried,
         }
     }
 
@@ -72,65 +65,74 @@ impl Inquiry {
     }
 
     /// Fails only for a fault that is not the model's, which ends the whole conversation.
-    pub fn take(&mut self, position: usize, reply: &StoredReply, commission: &Commission) -> Result<(), Refusal> {
-        let (thread, brief) = (&self.threads[position], self.brief(commission));
-        match commission.metering.part(thread.bytes(brief) + reply.text.len(), || thread.read(brief, reply)) {
-            Ok(answer) => self.threads[position].progress = ThreadState::Answered(answer.into()),
+    pub fn take(
+        &mut self,
+        position: usize,
+        reply: &Reply<'_>,
+        content: &Content<'_>,
+        task: &mut Task,
+    ) -> Result<(), Refusal> {
+        let thread = &self.threads[position];
+        let bytes = thread.source_bytes(task) + reply.text.len();
+        task.budget.grow(bytes);
+        match task.budget.step(bytes + task.bytes, || thread.read(task, self, reply, content)) {
+            Ok(answer) => {
+                task.budget.count(&answer)?;
+                let refusal = answer.refusals.first().cloned();
+                self.threads[position].accept(answer);
+                if let Some(refusal) = refusal {
+                    self.refuse(position, refusal, task);
+                }
+            }
             Err(refusal) if !refusal.is_of_reply() => return Err(refusal),
-            Err(refusal) if refusal.kind == ErrorKind::TruncatedOutput && self.halve(position, commission) => {}
-            Err(refusal) => self.refuse(position, refusal, commission),
+            Err(refusal) if refusal.kind == ErrorKind::TruncatedOutput && self.halve(position, task) => {}
+            Err(refusal) => self.refuse(position, refusal, task),
         }
         Ok(())
     }
 
     /// A smaller piece has a shorter answer. Returns false if the thread cannot be halved.
-    fn halve(&mut self, position: usize, commission: &Commission) -> bool {
-        let (Topic::Piece { piece, halvings }, Some(source)) = (&self.threads[position].topic, &commission.source)
-        else {
+    fn halve(&mut self, position: usize, task: &Task) -> bool {
+        let (Topic::Piece { piece, halvings }, Some(source)) = (&self.threads[position].topic, task.source()) else {
             return false;
         };
         let (halves, halvings) = (piece.halves(source), halvings + 1);
         if halves.len() < 2 || halvings > limits::HALVINGS {
             return false;
         }
-        self.threads[position].progress = ThreadState::Dropped;
+        self.threads[position].state = ThreadState::Dropped;
+        self.retried.push(Code::CutOff);
         for piece in halves {
             self.open(Topic::Piece { piece, halvings });
         }
         true
     }
 
-    fn refuse(&mut self, position: usize, refusal: Refusal, commission: &Commission) {
-        let thread = &mut self.threads[position];
-        thread.refuse(refusal, commission.retries);
-        match (&thread.progress, &thread.topic) {
-            (ThreadState::Open, _) => self.unwritten.push(position),
+    fn refuse(&mut self, position: usize, refusal: Refusal, task: &Task) {
+        let (thread, code) = (&mut self.threads[position], refusal.detail.first().map(|problem| problem.code));
+        thread.refuse(refusal, task.retries);
+        match (thread.state, &thread.topic) {
+            (ThreadState::Open, _) => {
+                self.unwritten.push(position);
+                self.retried.extend(code);
+            }
             // Without its answer the dispute stands, and the join says so.
             (_, Topic::Closing { .. }) => {}
-            _ => self.is_lost = true,
+            _ => self.is_lost |= thread.answer.is_none() || !task.has_vote,
         }
     }
 
     /// Moves on once no request is under way: to the caller's checks, to a refusal, or to more requests.
-    pub fn conclude(&mut self, commission: &Commission) -> Result<(), Refusal> {
+    pub fn conclude(&mut self, task: &Task) -> Result<(), Refusal> {
         if self.is_lost {
-            self.stage = Stage::Refused(self.refusal_of_threads());
+            self.stage = Stage::Refused(self.refusal_of_threads().unwrap_or_else(|| Refusal::internal().into()), None);
             return Ok(());
         }
         let outcome = match self.asked.split {
-            None => match std::mem::replace(&mut self.threads[0].progress, ThreadState::Dropped) {
-                ThreadState::Answered(given) => Ok(given.answer),
-                _ => Err(Refusal::internal()),
-            },
+            None => task.budget.once(|| self.threads[0].answer.clone().ok_or_else(Refusal::internal)),
             Some(size) => {
-                let question_chars = self.closing().is_none().then_some(size);
-                let source = self.long_source(commission);
-                let join = || {
-                    commission.schema.with_judge_of_whole(&self.options, Some(source.text), |judge| {
-                        judge.joined(&source, question_chars)
-                    })
-                };
-                let Joined { outcome, question } = commission.metering.whole(source.text.len(), join)?;
+                let Joined { outcome, question, origins } = self.join(task, size)?;
+                self.origins = origins;
                 if let Some(question) = question {
                     self.open(Topic::Closing {
                         schema: Schema::unchecked(&question.schema),
@@ -141,114 +143,113 @@ impl Inquiry {
                 outcome
             }
         };
-        match outcome.and_then(|answer| commission.pending(answer, &self.options)) {
-            Ok(pending) => self.stage = Stage::Checking(pending),
-            Err(refusal) => self.ask_again(refusal, commission)?,
+        match (outcome, self.refusal_of_threads()) {
+            (outcome, Some(error)) => self.stage = Stage::Refused(error, outcome.ok()),
+            (Ok(answer), None) if answer.is_refused() => self.ask_again(answer, task),
+            (Ok(answer), None) => match task.pending(answer, &self.options) {
+                Ok(pending) => self.stage = Stage::Checking(pending),
+                Err(refusal) => self.stage = Stage::Refused(refusal.into(), None),
+            },
+            (Err(refusal), None) => self.stage = Stage::Refused(refusal.into(), None),
         }
         Ok(())
     }
 
-    /// Takes the refusal of its whole answer. Of a long source, only the pieces that gave the faulty values are asked again.
-    pub fn ask_again(&mut self, refusal: Refusal, commission: &Commission) -> Result<(), Refusal> {
+    fn join(&self, task: &Task, size: usize) -> Result<Joined, Refusal> {
+        let question_chars = self.closing().is_none().then_some(size);
+        let source = self.long_source(task);
+        let bytes = source.text.len() + source.pieces.iter().map(|piece| piece.answer.raw_text.len()).sum::<usize>();
+        task.budget.step(bytes, || {
+            let whole = Source::new(source.text);
+            task.schema
+                .with_judge_of_whole(&self.options, Some(&whole), |judge| join::join(&judge, &source, question_chars))
+        })
+    }
+
+    /// Takes its whole answer back, refused. Of a long source, only the pieces that gave the faulty values are asked again.
+    pub fn ask_again(&mut self, answer: Answer<'static>, task: &Task) {
+        let Some(refusal) = answer.refusals.first().cloned() else { return };
         self.stage = Stage::Asking;
         if self.asked.split.is_none() {
-            self.refuse(0, refusal, commission);
-            return Ok(());
+            return self.refuse(0, refusal, task);
         }
-        let Some(by_thread) = self.blame(&refusal, commission)? else {
-            self.stage = Stage::Refused(refusal.into());
-            return Ok(());
+        let Some(by_thread) = self.blame(&refusal, task) else {
+            self.stage = Stage::Refused(refusal.into(), Some(answer));
+            return;
         };
         if let Some(closing) = self.closing() {
-            self.threads[closing].progress = ThreadState::Dropped;
+            self.threads[closing].state = ThreadState::Dropped;
         }
         for (position, problems) in by_thread {
-            let raw_text = self.answer_of(position).map(|given| given.answer.raw_text.to_string());
-            self.refuse(position, Refusal { raw_text, ..Refusal::new(refusal.kind, problems) }, commission);
+            let raw_text = self.threads[position].answer.as_ref().map(|answer| answer.raw_text.to_string());
+            self.refuse(position, Refusal { raw_text, ..Refusal::new(refusal.kind, problems) }, task);
         }
-        Ok(())
     }
 
     /// The problems by the thread that caused them. None if there is one that no piece can mend.
-    fn blame(
-        &self,
-        refusal: &Refusal,
-        commission: &Commission,
-    ) -> Result<Option<BTreeMap<usize, Vec<Problem>>>, Refusal> {
+    fn blame(&self, refusal: &Refusal, task: &Task) -> Option<BTreeMap<usize, Vec<Problem>>> {
         if [Code::PiecesDisagree, Code::ItemsMerged, Code::NotInSource].into_iter().any(|code| refusal.has(code)) {
-            return Ok(None);
+            return None;
         }
-        // Those past the limit come up in the next round.
-        let problems: Vec<_> = refusal.detail.iter().filter(|problem| problem.code != Code::TooManyProblems).collect();
-        let places: Vec<_> = problems.iter().map(|problem| &problem.loc).collect();
-        let (source, positions) = (self.long_source(commission), self.pieces());
-        let blame = || {
-            commission
-                .schema
-                .with_judge_of_whole(&self.options, Some(source.text), |judge| judge.blame(&source, &places))
-        };
+        let (source, positions) = (self.long_source(task), self.pieces());
         let mut by_thread = BTreeMap::<usize, Vec<Problem>>::new();
-        for (problem, givers) in problems.iter().zip(commission.metering.whole(source.text.len(), blame)?) {
+        // Those past the limit come up in the next round.
+        for problem in refusal.detail.iter().filter(|problem| problem.code != Code::TooManyProblems) {
+            let givers = self.origins.of(&problem.loc, &source);
             if givers.is_empty() {
-                return Ok(None);
+                return None;
             }
             for (piece, loc) in givers {
-                by_thread.entry(positions[piece]).or_default().push(Problem { loc, ..Problem::clone(problem) });
+                by_thread.entry(positions[piece]).or_default().push(Problem { loc, ..problem.clone() });
             }
         }
-        Ok((!by_thread.is_empty()).then_some(by_thread))
+        (!by_thread.is_empty()).then_some(by_thread)
     }
 
     /// The positions of the threads of pieces, in the order of the source.
     fn pieces(&self) -> Vec<usize> {
-        let mut positions = Vec::new();
-        for (position, thread) in self.threads.iter().enumerate() {
-            if let (Some(piece), false) = (thread.piece(), matches!(thread.progress, ThreadState::Dropped)) {
-                positions.push((piece.span.start, piece.span.end, position));
-            }
-        }
-        positions.sort_unstable();
-        positions.into_iter().map(|(_, _, position)| position).collect()
+        let is_piece = |position: &usize| {
+            self.threads[*position].piece().is_some() && self.threads[*position].state != ThreadState::Dropped
+        };
+        let mut positions: Vec<_> = (0..self.threads.len()).filter(is_piece).collect();
+        positions
+            .sort_by_key(|position| self.threads[*position].piece().map(|piece| (piece.span.start, piece.span.end)));
+        positions
     }
 
     fn closing(&self) -> Option<usize> {
-        self.threads.iter().rposition(|thread| {
-            matches!(thread.topic, Topic::Closing { .. }) && !matches!(thread.progress, ThreadState::Dropped)
-        })
+        self.threads
+            .iter()
+            .rposition(|thread| matches!(thread.topic, Topic::Closing { .. }) && thread.state != ThreadState::Dropped)
     }
 
-    fn answer_of(&self, position: usize) -> Option<&PieceAnswer> {
-        if let ThreadState::Answered(given) = &self.threads[position].progress { Some(given) } else { None }
-    }
-
-    fn long_source<'c>(&'c self, commission: &'c Commission) -> LongSource<'c> {
+    fn long_source<'c>(&'c self, task: &'c Task) -> LongSource<'c> {
+        let threads = self.pieces().into_iter().map(|position| &self.threads[position]);
+        let closing = self
+            .closing()
+            .map(|position| &self.threads[position])
+            .filter(|thread| thread.state == ThreadState::Answered);
         LongSource {
-            text: commission.source.as_deref().unwrap_or_default(),
-            pieces: self.pieces().into_iter().filter_map(|position| self.answer_of(position)).collect(),
-            closing: self.closing().and_then(|position| self.answer_of(position)).map(|given| &given.answer),
+            text: task.source().unwrap_or_default(),
+            pieces: threads
+                .filter_map(|thread| Some(PieceAnswer { span: thread.piece()?.span, answer: thread.answer.as_ref()? }))
+                .collect(),
+            closing: closing.and_then(|thread| thread.answer.as_ref()),
         }
     }
 
-    /// Lists each thread that is refused, with the attempts of the first.
-    fn refusal_of_threads(&self) -> Error {
+    /// Lists each thread that is refused for good, with the attempts of the first.
+    fn refusal_of_threads(&self) -> Option<Error> {
         let has_pieces = self.asked.split.is_some();
         let positions = if has_pieces { self.pieces() } else { vec![0] };
         let (mut refusals, mut attempts) = (Vec::new(), None);
         for (index, thread) in positions.into_iter().map(|position| &self.threads[position]).enumerate() {
-            if let ThreadState::Refused(refusal) = &thread.progress {
-                refusals.push(if has_pieces { refusal.clone().inside("pieces", index) } else { refusal.clone() });
-                attempts.get_or_insert_with(|| thread.attempts.clone());
+            if let (ThreadState::Refused, Some(last)) = (thread.state, thread.refusals.last()) {
+                let refusal = Refusal::clone(&last.refusal);
+                refusals.push(if has_pieces { refusal.inside("pieces", index) } else { refusal });
+                attempts.get_or_insert_with(|| thread.refusals.clone());
             }
         }
-        Error {
-            attempts: attempts.unwrap_or_default(),
-            ..given::as_one(refusals).unwrap_or_else(Refusal::internal).into()
-        }
-    }
-}
-
-impl Commission {
-    pub fn pending(&self, answer: Answer<'static>, options: &Validation<'_>) -> Result<Pending<'static>, Refusal> {
-        self.metering.once(|| self.schema.pending(answer, options))
+        Some(Error { attempts: attempts?, ..Refusal::of_all(refusals)?.into() })
     }
 }

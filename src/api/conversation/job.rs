@@ -1,6 +1,6 @@
 //! What a conversation is asked to do.
 
-use crate::api::votes;
+use crate::api::several;
 use crate::base::limits;
 use crate::base::problem::{Code, Refusal};
 use crate::reply::check::Validation;
@@ -22,6 +22,8 @@ pub struct Job<'r> {
 pub struct Opinion {
     pub(crate) target: Option<Target>,
     pub(crate) model: Option<String>,
+    /// The size of the context, where the caller sets one.
+    pub(crate) context_tokens: Option<usize>,
 }
 
 impl<'r> Job<'r> {
@@ -60,6 +62,11 @@ impl<'r> Job<'r> {
             let msg = "The model has nothing to work from, and would invent every value. Give the source text as \"context\", or \"messages\" or \"instructions\".";
             return Err(Refusal::invalid_request("context", Code::MissingMember, msg));
         }
+        // With instructions alone a model may write. But they cannot stand in for a source that was lost.
+        if asked.context.as_deref().is_some_and(|source| source.trim().is_empty()) && !has_turns {
+            let msg = "The source is empty, so the model would invent every value. For a scan, pass its file or its document.";
+            return Err(Refusal::invalid_request("context", Code::InvalidMember, msg));
+        }
         if self.retries > limits::MOST_RETRIES {
             return Err(Refusal::invalid_request(
                 "retries",
@@ -67,7 +74,7 @@ impl<'r> Job<'r> {
                 format!("\"retries\" is limited to {}.", limits::MOST_RETRIES),
             ));
         }
-        votes::check_count("opinions", 1 + self.further.len())?;
+        several::check_count("opinions", 1 + self.further.len())?;
         if !self.further.is_empty() {
             options.check_one_value("opinions")?;
         }
@@ -82,6 +89,11 @@ impl Opinion {
     /// From the same target and model as the first.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// The further ones of so many in all. Past the limit there is one too many, so that the job is refused.
+    pub(crate) fn further_of(count: usize) -> Option<Vec<Self>> {
+        Some(vec![Self::new(); count.checked_sub(1)?.min(limits::ANSWERS)])
     }
 
     /// From another kind of server.

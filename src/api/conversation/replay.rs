@@ -1,7 +1,8 @@
 //! For the doors that keep nothing between rounds: they start anew each time, with all replies so far.
 
-use super::{Conversation, Next, Request, RequestId, StoredReply};
-use crate::api::Error;
+use super::{Conversation, Next, Request, RequestId};
+use crate::api::{Error, Reply};
+use crate::base::problem::Code;
 use crate::reply::check::Answer;
 
 pub enum Replayed {
@@ -12,8 +13,18 @@ pub enum Replayed {
 
 impl Conversation {
     /// Makes the item of `replies` at `position` known. It counts only if a request turns out to have its id.
-    pub(crate) fn offer(&mut self, id: RequestId, position: usize, reply: StoredReply) {
-        self.offered.entry(id).or_default().push((position, reply));
+    pub(crate) fn offer(&mut self, id: RequestId, position: usize, reply: Reply<'static>) {
+        self.inbox.offered.entry(id).or_default().push((position, reply));
+    }
+
+    /// The positions of the offered replies that no request has had the id of.
+    pub(crate) fn unused_offers(&self) -> impl Iterator<Item = usize> {
+        self.inbox.offered.values().flatten().map(|(position, _)| *position)
+    }
+
+    /// Why each request was asked again.
+    pub(crate) fn retried(&self) -> impl Iterator<Item = Code> {
+        self.inquiries.iter().flat_map(|inquiry| &inquiry.retried).copied()
     }
 
     /// Goes as far as the stored replies lead, with no checks but the schema's. `ask` gets each request that has no reply.

@@ -1,24 +1,18 @@
 //! The turns about one topic: the whole source, one piece of it, or the closing question.
 
-use super::reply::StoredReply;
+use super::request::Cause;
+use super::{Inquiry, Task};
 use crate::api::judging::Subject;
-use crate::api::{Error, Output, Schema};
+use crate::api::reply::Content;
+use crate::api::{Error, Reply, Schema};
 use crate::base::problem::{Problems, Refusal};
+use crate::evidence::attempts;
+use crate::grounding::Source;
 use crate::pieces::Piece;
 use crate::pieces::closing::ClosingQuestion;
-use crate::pieces::join::PieceAnswer;
-use crate::reply::check::{Validation, retry};
-use crate::request::{Passage, Preparation, RequestWriter, Retry};
-
-/// What all threads of one opinion are asked and checked with.
-#[derive(Clone, Copy)]
-pub struct Brief<'c> {
-    pub schema: &'c Schema,
-    pub source: Option<&'c str>,
-    /// Its `context` only says whether there is a source.
-    pub asked: &'c Preparation<'static>,
-    pub options: &'c Validation<'static>,
-}
+use crate::reply::check::{Answer, Validation, retry};
+use crate::request::{Passage, Preparation, RequestWriter, Retry, Use};
+use crate::schema::plan::Extent;
 
 pub enum Topic {
     Whole,
@@ -26,91 +20,155 @@ pub enum Topic {
     Closing { schema: Schema, passages: String },
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ThreadState {
     /// Its next request is to be written, sent or answered.
     Open,
-    Answered(Box<PieceAnswer>),
+    Answered,
     /// For good.
-    Refused(Refusal),
+    Refused,
     /// Other threads have taken its place.
     Dropped,
 }
 
 pub struct Thread {
     pub topic: Topic,
-    pub progress: ThreadState,
+    pub state: ThreadState,
+    /// The last that had a value. In a refused thread, it is refused for some of its fields.
+    pub answer: Option<Answer<'static>>,
     /// Each refused answer, and what the model was told of it.
     turns: Vec<Retry>,
-    pub attempts: Vec<Error>,
+    /// The earlier ones of those that had a value, with their numbers.
+    attempts: Vec<(usize, Answer<'static>)>,
+    pub refusals: Vec<Error>,
+    /// How its last request was written.
+    pub sent: Sent,
+}
+
+/// What the reading of a reply must know of its request.
+#[derive(Clone, Copy, Default)]
+pub struct Sent {
+    is_constrained: bool,
+    context_tokens: Option<usize>,
+}
+
+pub struct Written {
+    pub body: String,
+    pub warnings: Problems,
+    pub sent: Sent,
 }
 
 impl Thread {
     pub fn new(topic: Topic) -> Self {
-        Self { topic, progress: ThreadState::Open, turns: Vec::new(), attempts: Vec::new() }
+        let (turns, attempts, refusals, sent) = Default::default();
+        Self { topic, state: ThreadState::Open, answer: None, turns, attempts, refusals, sent }
     }
 
     pub fn piece(&self) -> Option<Piece> {
         if let Topic::Piece { piece, .. } = self.topic { Some(piece) } else { None }
     }
 
-    /// About the bytes that one of its steps reads, beside the reply.
-    pub fn bytes(&self, brief: Brief<'_>) -> usize {
-        let source = self.piece().map_or(brief.source.map_or(0, str::len), |piece| piece.span.bytes().len());
-        source + brief.asked.bytes() + brief.schema.text().len()
+    pub fn cause(&self) -> Cause {
+        match self.topic {
+            _ if !self.turns.is_empty() => Cause::AnswerRefused,
+            Topic::Piece { halvings: 1.., .. } => Cause::AnswerCutOff,
+            Topic::Closing { .. } => Cause::PiecesDisagree,
+            Topic::Whole | Topic::Piece { .. } => Cause::FirstTime,
+        }
     }
 
-    /// The body of its next request, and the warnings on that.
-    pub fn request(&self, brief: Brief<'_>) -> Result<(String, Problems), Refusal> {
+    /// Of the source that its values are looked for in.
+    pub fn source_bytes(&self, task: &Task) -> usize {
+        self.piece().map_or(task.source().map_or(0, str::len), |piece| piece.span.bytes().len())
+    }
+
+    /// Its next request.
+    pub fn request(&self, task: &Task, inquiry: &Inquiry) -> Result<Written, Refusal> {
         let closing;
         let (schema, asked, passage) = match &self.topic {
-            Topic::Whole => (brief.schema, brief.asked, brief.source.map(Passage::from)),
-            Topic::Piece { piece, .. } => (brief.schema, brief.asked, brief.source.map(|source| piece.passage(source))),
+            Topic::Whole => (&task.schema, &inquiry.asked, task.source().map(Passage::from)),
+            Topic::Piece { piece, .. } => {
+                (&task.schema, &inquiry.asked, task.source().map(|source| piece.passage(source)))
+            }
             Topic::Closing { schema, passages } => {
                 let instructions =
-                    [brief.asked.instructions.as_deref().unwrap_or_default(), ClosingQuestion::TASK].join("\n\n");
+                    [inquiry.asked.instructions.as_deref().unwrap_or_default(), ClosingQuestion::TASK].join("\n\n");
                 // The caller's examples are of another schema.
-                closing = Preparation {
-                    logprobs: brief.asked.logprobs,
-                    ..Preparation::new(brief.asked.target).context("").examples("[]").instructions(instructions)
-                };
+                let plain =
+                    Preparation::new(inquiry.asked.target).context("").examples("[]").instructions(instructions);
+                closing = Preparation { logprobs: inquiry.asked.logprobs, ..plain };
                 (schema, &closing, Some(passages.as_str().into()))
             }
         };
         let adapted = schema.adapted_for(asked)?;
         let mut writer = RequestWriter::new(&adapted, asked)?;
-        Ok((writer.write(passage, &self.turns)?, writer.warnings))
-    }
-
-    pub fn read(&self, brief: Brief<'_>, reply: &StoredReply) -> Result<PieceAnswer, Refusal> {
-        let source = brief.source.unwrap_or_default();
-        let (schema, subject) = match &self.topic {
-            Topic::Whole => (brief.schema, Subject::whole(brief.source)),
-            Topic::Piece { piece, .. } => (brief.schema, Subject::piece(source, *piece)),
-            Topic::Closing { schema, passages } => (schema, Subject::through(source, passages)),
+        let body = writer.write(passage, &self.turns)?;
+        let sent = Sent {
+            is_constrained: asked.using == Use::Format && adapted.is_enforced(),
+            context_tokens: writer.context_tokens,
         };
-        let mut options = brief.options.clone();
-        // A provider's reply says itself why it ended, so the job's word is only for bare text.
-        if reply.is_response || reply.finish_reason.is_some() {
-            options.finish_reason = reply.finish_reason;
-        }
-        let rejected = reply.rejected_answer();
-        let answer =
-            schema.answer_about(subject, rejected.as_deref().map_or(reply.output(), Output::Text), &options)?;
-        Ok(PieceAnswer { span: self.piece().map(|piece| piece.span).unwrap_or_default(), answer: answer.into_owned() })
+        Ok(Written { body, warnings: writer.warnings, sent })
     }
 
-    /// Opens the thread again if to ask again can help, and `retries` allow it.
+    pub fn read(
+        &self,
+        task: &Task,
+        inquiry: &Inquiry,
+        reply: &Reply<'_>,
+        content: &Content<'_>,
+    ) -> Result<Answer<'static>, Refusal> {
+        let whole = task.source().map(Source::new);
+        let (schema, subject, extent) = match (&self.topic, &whole) {
+            (Topic::Piece { piece, .. }, Some(source)) => {
+                (&task.schema, Subject::Piece { source: source.text, piece: *piece }, Extent::Partial)
+            }
+            (Topic::Closing { schema, passages }, Some(source)) => {
+                (schema, Subject::Through { source, shown: passages }, Extent::Whole)
+            }
+            _ => (&task.schema, Subject::Whole(whole.as_ref()), Extent::Whole),
+        };
+        let mut options = Validation {
+            is_constrained: self.sent.is_constrained,
+            context_tokens: inquiry.options.context_tokens.or(self.sent.context_tokens),
+            ..inquiry.options.clone()
+        };
+        // A provider's reply says itself why it ended, so the job's word is only for bare text.
+        if reply.is_response || reply.stop_word.is_some() {
+            options.finish_reason = reply.stop();
+        }
+        let mut answer = schema.read_content(subject, content, &options)?;
+        if !self.attempts.is_empty() {
+            let loaded = schema.products()?.loaded(options.formats, extent)?;
+            let part = loaded.parts().iter().find(|part| part.tool == answer.tool_name()).or(loaded.for_text());
+            let changes = attempts::changes(part.and_then(|part| part.walker().ok()), &answer, &self.attempts);
+            answer.findings.extend(changes);
+        }
+        Ok(answer)
+    }
+
+    pub fn accept(&mut self, answer: Answer<'static>) {
+        (self.state, self.answer) = (ThreadState::Answered, Some(answer));
+    }
+
+    /// Opens the thread again if to ask again can help, and `retries` allow it. `refusal` is of its last reply.
     pub fn refuse(&mut self, refusal: Refusal, retries: usize) {
-        self.attempts.push(refusal.clone().into());
+        self.refusals.push(refusal.clone().into());
+        if let Some(answer) = self.answer.as_mut().filter(|answer| !answer.is_refused()) {
+            answer.refusals.push(refusal.clone());
+        }
         match retry::prompt(&refusal) {
             Some(prompt) if self.turns.len() < retries => {
+                self.attempts.extend(self.answer.take().map(|answer| (self.turns.len(), answer)));
                 // Providers refuse an empty turn.
                 let answer =
                     refusal.raw_text.filter(|text| !text.trim().is_empty()).unwrap_or_else(|| "(no answer)".to_owned());
                 self.turns.push(Retry { answer, prompt });
-                self.progress = ThreadState::Open;
+                self.state = ThreadState::Open;
             }
-            _ => self.progress = ThreadState::Refused(refusal),
+            _ => {
+                self.answer = self.answer.take().or_else(|| self.attempts.pop().map(|(_, answer)| answer));
+                self.state = ThreadState::Refused;
+            }
         }
     }
 }

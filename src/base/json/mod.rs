@@ -83,8 +83,15 @@ impl<'a> Object<'a> {
     }
 
     fn search(&self, name: &str) -> Option<&Json<'a>> {
+        self.position(name).map(|position| &self.members[position].1)
+    }
+
+    pub fn position(&self, name: &str) -> Option<usize> {
+        if self.by_name.is_empty() {
+            return self.members.iter().position(|(key, _)| key == name);
+        }
         let found = self.by_name.binary_search_by_key(&name, |&at| &self.members[at].0);
-        found.ok().map(|at| &self.members[self.by_name[at]].1)
+        found.ok().map(|at| self.by_name[at])
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -221,6 +228,29 @@ impl<'a> Json<'a> {
             Self::Array(items) => 2 + items.iter().map(Self::size).sum::<usize>(),
             Self::Object(object) => 2 + object.iter().map(|(name, value)| name.len() + value.size()).sum::<usize>(),
         }
+    }
+
+    /// With the members of `other` in place of its own. Where both have an object, those are merged in turn.
+    pub fn merged_with(self, other: &Self) -> Self {
+        let (Self::Object(own), Self::Object(others)) = (self, other) else { return other.clone() };
+        let mut members: indexmap::IndexMap<_, _> = own.into_members().into_iter().collect();
+        for (name, member) in others.members() {
+            let known = members.entry(name.clone()).or_default();
+            *known = std::mem::take(known).merged_with(member);
+        }
+        Self::Object(Object::new(members.into_iter().collect()))
+    }
+
+    /// The values in it, itself included.
+    pub fn count(&self) -> usize {
+        work::charge(1);
+        1 + self.children().map(Self::count).sum::<usize>()
+    }
+
+    /// The same, without containers and nulls.
+    #[cfg(feature = "cli")]
+    pub fn count_scalars(&self) -> usize {
+        usize::from(!self.is_container() && !self.is_null()) + self.children().map(Self::count_scalars).sum::<usize>()
     }
 
     /// Tells apart two values that are equal but stand in different places.

@@ -42,6 +42,20 @@ impl Decimal {
         self.digits.len() as i64 <= self.magnitude
     }
 
+    /// A fraction rounded to the 15 digits that any float holds. An integer stays whole, since it may be an id.
+    pub fn to_float_precision(mut self) -> Self {
+        let kept = f64::DIGITS as usize;
+        if self.is_integer() || self.digits.len() <= kept {
+            return self;
+        }
+        let rounds_up = self.digits.as_bytes()[kept] >= b'5';
+        let rounded = self.digits[..kept].parse::<u64>().unwrap_or_default() + u64::from(rounds_up);
+        self.digits = rounded.to_string();
+        self.magnitude = self.magnitude.saturating_add((self.digits.len() - kept) as i64);
+        self.digits.truncate(self.digits.trim_end_matches('0').len());
+        self
+    }
+
     pub fn is_positive(&self) -> bool {
         self.sign() > 0
     }

@@ -97,6 +97,7 @@ pub enum Code {
     TooManyPieces,
     TooManyAnswers,
     JobTooLarge,
+    IdTooLong,
     PathsTooLong,
     NumberTooLarge,
     PatternTooLarge,
@@ -151,6 +152,7 @@ pub enum Code {
     ModelRefused,
     SchemaEcho,
     NotInContext,
+    Doubted,
     // Violations.
     WrongType,
     MissingProperty,
@@ -191,6 +193,9 @@ pub enum Code {
     ItemsMerged,
     NotLookedFor,
     AnswerLeftOut,
+    UnknownReply,
+    RowsAdded,
+    UnreadableLabel,
 }
 
 /// What a warning on an answer is about, which decides whether the answer is returned.
@@ -215,6 +220,9 @@ impl Code {
             | Self::UnknownEnvelope
             | Self::NotLookedFor
             | Self::AnswerLeftOut
+            | Self::UnknownReply
+            | Self::RowsAdded
+            | Self::UnreadableLabel
             | Self::Unconstrained
             | Self::SourceTooLong
             | Self::NotInContext

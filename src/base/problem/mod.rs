@@ -164,6 +164,15 @@ impl Refusal {
         Self { detail: self.detail.into_iter().map(|problem| problem.inside(member, index)).collect(), ..self }
     }
 
+    /// The first refusal, with the problems of all.
+    pub fn of_all(refusals: Vec<Self>) -> Option<Self> {
+        let mut refusals = refusals.into_iter();
+        let mut first = refusals.next()?;
+        let mut problems = Problems::default();
+        problems.extend(first.detail.drain(..).chain(refusals.flat_map(|refusal| refusal.detail)));
+        Some(Self { detail: problems.into_vec(), ..first })
+    }
+
     pub fn has(&self, code: Code) -> bool {
         self.detail.iter().any(|problem| problem.code == code)
     }
@@ -184,8 +193,8 @@ impl Refusal {
         Self::invalid_request("output", Code::InvalidMember, msg)
     }
 
-    pub fn too_large() -> Self {
-        let msg = format!("A request is limited to {} MiB. Send a shorter one.", limits::BODY_BYTES / limits::MIB);
+    pub fn too_large(most_bytes: usize) -> Self {
+        let msg = format!("A request is limited to {} MiB. Send a shorter one.", most_bytes / limits::MIB);
         Self::one(ErrorKind::PayloadTooLarge, Path::default(), Code::BodyTooLarge, msg)
     }
 }

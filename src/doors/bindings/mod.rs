@@ -4,29 +4,30 @@
 
 #![allow(missing_docs)]
 
-mod client;
-
 use std::sync::{Arc, LazyLock};
-
-pub use client::{check_client, check_client_settings};
 
 pub use crate::api::{Pending, around_long_work, integer_bytes};
 pub use crate::reply::check::Delivery;
 pub use crate::reply::check::decimals::Decimals;
 
+use super::clients;
 use super::settings::{Choices, Route};
 use super::wire::RequestMembers;
+use super::wire::replies::Several;
+use super::wire::stored::Places;
 use crate::api::{
     Cache, CallersType, Check, Conversation, Error, Objection, Output, Plan, Prepared, ReviewPage, Schema, Stream,
 };
-use crate::base::limits;
-use crate::base::problem::{Code, Refusal};
+use crate::base::problem::{Code, ErrorKind, Refusal};
 use crate::base::span::Offsets;
+use crate::base::{limits, work};
+use crate::evidence::labelled::Labelled;
 use crate::reply::check::{Pick, Validation};
+use crate::reply::providers;
 
 pub const CONCURRENT_REQUESTS: usize = limits::CONCURRENT_REQUESTS;
 
-pub const FAILURES_IN_A_ROW: usize = limits::FAILURES_IN_A_ROW;
+pub const DOCUMENTS_AHEAD: usize = limits::DOCUMENTS_AHEAD;
 
 /// A package gets a schema as a value of its language, and so as text, with every call.
 static SCHEMAS: LazyLock<Arc<Cache>> = LazyLock::new(|| Cache::new(limits::CACHE_MIB));
@@ -74,8 +75,33 @@ impl<'m> Keywords<'m> {
     }
 }
 
-pub fn validate<'t>(schema: &Schema, output: Output<'t>, keywords: Keywords<'_>) -> Result<Pending<'t>, Error> {
-    schema.validate_for_package(output, &keywords.validation()?)
+/// What a model gave. All but the text are the JSON of the member with that name.
+#[derive(Clone, Copy)]
+pub enum Given<'t> {
+    Text(&'t str),
+    Response(&'t str),
+    Pieces(&'t str),
+    Answers(&'t str),
+}
+
+impl<'t> Given<'t> {
+    /// For where only one reply can stand.
+    pub fn one(self) -> Output<'t> {
+        match self {
+            Self::Text(text) => Output::Text(text),
+            Self::Response(json) | Self::Pieces(json) | Self::Answers(json) => Output::Response(json),
+        }
+    }
+}
+
+pub fn validate<'t>(schema: &Schema, given: Given<'t>, keywords: Keywords<'_>) -> Result<Pending<'t>, Error> {
+    let options = keywords.validation()?;
+    let several = match given {
+        Given::Pieces(json) => Several::pieces(json)?,
+        Given::Answers(json) => Several::answers(json)?,
+        one => return schema.validate_for_package(one.one(), &options),
+    };
+    Ok(schema.validate_for_package(several.output(), &options)?.into_owned())
 }
 
 pub fn prepare(schema: &Schema, keywords: Keywords<'_>) -> Result<Prepared, Error> {
@@ -107,19 +133,26 @@ pub fn fill_members() -> Vec<&'static str> {
     Route::Fill.names().collect()
 }
 
-/// `settings` has a JSON object for the first opinion and for each further one that is listed: all that its client is given
-/// beside our request.
-pub fn conversation(schema: &Schema, keywords: Keywords<'_>, settings: &[String]) -> Result<Conversation, Error> {
+/// For each client, the names of the first one's settings that it gets too. `described` is as [`conversation`] takes it. The
+/// error is for a `TypeError`.
+pub fn inherited_settings(described: &str, has_journal: bool) -> Result<Vec<Vec<String>>, String> {
+    work::with_room(|| {
+        let clients = clients::clients(described)?;
+        if has_journal {
+            clients.iter().try_for_each(clients::Client::check_for_journal)?;
+        }
+        Ok(clients.into_iter().map(|client| client.inherited).collect())
+    })
+}
+
+/// `described` is a JSON array with the first client, and one for each opinion that is listed. `doors/clients.rs` has the members.
+pub fn conversation(schema: &Schema, keywords: Keywords<'_>, described: &str) -> Result<Conversation, Error> {
     let mut job = keywords.choices(Route::Fill)?.into_job();
     if job.options.pick == Pick::All {
         let msg = "\"pick\": \"all\" gives calls and no one value. Use prepare() and validate().";
         return Err(Refusal::invalid_request("pick", Code::InvalidMember, msg).into());
     }
-    let mut models = settings.iter().map(|settings| client::model_in(settings));
-    job.model = models.next().unwrap_or_default();
-    for (opinion, model) in job.further.iter_mut().zip(models) {
-        opinion.model = Some(model);
-    }
+    work::with_room(|| clients::name_in(&mut job, &clients::clients(described).unwrap_or_default()));
     Conversation::new(schema, job)
 }
 
@@ -143,5 +176,36 @@ pub fn not_unicode() -> Error {
 
 /// A client's own exception as a refusal, for a run that goes on without this document.
 pub fn client_failure(message: &str) -> Error {
-    crate::reply::providers::provider_error(message).into()
+    providers::provider_error(message).into()
+}
+
+/// Whether the body of a client's exception holds an answer, which the provider has refused itself.
+pub fn has_rejected_answer(body: &str) -> bool {
+    work::with_room(|| providers::parsed(body).is_ok_and(|body| providers::rejected_answer(&body).is_some()))
+}
+
+/// Says when a refusal is the whole run's, and not one document's.
+#[derive(Default)]
+pub struct RunGuard {
+    failures_in_a_row: usize,
+}
+
+impl RunGuard {
+    /// Takes each document's outcome in order: the type and the first code of its refusal, or two empty texts.
+    pub fn ends_run(&mut self, kind: &str, code: &str) -> bool {
+        // A wrong key or an empty account fails every call.
+        self.failures_in_a_row = if code == <&str>::from(Code::ProviderError) { self.failures_in_a_row + 1 } else { 0 };
+        let is_of_run = kind == <&str>::from(ErrorKind::InvalidSchema) || code == <&str>::from(Code::InvalidJournal);
+        is_of_run || self.failures_in_a_row == limits::FAILURES_IN_A_ROW
+    }
+}
+
+/// `position` is that in `documents`, for messages. Places count only for lessons.
+pub fn labelled(text: &str, position: usize, places: Option<Offsets>) -> Result<Labelled<'_>, Error> {
+    Ok(Labelled::from_text(text, position, places.map_or(Places::Ignored, Places::CountedIn))?)
+}
+
+/// For a document of a run that cannot even be sent, such as one that is no text.
+pub fn unusable_source(message: &str) -> Error {
+    Refusal::invalid_request("context", Code::InvalidMember, message).into()
 }

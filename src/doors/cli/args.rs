@@ -10,6 +10,7 @@ use clap::{Args, Parser, ValueEnum};
 use strum::VariantNames;
 
 use super::flags::{FillFlags, PrepareFlags, ValidateFlags};
+use crate::base::json::Json;
 use crate::doors::http::{Listen, Settings};
 use crate::schema::plan::Profile;
 
@@ -194,6 +195,12 @@ pub struct Fill {
     /// The model that each request names. Give the same when you read the replies
     #[arg(long, value_name = "NAME")]
     pub model: Option<String>,
+    /// One more opinion, from this model
+    #[arg(long, value_name = "NAME")]
+    pub opinion_model: Vec<String>,
+    /// A member of each request, such as max_tokens=32000 or reasoning.effort=low
+    #[arg(long, value_name = "NAME=VALUE", value_parser = super::fill::assignment)]
+    pub set: Vec<Json<'static>>,
     /// The results of an earlier batch. Give one for each round so far
     #[arg(long, value_name = "FILE")]
     pub replies: Vec<PathBuf>,

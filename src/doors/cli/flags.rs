@@ -3,12 +3,13 @@
 use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 
-use clap::builder::{BoolishValueParser, PossibleValuesParser};
+use clap::builder::{BoolishValueParser, PossibleValuesParser, RangedU64ValueParser};
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches, value_parser};
 
 use super::args::OutputFormat;
 use super::input::InputFile;
 use super::{Exit, checked_json};
+use crate::api::Opinion;
 use crate::doors::settings::{Choices, Route, Setter, Setting};
 use crate::reply::check::Validation;
 
@@ -44,6 +45,8 @@ fn flag(&Setting { name, setter, help, .. }: &Setting, route: Route) -> Arg {
     match setter {
         Setter::Flag(_) => flag.value_name("BOOL").value_parser(BoolishValueParser::new()),
         Setter::Count(_) => flag.value_name("N").value_parser(value_parser!(usize)),
+        Setter::Opinions => flag.value_name("N").value_parser(RangedU64ValueParser::<usize>::new().range(1..)),
+        Setter::Share(_) => flag.value_name("SHARE").value_parser(share),
         Setter::Word(words, _) => {
             flag.value_name("WORD").value_parser(PossibleValuesParser::new(words)).ignore_case(true)
         }
@@ -51,6 +54,10 @@ fn flag(&Setting { name, setter, help, .. }: &Setting, route: Route) -> Arg {
         Setter::Text(_) => flag.value_name("TEXT"),
         Setter::Document(_) | Setter::List(_) => flag.value_name("FILE").value_parser(value_parser!(PathBuf)),
     }
+}
+
+pub fn share(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("it must be a number from 0 to 1")
 }
 
 impl<R: OfRoute> Args for Flags<R> {
@@ -89,6 +96,10 @@ impl<R: OfRoute> Flags<R> {
             match setter {
                 Setter::Flag(set) => set(&mut choices, matches.get_one(name) == Some(&true)),
                 Setter::Count(set) => set(&mut choices, matches.get_one(name).copied().unwrap_or_default()),
+                Setter::Share(set) => set(&mut choices, matches.get_one(name).copied().unwrap_or_default()),
+                Setter::Opinions => {
+                    choices.further = matches.get_one(name).copied().and_then(Opinion::further_of).unwrap_or_default()
+                }
                 Setter::Word(_, set) => set(&mut choices, &text()),
                 Setter::Names(set) => {
                     let names = matches.get_many::<String>(name).into_iter().flatten().map(|name| name.trim());

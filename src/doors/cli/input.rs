@@ -10,6 +10,7 @@ use super::Exit;
 use crate::base::limits;
 
 const STANDARD_INPUT: &str = "-";
+const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 pub fn or_standard_input(path: Option<&Path>) -> &Path {
     path.unwrap_or(Path::new(STANDARD_INPUT))
@@ -67,7 +68,7 @@ impl InputFile {
             )));
         }
         let text = String::from_utf8(bytes).map_err(|_| unreadable(path, "it is not UTF-8; save it as UTF-8"))?;
-        Ok(Self { name: name(path), text: text.trim_start_matches('\u{feff}').replace("\r\n", "\n") })
+        Ok(Self { name: name(path), text: text.trim_start_matches(BYTE_ORDER_MARK).replace("\r\n", "\n") })
     }
 }
 
@@ -90,7 +91,11 @@ impl LineReader {
         if line.pop_if(|last| *last == b'\n').is_none() && read > most_bytes {
             self.reader.skip_until(b'\n')?;
         }
-        if line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii().is_empty() {
+        // Files that were joined have a mark at the start of each.
+        if line.starts_with(BYTE_ORDER_MARK.as_bytes()) {
+            line.drain(..BYTE_ORDER_MARK.len());
+        }
+        if line.trim_ascii().is_empty() {
             line.clear();
         }
         self.number += 1;
@@ -105,17 +110,26 @@ impl LineReader {
 
 /// Gives `take` the number and the text of each line that is not blank. A line that it refuses ends the command, and is named.
 pub fn for_each_line(path: &Path, mut take: impl FnMut(u64, &str) -> Result<(), String>) -> Result<(), Exit> {
+    for_each_line_or_fault(path, |number, line| take(number, line?))
+}
+
+/// The same, where `take` also gets what is wrong with a line that is no text.
+pub fn for_each_line_or_fault(
+    path: &Path,
+    mut take: impl FnMut(u64, Result<&str, String>) -> Result<(), String>,
+) -> Result<(), Exit> {
     let mut lines = LineReader::new(open(path)?).map_err(|error| unreadable(path, error))?;
-    while let Some(line) = lines.next(limits::REQUESTS_BYTES).map_err(|error| unreadable(path, error))? {
-        let taken = match str::from_utf8(&line) {
-            _ if line.len() > limits::REQUESTS_BYTES => {
-                Err(format!("a line is limited to {} MiB", limits::REQUESTS_BYTES / limits::MIB))
+    while let Some(line) = lines.next(limits::LINE_BYTES).map_err(|error| unreadable(path, error))? {
+        let text = match str::from_utf8(&line) {
+            _ if line.len() > limits::LINE_BYTES => {
+                Err(format!("a line is limited to {} MiB", limits::LINE_BYTES / limits::MIB))
             }
-            Ok("") => Ok(()),
-            Ok(text) => take(lines.number, text.trim_start_matches('\u{feff}').trim()),
+            Ok("") => continue,
+            Ok(text) => Ok(text.trim()),
             Err(_) => Err("it is not UTF-8; save it as UTF-8".to_owned()),
         };
-        taken.map_err(|cause| Exit::Usage(format!("{}, line {}: {cause}", name(path), lines.number)))?;
+        take(lines.number, text)
+            .map_err(|cause| Exit::Usage(format!("{}, line {}: {cause}", name(path), lines.number)))?;
     }
     Ok(())
 }

@@ -7,6 +7,7 @@ mod flags;
 mod input;
 mod lines;
 mod locate;
+mod runs;
 mod score;
 mod table;
 mod terminal;
@@ -24,7 +25,8 @@ use crate::base::json::Style;
 use crate::base::problem::{ErrorKind, Refusal};
 use crate::base::{limits, work};
 use crate::doors::http::{self, Listen};
-use crate::doors::wire::{Reply, RequestMembers};
+use crate::doors::wire::replies::Several;
+use crate::doors::wire::{RequestMembers, RouteReply};
 use crate::schema::compile;
 use crate::syntax::parse;
 use args::{Command, OutputFormat, VerdictFormat};
@@ -151,15 +153,17 @@ fn validate(arguments: &args::Validate) -> Result<(), Exit> {
     let file = if json_input.is_some() { read_json(input, format) } else { InputFile::read(input) }?;
     let sources =
         Sources { schema: schema_file.as_ref(), output: json_input.is_none().then_some(&file), request: None };
-    let output = match (&arguments.response, &arguments.pieces, &arguments.answers) {
-        (Some(_), _, _) => Output::Response(&file.text),
-        (_, Some(_), _) => Output::Pieces(&file.text),
-        (_, _, Some(_)) => Output::Answers(&file.text),
-        _ => Output::Text(&file.text),
+    let several = match (&arguments.pieces, &arguments.answers) {
+        (Some(_), _) => Some(Several::pieces(&file.text)),
+        (_, Some(_)) => Some(Several::answers(&file.text)),
+        _ => None,
     };
+    let several = several.transpose().map_err(|refusal| refuse(&refusal, format, &sources))?;
+    let one = if arguments.response.is_some() { Output::Response(&file.text) } else { Output::Text(&file.text) };
+    let output = several.as_ref().map_or(one, Several::output);
     let outcome = api::in_full(|| schema.answer(output, &options));
     if verdict_format == VerdictFormat::Html {
-        let reply = outcome.as_ref().map_or_else(|refusal| refusal.clone().into(), Reply::of_answer);
+        let reply = outcome.as_ref().map_or_else(|refusal| refusal.clone().into(), RouteReply::of_answer);
         let mut page = ReviewPage::new(&schema);
         page.add_reply(None, &reply.body, options.context.as_deref().unwrap_or_default(), options.offsets);
         writeln!(io::stdout(), "{}", page.html())?;

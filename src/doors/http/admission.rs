@@ -15,7 +15,7 @@ use super::encoding::Encoding;
 use super::metrics::Metrics;
 use crate::base::limits;
 use crate::base::problem::{Code, ErrorKind, Refusal};
-use crate::doors::wire::Reply;
+use crate::doors::wire::RouteReply;
 
 /// An amount added to a gauge for as long as this lives.
 pub struct GaugeShare {
@@ -64,12 +64,12 @@ pub struct Admission {
     workers: Arc<Semaphore>,
 }
 
-fn overloaded(code: Code, what: &str) -> Reply {
-    Reply::rejection(ErrorKind::Overloaded, code, format!("The {what} is full. Try again in a second."))
+fn overloaded(code: Code, what: &str) -> RouteReply {
+    RouteReply::rejection(ErrorKind::Overloaded, code, format!("The {what} is full. Try again in a second."))
 }
 
-fn broke_off() -> Reply {
-    Reply::rejection(ErrorKind::InvalidRequest, Code::BodyIncomplete, "The body broke off. Check Content-Length.")
+fn broke_off() -> RouteReply {
+    RouteReply::rejection(ErrorKind::InvalidRequest, Code::BodyIncomplete, "The body broke off. Check Content-Length.")
 }
 
 impl Admission {
@@ -84,10 +84,10 @@ impl Admission {
         }
     }
 
-    pub async fn receive(&self, mut body: Body, encoding: &Encoding) -> Result<Received, Reply> {
-        let received = timeout(self.request_time, self.collect(&mut body, encoding)).await.map_err(|_| {
+    pub async fn receive(&self, mut body: Body, encoding: &Encoding, limit: usize) -> Result<Received, RouteReply> {
+        let received = timeout(self.request_time, self.collect(&mut body, encoding, limit)).await.map_err(|_| {
             let msg = format!("The body did not arrive within {} seconds.", self.request_time.as_secs());
-            Reply::rejection(ErrorKind::RequestTimeout, Code::BodyIncomplete, msg)
+            RouteReply::rejection(ErrorKind::RequestTimeout, Code::BodyIncomplete, msg)
         })?;
         if received.is_err() {
             // Most clients send all before they read, and would see a broken pipe, not the refusal.
@@ -102,10 +102,10 @@ impl Admission {
     }
 
     /// Memory is charged as bytes arrive, so that to announce a large body reserves nothing.
-    async fn collect(&self, body: &mut Body, encoding: &Encoding) -> Result<Received, Reply> {
+    async fn collect(&self, body: &mut Body, encoding: &Encoding, limit: usize) -> Result<Received, RouteReply> {
         encoding.check()?;
-        if body.size_hint().lower() > encoding.most_bytes() as u64 {
-            return Err(Refusal::too_large().into());
+        if body.size_hint().lower() > encoding.most_bytes(limit) as u64 {
+            return Err(Refusal::too_large(limit).into());
         }
         let mut bytes = Vec::new();
         let mut memory = None;
@@ -115,11 +115,12 @@ impl Admission {
                 return Ok(Received { bytes: chunk, _memory: None });
             }
             let length = bytes.len() + chunk.len();
-            if length > encoding.most_bytes() {
-                return Err(Refusal::too_large().into());
+            if length > encoding.most_bytes(limit) {
+                return Err(Refusal::too_large(limit).into());
             }
             if length > bytes.capacity() {
-                let announced = body.size_hint().exact().map_or(encoding.most_bytes(), |rest| length + rest as usize);
+                let announced =
+                    body.size_hint().exact().map_or(encoding.most_bytes(limit), |rest| length + rest as usize);
                 let capacity = (2 * length).min(announced);
                 let held = memory.get_or_insert_with(|| GaugeShare::new(&self.body_bytes, 0));
                 // Small requests always pass: their number is bounded by the connections.
@@ -134,7 +135,7 @@ impl Admission {
     }
 
     /// Runs `work` on a worker, when it is this request's turn.
-    pub async fn on_worker(&self, work: impl FnOnce() -> Reply + Send + 'static) -> Reply {
+    pub async fn on_worker(&self, work: impl FnOnce() -> RouteReply + Send + 'static) -> RouteReply {
         let mut job = GaugeShare::new(&self.jobs, 0);
         if job.grow(1) > self.most_jobs {
             return overloaded(Code::QueueFull, "queue for the workers");
@@ -144,11 +145,11 @@ impl Admission {
             let _until_done = (job, turn);
             work()
         });
-        worked.await.unwrap_or_else(|_| Reply::internal_error())
+        worked.await.unwrap_or_else(|_| RouteReply::internal_error())
     }
 
     /// A large reply counts against the same memory until its client has read it.
-    pub fn hold_reply(&self, bytes: usize) -> Result<Option<GaugeShare>, Reply> {
+    pub fn hold_reply(&self, bytes: usize) -> Result<Option<GaugeShare>, RouteReply> {
         if bytes <= limits::UNCOUNTED_REPLY_BYTES {
             return Ok(None);
         }
@@ -173,8 +174,8 @@ mod tests {
         Admission::new(&Settings::from_arg_matches(&flags).unwrap(), &Metrics::new())
     }
 
-    fn done() -> Reply {
-        Reply::success("{}".to_owned())
+    fn done() -> RouteReply {
+        RouteReply::success("{}".to_owned())
     }
 
     #[tokio::test]
@@ -191,7 +192,7 @@ mod tests {
             reply
         };
         let (first, second) = tokio::join!(biased; first, second);
-        assert_eq!((first.error, second.error), (None, Some(ErrorKind::Overloaded)));
+        assert_eq!((first.outcome.name(), second.outcome.name()), ("ok", "overloaded"));
         assert!(second.body.contains("queue_full"));
     }
 

@@ -8,7 +8,7 @@ use flate2::bufread::MultiGzDecoder;
 
 use crate::base::limits;
 use crate::base::problem::{Code, ErrorKind, quoted};
-use crate::doors::wire::Reply;
+use crate::doors::wire::RouteReply;
 
 pub enum Encoding {
     Plain,
@@ -30,15 +30,15 @@ impl Encoding {
         }
     }
 
-    pub fn check(&self) -> Result<(), Reply> {
+    pub fn check(&self) -> Result<(), RouteReply> {
         let Self::Unsupported(name) = self else { return Ok(()) };
         let msg = format!("The Content-Encoding {} is not supported. Send the body plain, or as gzip.", quoted(name));
-        Err(Reply::rejection(ErrorKind::InvalidRequest, Code::UnsupportedEncoding, msg))
+        Err(RouteReply::rejection(ErrorKind::InvalidRequest, Code::UnsupportedEncoding, msg))
     }
 
     /// The most bytes of a body as it is sent.
-    pub fn most_bytes(&self) -> usize {
-        limits::BODY_BYTES + if matches!(self, Self::Gzip) { limits::GZIP_OVERHEAD_BYTES } else { 0 }
+    pub fn most_bytes(&self, decoded: usize) -> usize {
+        decoded + if matches!(self, Self::Gzip) { limits::GZIP_OVERHEAD_BYTES } else { 0 }
     }
 
     /// None if it is too much work for a network thread, or is broken.
@@ -48,12 +48,12 @@ impl Encoding {
     }
 
     /// Stops one byte past `most`, so that the engine can tell that there were more.
-    pub fn decode<'b>(&self, body: &'b [u8], most: usize) -> Result<Cow<'b, [u8]>, Reply> {
+    pub fn decode<'b>(&self, body: &'b [u8], most: usize) -> Result<Cow<'b, [u8]>, RouteReply> {
         let Self::Gzip = self else { return Ok(body.into()) };
         let mut decoded = Vec::new();
         MultiGzDecoder::new(body).take(most as u64 + 1).read_to_end(&mut decoded).map_err(|_| {
             let msg = "The body broke off, or is not gzip. Check Content-Length and Content-Encoding.";
-            Reply::rejection(ErrorKind::InvalidRequest, Code::BodyIncomplete, msg)
+            RouteReply::rejection(ErrorKind::InvalidRequest, Code::BodyIncomplete, msg)
         })?;
         Ok(decoded.into())
     }

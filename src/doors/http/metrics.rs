@@ -15,7 +15,7 @@ use strum::EnumCount;
 use crate::api::Cache;
 use crate::base::repair::RepairKind;
 use crate::base::work;
-use crate::doors::wire::Reply;
+use crate::doors::wire::RouteReply;
 
 type Labels<const N: usize> = [(&'static str, &'static str); N];
 
@@ -27,7 +27,11 @@ pub struct Metrics {
     /// The counters of `repairs` by kind, which spares each repair a lock and a hash.
     repair_counters: [OnceLock<Counter>; RepairKind::COUNT],
     guesses_refused: Family<Labels<1>, Counter>,
+    refusals: Family<Labels<1>, Counter>,
+    retries: Family<Labels<1>, Counter>,
     doubts: Family<Labels<1>, Counter>,
+    fields: Counter,
+    answers_left_out: Counter,
     cache_hits: Counter,
     cache_misses: Counter,
     steps: Counter,
@@ -46,7 +50,11 @@ impl Metrics {
             repairs: Family::default(),
             repair_counters: [const { OnceLock::new() }; _],
             guesses_refused: Family::default(),
+            refusals: Family::default(),
+            retries: Family::default(),
             doubts: Family::default(),
+            fields: Counter::default(),
+            answers_left_out: Counter::default(),
             cache_hits: Counter::default(),
             cache_misses: Counter::default(),
             steps: Counter::default(),
@@ -65,6 +73,17 @@ impl Metrics {
             metrics.guesses_refused.clone(),
         );
         registry.register("doubts", "Reasons in the doubts of accepted answers", metrics.doubts.clone());
+        registry.register("fields", "Fields of the accepted answers that could be doubted", metrics.fields.clone());
+        registry.register("refusals", "Codes in refusals", metrics.refusals.clone());
+        registry.register("retries", "Requests that ended conversations had asked again", metrics.retries.clone());
+        registry.register(
+            "answers_left_out",
+            "Answers that had no value to vote with",
+            metrics.answers_left_out.clone(),
+        );
+        let build = Family::<Labels<1>, Gauge>::default();
+        build.get_or_create(&[("version", env!("CARGO_PKG_VERSION"))]).set(1);
+        registry.register("build_info", "The version of this build", build);
         registry.register("cache_hits", "Lookups that found a schema prepared", metrics.cache_hits.clone());
         registry.register("cache_misses", "Lookups that had to prepare a schema", metrics.cache_misses.clone());
         registry.register("work_steps", "Steps of work that requests were charged", metrics.steps.clone());
@@ -80,18 +99,28 @@ impl Metrics {
         self.durations.get_or_create(&[("route", route)]).observe(seconds);
     }
 
-    pub fn count_reply(&self, reply: &Reply) {
+    pub fn count_reply(&self, reply: &RouteReply) {
         for kind in &reply.repairs {
             self.repair_counters[*kind as usize]
                 .get_or_init(|| self.repairs.get_or_create_owned(&[("kind", kind.into())]))
                 .inc();
         }
-        for same in reply.doubts.chunk_by(PartialEq::eq) {
+        let Some(counts) = &reply.counts else { return };
+        for same in counts.doubts.chunk_by(PartialEq::eq) {
             self.doubts.get_or_create(&[("reason", same[0].into())]).inc_by(same.len() as u64);
         }
-        if let Some(code) = reply.refused_guess {
-            self.guesses_refused.get_or_create(&[("code", code.into())]).inc();
+        let by_code = [
+            (&self.refusals, &counts.refusals[..]),
+            (&self.retries, &counts.retries),
+            (&self.guesses_refused, counts.refused_guess.as_slice()),
+        ];
+        for (family, codes) in by_code {
+            for code in codes {
+                family.get_or_create(&[("code", code.into())]).inc();
+            }
         }
+        self.fields.inc_by(counts.fields as u64);
+        self.answers_left_out.inc_by(counts.answers_left_out as u64);
     }
 
     pub fn text(&self, cache: &Cache) -> String {

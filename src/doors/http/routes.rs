@@ -30,7 +30,7 @@ use crate::base::limits;
 use crate::base::problem::{Code, ErrorKind};
 use crate::base::work;
 use crate::doors::wire::routes::{self, Operation, RequestHead};
-use crate::doors::wire::{Media, Reply};
+use crate::doors::wire::{Media, Outcome, RouteReply};
 
 const PATHS: [&str; 9] =
     ["/validate", "/prepare", "/compile", "/fill", "/score", "/healthz", "/readyz", "/metrics", "/openapi.yaml"];
@@ -78,11 +78,11 @@ impl App {
             .method_not_allowed_fallback(async || {
                 let msg =
                     "This route does not take this method. /compile, /prepare, /validate, /fill and /score take POST, the others GET.";
-                respond(Reply::rejection(ErrorKind::MethodNotAllowed, Code::WrongMethod, msg), None)
+                respond(RouteReply::rejection(ErrorKind::MethodNotAllowed, Code::WrongMethod, msg), None)
             })
             .fallback(async || {
                 let msg = format!("There is no such route. The routes are {}.", PATHS.join(", "));
-                respond(Reply::rejection(ErrorKind::NotFound, Code::UnknownRoute, msg), None)
+                respond(RouteReply::rejection(ErrorKind::NotFound, Code::UnknownRoute, msg), None)
             })
             .with_state(shared.clone());
         Self { router, shared }
@@ -113,15 +113,17 @@ impl App {
             let mut response = routed.await?.map(Body::new);
             let finished = Instant::now();
             activity.enter(Phase::Idle, finished);
-            let outcome = response.extensions().get::<ErrorKind>().map_or("ok", Into::into);
+            let outcome = response.extensions().get::<Outcome>().copied().unwrap_or_default();
+            let code = if let Outcome::Refused(_, code) = outcome { code.map(<&str>::from) } else { None };
+            let outcome = outcome.name();
             let (status, took) = (response.status().as_u16(), finished - started);
             shared.metrics.count_request(route, outcome, took.as_secs_f64());
             let (micros, request_id) = (took.as_micros() as u64, id.to_str().unwrap_or_default());
             let traceparent = trace.as_ref().and_then(|trace| trace.to_str().ok());
             if matches!(route, "/healthz" | "/readyz" | "/metrics") {
-                tracing::debug!(route, status, outcome, micros, request_id, traceparent);
+                tracing::debug!(route, status, outcome, code, micros, request_id, traceparent);
             } else {
-                tracing::info!(route, status, outcome, micros, request_id, traceparent);
+                tracing::info!(route, status, outcome, code, micros, request_id, traceparent);
             }
             response.headers_mut().insert(REQUEST_ID, id);
             // A pooled client then leaves now, and not by sending its next request into a closing connection.
@@ -157,14 +159,14 @@ fn head_of(operation: Operation, parts: &Parts) -> RequestHead {
 
 /// Turns a panic into the error body. Cheaper around the whole router than as a layer of each route.
 fn guarded(router: Router) -> CatchPanic<Router, impl ResponseForPanic<ResponseBody = Body>> {
-    CatchPanic::custom(router, |_| respond(Reply::internal_error(), None))
+    CatchPanic::custom(router, |_| respond(RouteReply::internal_error(), None))
 }
 
 async fn operate(shared: Arc<Shared>, operation: Operation, request: Request) -> Response {
     let _in_flight = GaugeShare::new(&shared.metrics.in_flight, 1);
     let (parts, body) = request.into_parts();
     let encoding = Encoding::of(&parts.headers);
-    let received = match shared.admission.receive(body, &encoding).await {
+    let received = match shared.admission.receive(body, &encoding, operation.most_bytes()).await {
         Ok(received) => received,
         Err(refusal) => {
             let mut response = respond(refusal, None);
@@ -194,9 +196,9 @@ async fn operate(shared: Arc<Shared>, operation: Operation, request: Request) ->
                 activity.enter(Phase::Working, Instant::now());
             }
             let worker = shared.clone();
-            let work = move || match encoding.decode(received.bytes(), limits::BODY_BYTES) {
+            let work = move || match encoding.decode(received.bytes(), operation.most_bytes()) {
                 Ok(body) => {
-                    api::in_full(|| Ok(routes::answer(&worker.cache, &head, &body))).unwrap_or_else(Reply::from)
+                    api::in_full(|| Ok(routes::answer(&worker.cache, &head, &body))).unwrap_or_else(RouteReply::from)
                 }
                 Err(refusal) => refusal,
             };
@@ -229,7 +231,10 @@ async fn readiness(State(shared): State<Arc<Shared>>) -> Response {
     if shared.ready.load(Ordering::Relaxed) {
         return content(JSON, r#"{"status":"ready"}"#);
     }
-    respond(Reply::rejection(ErrorKind::Overloaded, Code::ShuttingDown, "The server is stopping. Use another."), None)
+    respond(
+        RouteReply::rejection(ErrorKind::Overloaded, Code::ShuttingDown, "The server is stopping. Use another."),
+        None,
+    )
 }
 
 fn content(media_type: &'static str, body: impl Into<Body>) -> Response {
@@ -240,7 +245,7 @@ fn content(media_type: &'static str, body: impl Into<Body>) -> Response {
 
 /// Keeps a reply, and its share of memory, until the last byte is sent.
 struct Sending {
-    reply: Reply,
+    reply: RouteReply,
     _memory: Option<GaugeShare>,
 }
 
@@ -250,13 +255,15 @@ impl AsRef<[u8]> for Sending {
     }
 }
 
-fn respond(reply: Reply, memory: Option<GaugeShare>) -> Response {
-    let error = reply.error;
+fn respond(reply: RouteReply, memory: Option<GaugeShare>) -> Response {
+    let outcome = reply.outcome;
     let media_type = if reply.media == Media::Html { "text/html; charset=utf-8" } else { JSON };
     let mut response = content(media_type, Bytes::from_owner(Sending { reply, _memory: memory }));
-    if let Some(error) = error {
+    if outcome != Outcome::Ok {
+        response.extensions_mut().insert(outcome);
+    }
+    if let Outcome::Refused(error, _) = outcome {
         *response.status_mut() = StatusCode::from_u16(error.status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
-        response.extensions_mut().insert(error);
         if error == ErrorKind::Overloaded {
             response.headers_mut().insert(header::RETRY_AFTER, HeaderValue::from_static("1"));
         }
@@ -277,6 +284,6 @@ mod tests {
         }
         let response = guarded(Router::new().fallback(buggy)).call(Request::new(Body::empty())).await.unwrap();
         assert_eq!(response.status(), 500);
-        assert_eq!(response.into_body().collect().await.unwrap().to_bytes(), *Reply::internal_error().body);
+        assert_eq!(response.into_body().collect().await.unwrap().to_bytes(), *RouteReply::internal_error().body);
     }
 }

@@ -5,8 +5,9 @@ use std::str::FromStr;
 
 use strum::VariantNames;
 
+use super::replies::further_opinions;
 use super::split::{RawMember, split};
-use crate::api::{self, Opinion};
+use crate::api::Opinion;
 use crate::base::json::Json;
 use crate::base::limits;
 use crate::base::path::{Path, Position};
@@ -48,8 +49,12 @@ fn syntax_error(text: &str) -> Refusal {
 impl<'b> RequestMembers<'b> {
     /// The body as text, and its members.
     pub fn of_body(body: &'b [u8]) -> Result<(&'b str, Self), Refusal> {
-        if body.len() > limits::BODY_BYTES {
-            return Err(Refusal::too_large());
+        Self::of_body_within(body, limits::BODY_BYTES)
+    }
+
+    pub fn of_body_within(body: &'b [u8], most_bytes: usize) -> Result<(&'b str, Self), Refusal> {
+        if body.len() > most_bytes {
+            return Err(Refusal::too_large(most_bytes));
         }
         let text = simdutf8::compat::from_utf8(body).map_err(|error| {
             let valid = String::from_utf8_lossy(&body[..error.valid_up_to()]);
@@ -141,6 +146,14 @@ impl<'b> RequestMembers<'b> {
         self.typed(name, || "a whole number that is not negative".to_owned(), read)
     }
 
+    pub fn share(&mut self, name: &str) -> Option<f64> {
+        let read = |value: Json<'b>| {
+            let share = value.as_number().and_then(|digits| digits.parse().ok());
+            share.filter(|share| (0.0..=1.0).contains(share)).ok_or(value)
+        };
+        self.typed(name, || "a number from 0 to 1".to_owned(), read)
+    }
+
     fn strings(&mut self, name: &str) -> Option<Vec<String>> {
         let read = |value: &Json<'_>| {
             value.as_array()?.iter().map(|item| item.as_str().map(str::to_owned)).collect::<Option<_>>()
@@ -176,13 +189,8 @@ impl<'b> RequestMembers<'b> {
     fn set(&mut self, &Setting { name, setter, .. }: &Setting, choices: &mut Choices<'b>) -> Option<()> {
         let text = self.given(name)?;
         match setter {
-            _ if name == "opinions" && text.starts_with('[') => match further_opinions(text) {
-                Ok(further) => choices.further = further,
-                Err(refusal) => self.problems.extend(refusal.detail),
-            },
-            _ if name == "opinions" && text == "0" => {
-                self.report(name, Code::InvalidMember, "\"opinions\" counts the first answer too, so it is at least 1.")
-            }
+            Setter::Opinions => choices.further = self.opinions(name, text)?,
+            Setter::Share(set) => set(choices, self.share(name)?),
             Setter::Flag(set) => set(choices, self.flag(name)?),
             Setter::Count(set) => set(choices, self.count(name)?),
             Setter::Word(words, set) => set(choices, self.word(name, words)?),
@@ -191,6 +199,18 @@ impl<'b> RequestMembers<'b> {
             Setter::List(set) => set(choices, text.into()),
         }
         Some(())
+    }
+
+    /// The further ones, from their list or from the count of all.
+    fn opinions(&mut self, name: &str, text: &str) -> Option<Vec<Opinion>> {
+        if text.starts_with('[') {
+            return further_opinions(text).map_err(|refusal| self.problems.extend(refusal.detail)).ok();
+        }
+        let further = Opinion::further_of(self.count(name)?);
+        if further.is_none() {
+            self.report(name, Code::InvalidMember, "\"opinions\" counts the first answer too, so it is at least 1.");
+        }
+        further
     }
 
     pub fn require_target(&mut self) {
@@ -222,19 +242,4 @@ impl<'b> RequestMembers<'b> {
         self.problems.extend(unknown);
         self.problems.into_result().map_err(|detail| Refusal::new(ErrorKind::InvalidRequest, detail))
     }
-}
-
-fn further_opinions(json: &str) -> Result<Vec<Opinion>, Refusal> {
-    #[derive(serde::Deserialize)]
-    #[serde(deny_unknown_fields)]
-    struct GivenOpinion {
-        target: Option<String>,
-    }
-    let mut further = Vec::new();
-    for (index, given) in api::items::<GivenOpinion>("opinions", json, r#"{"target"}"#)?.into_iter().enumerate() {
-        let target =
-            given.target.map(|name| api::target_named(&name, &Path::from("opinions").index(index))).transpose()?;
-        further.push(Opinion { target, model: None });
-    }
-    Ok(further)
 }

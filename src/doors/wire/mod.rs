@@ -1,14 +1,16 @@
-//! The routes' JSON: `members` reads a request's options, and `results` writes the API's results. The packages use these
+//! The routes' JSON: `members` reads a request's options, `replies` its lists, `stored` results that come back, and `results` writes the API's results. The packages use these
 //! too. `routes` and `reply` put them together for the service and the command line.
 
 mod members;
+pub mod replies;
 #[cfg(feature = "cli")]
 mod reply;
 mod results;
 #[cfg(feature = "cli")]
 pub mod routes;
 mod split;
+pub mod stored;
 
 pub use members::RequestMembers;
 #[cfg(feature = "cli")]
-pub use reply::{Media, Reply};
+pub use reply::{Media, Outcome, RouteReply};

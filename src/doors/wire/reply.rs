@@ -6,8 +6,7 @@ use crate::api::Error;
 use crate::base::path::Path;
 use crate::base::problem::{Code, ErrorKind, Refusal, WarningKind};
 use crate::base::repair::RepairKind;
-use crate::evidence::doubts::Reason;
-use crate::reply::check::Answer;
+use crate::reply::check::{Answer, Reason};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Media {
@@ -16,18 +15,49 @@ pub enum Media {
     Html,
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct Reply {
-    pub body: Arc<String>,
-    pub media: Media,
-    pub error: Option<ErrorKind>,
-    pub repairs: Vec<RepairKind>,
-    pub doubts: Vec<Reason>,
-    /// The first guess for which the answer was refused.
-    pub refused_guess: Option<Code>,
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Outcome {
+    #[default]
+    Ok,
+    /// A round of /fill that wants more replies.
+    Asking,
+    Refused(ErrorKind, Option<Code>),
 }
 
-impl Reply {
+#[derive(Clone, Debug, Default)]
+pub struct RouteReply {
+    pub body: Arc<String>,
+    pub media: Media,
+    pub outcome: Outcome,
+    pub repairs: Vec<RepairKind>,
+    /// Of a refusal or of doubts. A usual reply has none, and stays small.
+    pub counts: Option<Box<Counts>>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Counts {
+    /// Each once.
+    pub refusals: Vec<Code>,
+    /// The first guess for which the answer was refused.
+    pub refused_guess: Option<Code>,
+    pub retries: Vec<Code>,
+    pub doubts: Vec<Reason>,
+    /// Of the answers that could be doubted.
+    pub fields: usize,
+    pub answers_left_out: usize,
+}
+
+impl Outcome {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ok => "ok",
+            Self::Asking => "asking",
+            Self::Refused(kind, _) => kind.into(),
+        }
+    }
+}
+
+impl RouteReply {
     pub fn success(json: impl Into<Arc<String>>) -> Self {
         Self { body: json.into(), ..Self::default() }
     }
@@ -36,7 +66,11 @@ impl Reply {
         let mut reply = Self::success(answer.to_json());
         for part in answer.with_calls() {
             reply.repairs.extend(part.repairs());
-            reply.doubts.extend(part.doubts().into_iter().flat_map(|doubt| doubt.reasons));
+            let Some(doubts) = &part.doubts else { continue };
+            let counts = reply.counts.get_or_insert_default();
+            counts.doubts.extend(doubts.iter().flat_map(|doubt| &doubt.reasons));
+            counts.fields += part.value.count_scalars();
+            counts.answers_left_out += part.warnings().iter().filter(|note| note.code == Code::AnswerLeftOut).count();
         }
         reply
     }
@@ -55,15 +89,23 @@ impl Reply {
     }
 }
 
-impl From<Error> for Reply {
+impl From<Error> for RouteReply {
     fn from(error: Error) -> Self {
-        let mut codes = error.problems().iter().map(|problem| problem.code);
-        let refused_guess = error.guess().and_then(|_| codes.find(|code| code.warning_kind() == WarningKind::Guess));
-        Self { error: Some(error.kind()), refused_guess, ..Self::success(error.to_json()) }
+        let mut refusals = Vec::new();
+        for problem in error.problems() {
+            if !refusals.contains(&problem.code) {
+                refusals.push(problem.code);
+            }
+        }
+        let refused_guess =
+            error.guess().and_then(|_| refusals.iter().copied().find(|code| code.warning_kind() == WarningKind::Guess));
+        let outcome = Outcome::Refused(error.kind(), refusals.first().copied());
+        let counts = Some(Box::new(Counts { refusals, refused_guess, ..Counts::default() }));
+        Self { outcome, counts, ..Self::success(error.to_json()) }
     }
 }
 
-impl From<Refusal> for Reply {
+impl From<Refusal> for RouteReply {
     fn from(refusal: Refusal) -> Self {
         Error::from(refusal).into()
     }

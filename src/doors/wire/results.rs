@@ -5,10 +5,9 @@ use crate::base::json::{Json, ObjectWriter, write_list, write_string};
 use crate::base::problem::{Problem, Refusal};
 use crate::base::repair::{Repair, RepairPlace};
 use crate::base::span::{Offsets, Span};
-use crate::evidence::doubts::{self, Doubt};
 use crate::evidence::score::{Accuracy, Estimate, Mistake, Score};
 use crate::grounding::Grounded;
-use crate::reply::check::{Answer, Call, Callee, RepairSource, retry};
+use crate::reply::check::{Answer, Call, Callee, Doubt, Reason, RepairSource, Rival, Witness, retry};
 use crate::reply::providers::Usage;
 
 fn object(capacity: usize, write: impl FnOnce(&mut ObjectWriter<'_>)) -> String {
@@ -27,6 +26,10 @@ fn write_objects<T>(
 
 fn write_numbers(out: &mut String, numbers: &[usize]) {
     write_list(out, numbers, |out, number| out.push_str(itoa::Buffer::new().format(*number)));
+}
+
+fn write_strings(out: &mut String, texts: &[String]) {
+    write_list(out, texts, |out, text| write_string(out, text));
 }
 
 fn write_span(object: &mut ObjectWriter<'_>, span: Span, unit: Offsets) {
@@ -129,8 +132,11 @@ fn write_answer(body: &mut ObjectWriter<'_>, answer: &Answer<'_>) {
             object.member("probability").push_str(&serde_json::Value::from(confidence.probability).to_string());
         });
     }
-    if let Some(doubts) = doubts::of(answer) {
-        write_objects(body.member("doubts"), &doubts, write_doubt);
+    if let Some(doubts) = &answer.doubts {
+        write_objects(body.member("doubts"), doubts, |object, doubt| write_doubt(object, doubt, answer.offsets));
+    }
+    if let Some(pointers) = &answer.to_check {
+        write_strings(body.member("to_check"), pointers);
     }
     if !answer.voters.is_empty() {
         write_numbers(body.member("voters"), &answer.voters);
@@ -190,18 +196,50 @@ fn write_grounded(object: &mut ObjectWriter<'_>, grounded: &Grounded, unit: Offs
     }
 }
 
-fn write_doubt(object: &mut ObjectWriter<'_>, doubt: &Doubt<'_>) {
+fn write_doubt(object: &mut ObjectWriter<'_>, doubt: &Doubt, unit: Offsets) {
     object.string("pointer", &doubt.pointer);
     object.float("doubt", doubt.doubt);
-    write_list(object.member("reasons"), &doubt.reasons, |out, reason| write_string(out, reason.into()));
+    write_reasons(object, &doubt.reasons);
     if !doubt.rivals.is_empty() {
-        write_objects(object.member("rivals"), doubt.rivals, |object, rival| {
-            object.value("value", &rival.value);
-            write_numbers(object.member("answers"), &rival.answers);
-        });
+        write_objects(object.member("rivals"), &doubt.rivals, |object, rival| write_rival(object, rival, unit));
+    }
+    if !doubt.passages.is_empty() {
+        write_objects(object.member("passages"), &doubt.passages, |object, span| write_span(object, *span, unit));
+    }
+    for (name, sentences) in [("rules", &doubt.rules), ("why", &doubt.why)] {
+        if !sentences.is_empty() {
+            write_strings(object.member(name), sentences);
+        }
     }
     if doubt.is_absent {
         object.value("absent", &Json::Bool(true));
+    }
+}
+
+fn write_reasons(object: &mut ObjectWriter<'_>, reasons: &[Reason]) {
+    write_list(object.member("reasons"), reasons, |out, reason| write_string(out, reason.into()));
+}
+
+fn write_rival(object: &mut ObjectWriter<'_>, rival: &Rival, unit: Offsets) {
+    object.value("value", &rival.value);
+    write_numbers(object.member("answers"), &rival.answers);
+    match rival.witness {
+        Witness::Answer => {}
+        Witness::Piece(piece) => object.number("piece", piece),
+        Witness::Attempt(attempt) => object.number("attempt", attempt),
+        Witness::ClosingAnswer => object.value("closing", &Json::Bool(true)),
+    }
+    if let Some(span) = rival.span() {
+        write_span(object, span, unit);
+    }
+    if !rival.reasons.is_empty() {
+        write_reasons(object, &rival.reasons);
+    }
+    if let Some(probability) = rival.probability {
+        object.float("probability", probability);
+    }
+    if rival.is_refused {
+        object.value("refused", &Json::Bool(true));
     }
 }
 
@@ -220,6 +258,7 @@ impl Score {
                 write_objects(body.member("review"), steps, |object, step| {
                     object.float("doubt", step.doubt);
                     object.float("reviewed", step.reviewed);
+                    object.float("documents", step.documents);
                     object.float("caught", step.caught);
                     write_estimate(object, step.rest);
                 });
@@ -230,6 +269,7 @@ impl Score {
                 object.number("fixed", change.fixed);
                 object.number("broken", change.broken);
             }
+            Problem::write_all(body.member("warnings"), &self.warnings);
         })
     }
 }

@@ -1,15 +1,17 @@
-//! How right a run is, against labels. `verdicts` compares one document, `Scorecard` adds the documents up, and `interval`
+//! How right a run is, against labels. `document` compares one document, `Scorecard` adds the documents up, and `interval`
 //! says how far the sums can be trusted.
 
+mod comparison;
+mod document;
 mod interval;
 mod table;
-mod verdicts;
 
 use indexmap::IndexMap;
 
+pub use document::{Mistake, ScoredDocument, Verdict};
 pub use table::Table;
-pub use verdicts::{Mistake, ScoredDocument, Verdict};
 
+use crate::base::problem::{Problem, Problems};
 use crate::base::{limits, work};
 use interval::Resampler;
 
@@ -55,6 +57,8 @@ pub struct ReviewStep {
     pub doubt: f64,
     /// The share of all fields that is checked.
     pub reviewed: f64,
+    /// The share of the documents that have such a field.
+    pub documents: f64,
     /// The share of all mistakes that is among them.
     pub caught: f64,
     /// The accuracy of the other fields.
@@ -79,6 +83,8 @@ pub struct Gain {
 pub struct Score {
     /// How many were scored.
     pub documents: usize,
+    /// How many were left out, because a person checked only a part of their label.
+    pub partly_checked: usize,
     /// Of all fields.
     pub totals: Accuracy,
     /// By a pointer with `*` for items, the worst first.
@@ -89,6 +95,8 @@ pub struct Score {
     pub review: Option<Vec<ReviewStep>>,
     /// None unless documents have a `baseline`.
     pub change: Option<Gain>,
+    /// The labels that could not be read, and so are not counted.
+    pub warnings: Vec<Problem>,
 }
 
 impl Tally {
@@ -127,6 +135,8 @@ pub struct Scorecard {
     /// For each field, its counts in each document that has it.
     fields: IndexMap<String, Vec<Tally>>,
     mistakes: Vec<Mistake>,
+    warnings: Problems,
+    partly_checked: usize,
 }
 
 impl Scorecard {
@@ -134,11 +144,22 @@ impl Scorecard {
         self.documents.len()
     }
 
-    pub fn add(&mut self, mut document: ScoredDocument) {
+    /// Those that were left out too.
+    pub fn given(&self) -> usize {
+        self.documents.len() + self.partly_checked
+    }
+
+    /// None for a document whose label was checked only in part.
+    pub fn add(&mut self, document: Option<ScoredDocument>) {
+        let Some(mut document) = document else {
+            self.partly_checked += 1;
+            return;
+        };
         for (field, tally) in std::mem::take(&mut document.fields) {
             self.fields.entry(field).or_default().push(tally);
         }
         self.mistakes.extend(std::mem::take(&mut document.mistakes));
+        self.warnings.extend(std::mem::take(&mut document.warnings).into_vec());
         self.documents.push(document);
     }
 
@@ -156,9 +177,11 @@ impl Scorecard {
             by_accuracy.then(b.tally.total().cmp(&a.tally.total())).then(a_name.cmp(b_name))
         });
         let has_doubts = self.documents.iter().any(|document| document.has_doubts);
-        let has_baseline = self.documents.iter().any(|document| document.has_baseline);
+        let has_baseline = self.documents.iter().any(|document| document.baseline.is_some());
         Score {
             documents: self.documents.len(),
+            partly_checked: self.partly_checked,
+            warnings: self.warnings.as_slice().to_vec(),
             totals,
             fields,
             mistakes: self.mistakes.clone(),
@@ -183,7 +206,9 @@ impl Scorecard {
             let [right, total] = [0, 1].map(|column| rests.iter().map(|rest| rest[column]).sum::<usize>());
             let mistakes = all.total() - all.right;
             if total > 0 {
+                let opened = self.documents.iter().filter(|document| document.highest_doubt >= threshold).count();
                 steps.push(ReviewStep {
+                    documents: opened as f64 / self.documents.len() as f64,
                     doubt: threshold,
                     reviewed: 1.0 - total as f64 / all.total() as f64,
                     caught: if mistakes == 0 { 1.0 } else { 1.0 - (total - right) as f64 / mistakes as f64 },
@@ -211,14 +236,15 @@ impl Scorecard {
         thresholds
     }
 
+    /// Of the documents that have a baseline.
     fn change(&self) -> Gain {
-        let both = self.documents.iter().map(|document| {
-            [document.tally.right, document.tally.total(), document.baseline.right, document.baseline.total()]
-        });
-        Gain {
-            accuracy: interval::difference(both.collect()),
-            fixed: self.documents.iter().map(|document| document.fixed).sum(),
-            broken: self.documents.iter().map(|document| document.broken).sum(),
+        let (mut both, mut fixed, mut broken) = (Vec::new(), 0, 0);
+        for ScoredDocument { tally, baseline, .. } in &self.documents {
+            let Some(baseline) = baseline else { continue };
+            both.push([tally.right, tally.total(), baseline.tally.right, baseline.tally.total()]);
+            fixed += baseline.fixed;
+            broken += baseline.broken;
         }
+        Gain { accuracy: interval::difference(both), fixed, broken }
     }
 }

@@ -42,7 +42,7 @@ impl Score {
     pub(crate) fn table_of_review(&self) -> Option<Table> {
         let steps = self.review.as_ref().filter(|steps| !steps.is_empty())?;
         let rows = steps.iter().map(|step| {
-            [step.doubt.to_string(), percent(step.reviewed), percent(step.caught)]
+            [step.doubt.to_string(), percent(step.reviewed), percent(step.documents), percent(step.caught)]
                 .into_iter()
                 .chain(with_interval(step.rest))
                 .collect()
@@ -51,6 +51,7 @@ impl Score {
             header: &[
                 "check from doubt",
                 "fields to check",
+                "documents to open",
                 "mistakes caught",
                 "accuracy of the rest",
                 "95 % interval",
@@ -73,6 +74,18 @@ impl Score {
                 [gain, change.accuracy.interval[0], change.accuracy.interval[1]].map(|share| 100.0 * share);
             let caveat = if low <= 0.0 && high >= 0.0 { " That may be chance." } else { "" };
             remarks.push(format!("Against the baseline: {gain:+.1} points ({low:+.1} to {high:+.1}), {} fields fixed and {} broken.{caveat}", change.fixed, change.broken));
+        }
+        if self.partly_checked > 0 {
+            remarks.push(format!(
+                "{} more are left out, since only a part of their label was checked.",
+                self.partly_checked
+            ));
+        }
+        if let Some(first) = self.warnings.first() {
+            remarks.push(format!(
+                "Labels that cannot be read, and are not counted: {}. The first is {first}",
+                self.warnings.len()
+            ));
         }
         let unanimous = self.mistakes.iter().filter(|mistake| mistake.is_unanimous).count();
         if unanimous > 0 {

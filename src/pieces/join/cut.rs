@@ -7,50 +7,81 @@
 //!
 //! The first group of piece 1 lacks its heading, and the second repeats it, as a new page does. Both go on with A1.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::item::{JoinedItem, has_rows, own_fields};
-use super::list::Seam;
+use super::list::Merge;
+use super::repeats::has_figure;
 use crate::evidence::node::{Node, NodeKind};
 use crate::pieces::split::{TextBoundary, boundary};
+use crate::schema::plan::Array;
 
 enum Continuation {
     Yes,
+    /// Under the same heading again, as on a new page. But three receipts of one shop look so too.
+    ByHeading,
     No,
     /// The source leaves it open.
     Unknown,
 }
 
 /// `lists` are all the readings of the list.
-pub fn stitch<'a>(seam: &mut Seam<'_, 'a>, lists: &[&'a Node<'a>]) {
-    let Some(first) = seam.new.first() else { return };
+pub fn stitch<'a>(merge: &mut Merge<'_, 'a>, lists: &[&'a Node<'a>]) {
+    let Some(first) = merge.new.first() else { return };
     let start = first.as_ref().and_then(|item| item.place.as_ref()).map_or(usize::MAX, |place| place.start);
     let stands_before = |item: &JoinedItem<'_>| item.place.as_ref().is_none_or(|place| place.start <= start);
-    let Some(mut previous) = seam.earlier.iter().rposition(stands_before) else { return };
-    for new in 0..seam.new.len() {
-        if let Some(item) = &seam.new[new] {
-            let (last, reading) = (&seam.earlier[previous], item.readings[0]);
+    let Some(mut previous) = merge.earlier.iter().rposition(stands_before) else { return };
+    for new in 0..merge.new.len() {
+        if let Some(item) = &merge.new[new] {
+            let (last, reading) = (&merge.earlier[previous], item.readings[0]);
             let continuation = if last.has_rows() || has_rows(reading) {
                 of_group(last, item, lists)
-            } else if new == 0 && !last.is_given_by(seam.piece) {
-                of_row(seam, last, item, lists)
+            } else if new == 0 && !last.is_given_by(merge.piece) {
+                of_row(merge, last, item, lists)
             } else {
                 Continuation::No
             };
             match continuation {
                 Continuation::Yes => {}
+                Continuation::ByHeading => merge.earlier[previous].has_restated_heading = true,
                 Continuation::No => return,
-                Continuation::Unknown => return seam.clashes.push([last.readings[0], reading]),
+                Continuation::Unknown => return merge.clashes.push([last.readings[0], reading]),
             }
-            seam.unite(new, previous);
-            seam.earlier[previous].is_stitched = true;
+            merge.unite(new, previous);
+            merge.earlier[previous].is_stitched = true;
         }
-        previous = seam.homes[new].unwrap_or(previous);
+        previous = merge.homes[new].unwrap_or(previous);
         // Only a piece that saw no heading could not know that the next group is the same one.
-        let reading = seam.earlier[previous].readings.last();
+        let reading = merge.earlier[previous].readings.last();
         if reading.is_none_or(|reading| !has_rows(reading) || !heading_of(reading).is_empty()) {
             return;
         }
+    }
+}
+
+/// Doubts the groups that were joined for their equal headings alone, unless the heading shows that they are one.
+pub fn doubt_equal_headings<'a>(items: &mut [JoinedItem<'a>], array: Option<&Array<'a>>) {
+    if !items.iter().any(|item| item.has_restated_heading) {
+        return;
+    }
+    let mut groups_with = HashMap::<u64, usize>::default();
+    for item in items.iter() {
+        let digests: HashSet<_> =
+            item.readings.iter().flat_map(|reading| heading_of(reading)).map(|field| field.digest).collect();
+        digests.into_iter().for_each(|digest| *groups_with.entry(digest).or_default() += 1);
+    }
+    let (has_others, unique) = (items.len() > 1, array.and_then(|array| array.unique));
+    let is_declared_one = unique == Some(true) || array.is_some_and(|array| !array.key.is_empty());
+    for item in items.iter_mut().filter(|item| item.has_restated_heading && !is_declared_one) {
+        // A name tells a group from the others only if there are others. A number of its own does so in any case.
+        let identifies = |field: &&'a Node<'a>| groups_with[&field.digest] == 1 && (has_others || has_figure(field));
+        let is_identified = item.readings.iter().any(|reading| heading_of(reading).iter().any(identifies));
+        // A part with a total below its rows had ended.
+        let has_footer = |reading: &&'a Node<'a>| {
+            own_fields(reading).iter().filter(|field| field.place().is_some()).count() > heading_of(reading).len()
+        };
+        let had_ended = item.readings.iter().filter(|reading| has_footer(reading)).count() > 1;
+        item.is_repeated |= !is_identified || had_ended || unique == Some(false);
     }
 }
 
@@ -88,7 +119,7 @@ fn of_group<'a>(last: &JoinedItem<'a>, item: &JoinedItem<'a>, lists: &[&'a Node<
     if repeats_heading {
         let has_placed_rows = item.landmarks.iter().any(|landmark| landmark.is_in_rows) || !has_rows(reading);
         return if has_placed_rows && !lists.iter().any(|list| has_twin_headings(list)) {
-            Continuation::Yes
+            Continuation::ByHeading
         } else {
             Continuation::No
         };
@@ -116,15 +147,15 @@ fn has_twin_headings<'a>(list: &'a Node<'a>) -> bool {
 }
 
 fn of_row<'a>(
-    seam: &Seam<'_, 'a>,
+    merge: &Merge<'_, 'a>,
     last: &JoinedItem<'a>,
     item: &JoinedItem<'a>,
     lists: &[&'a Node<'a>],
 ) -> Continuation {
-    let (text, reading) = (seam.source.text, item.readings[0]);
-    let is_adjacent = last.reach >= seam.bytes.start || text[last.reach..seam.bytes.start].trim().is_empty();
+    let (text, reading) = (merge.source.text, item.readings[0]);
+    let is_adjacent = last.reach >= merge.bytes.start || text[last.reach..merge.bytes.start].trim().is_empty();
     let was_seen_whole = item.place.as_ref().is_some_and(|place| place.end <= last.reach)
-        || last.place.as_ref().is_some_and(|place| place.start >= seam.bytes.start);
+        || last.place.as_ref().is_some_and(|place| place.start >= merge.bytes.start);
     if !is_adjacent || was_seen_whole {
         return Continuation::No;
     }
@@ -136,7 +167,7 @@ fn of_row<'a>(
         boundary(text, resumes)
     };
     let (before, after) = (own_fields(last.fullest()), own_fields(reading));
-    if cut < TextBoundary::Clause && last.reach <= seam.bytes.start {
+    if cut < TextBoundary::Clause && last.reach <= merge.bytes.start {
         let ends_at_cut = |field: &&&Node<'_>| {
             field.place().is_some_and(|place| text[place.end..last.reach.max(place.end)].trim().is_empty())
         };

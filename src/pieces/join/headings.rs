@@ -8,9 +8,9 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::item::JoinedItem;
-use super::list::Seam;
+use super::list::Merge;
 use crate::base::path::Link;
-use crate::evidence::node::{Node, NodeKind, side_by_side};
+use crate::evidence::node::{Node, NodeKind, SharedMember, side_by_side};
 
 /// The members that the answers show to be such fields.
 pub struct Headings<'a>(IndexSet<Link<'a>>);
@@ -42,7 +42,7 @@ impl<'a> Headings<'a> {
             return Self(IndexSet::new());
         }
         for pair in lists.iter().flat_map(|list| list.children.windows(2)) {
-            for (link, members) in side_by_side([Some(&pair[0]), Some(&pair[1])]) {
+            for SharedMember { link, nodes: members } in side_by_side(&[Some(&pair[0]), Some(&pair[1])]) {
                 let Some(place) = members[0].and_then(Node::place) else { continue };
                 let is_above =
                     || pair[0].children.iter().filter_map(Node::place).any(|other| other.start > place.start);
@@ -56,12 +56,12 @@ impl<'a> Headings<'a> {
         Self(is_heading.into_iter().filter_map(|(link, is_heading)| is_heading.then_some(link)).collect())
     }
 
-    pub fn hand_down(&self, seam: &mut Seam<'_, 'a>) {
-        let Some(last) = seam.earlier.last() else { return };
+    pub fn hand_down(&self, merge: &mut Merge<'_, 'a>) {
+        let Some(last) = merge.earlier.last() else { return };
         let mut current: Vec<_> = self.0.iter().filter_map(|link| heading_in(last, *link)).collect();
         // The outermost first.
         current.sort_by_key(|heading| heading.place().map(|place| place.start));
-        for item in seam.new.iter_mut().flatten() {
+        for item in merge.new.iter_mut().flatten() {
             // A new heading ends the one in its place, and all those under it.
             let changed = current
                 .iter()

@@ -30,6 +30,8 @@ pub struct JoinedItem<'a> {
     /// It has no place, and an equal item may be the same one in the overlap.
     pub may_be_in_overlap: bool,
     pub is_repeated: bool,
+    /// It is a group whose parts were taken as one only because they have the same heading.
+    pub has_restated_heading: bool,
 }
 
 impl<'a> JoinedItem<'a> {
@@ -45,6 +47,7 @@ impl<'a> JoinedItem<'a> {
             is_stitched: false,
             may_be_in_overlap: false,
             is_repeated: false,
+            has_restated_heading: false,
         }
     }
 
@@ -55,6 +58,7 @@ impl<'a> JoinedItem<'a> {
         self.place = self.place.take().into_iter().chain(other.place).reduce(hull);
         (self.length, self.reach) = (self.length.max(other.length), self.reach.max(other.reach));
         self.is_stitched |= other.is_stitched;
+        self.has_restated_heading |= other.has_restated_heading;
     }
 
     /// The first of the readings with the most fields.
@@ -121,7 +125,8 @@ pub fn agree<'a>(a: &Node<'a>, b: &Node<'a>) -> bool {
         (NodeKind::List, NodeKind::List) => true,
         (ours, theirs) if ours != theirs => false,
         _ => {
-            side_by_side([Some(a), Some(b)]).values().all(|pair| pair[0].zip(pair[1]).is_none_or(|(a, b)| agree(a, b)))
+            let members = side_by_side(&[Some(a), Some(b)]);
+            members.iter().all(|member| member.nodes[0].zip(member.nodes[1]).is_none_or(|(a, b)| agree(a, b)))
         }
     }
 }

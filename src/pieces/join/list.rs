@@ -6,17 +6,19 @@ use foldhash::HashMap;
 
 use super::headings::Headings;
 use super::item::{JoinedItem, add_landmarks};
-use super::values::{Level, described};
+use super::scalars::described;
+use super::values::Level;
 use super::{Joiner, LongSource, cut, overlap, repeats};
 use crate::base::json::Json;
 use crate::base::path::Trail;
 use crate::base::problem::{Code, Problem};
 use crate::base::work;
 use crate::evidence::node::Node;
+use crate::reply::check::Reason;
 use crate::schema::plan::Shape;
 
 /// One piece's items meeting those of the pieces before it.
-pub struct Seam<'s, 'a> {
+pub struct Merge<'s, 'a> {
     pub source: &'a LongSource<'a>,
     /// The new piece's number, and its bytes.
     pub piece: usize,
@@ -31,7 +33,7 @@ pub struct Seam<'s, 'a> {
     pub clashes: Vec<[&'a Node<'a>; 2]>,
 }
 
-impl Seam<'_, '_> {
+impl Merge<'_, '_> {
     pub fn unite(&mut self, new: usize, earlier: usize) {
         if let Some(item) = self.new[new].take() {
             self.earlier[earlier].absorb(item);
@@ -59,7 +61,7 @@ impl<'a> Joiner<'a> {
             work::charge(20 + reaching as u64);
             let mut earlier = items.split_off(items.len().saturating_sub(reaching.max(1)));
             let homes = vec![None; new.len()];
-            let mut seam = Seam {
+            let mut merge = Merge {
                 source: self.source,
                 piece: list.witness,
                 bytes,
@@ -68,12 +70,12 @@ impl<'a> Joiner<'a> {
                 homes,
                 clashes: Vec::new(),
             };
-            if !seam.earlier.is_empty() {
-                overlap::unite(&mut seam);
-                cut::stitch(&mut seam, lists);
-                headings.hand_down(&mut seam);
+            if !merge.earlier.is_empty() {
+                overlap::unite(&mut merge);
+                cut::stitch(&mut merge, lists);
+                headings.hand_down(&mut merge);
             }
-            let Seam { new, homes, clashes, .. } = seam;
+            let Merge { new, homes, clashes, .. } = merge;
             for clash in clashes {
                 let [a, b] = clash.map(described);
                 let msg = format!("The pieces leave it open whether these are one item: {a} and {b}.");
@@ -84,6 +86,7 @@ impl<'a> Joiner<'a> {
         if let Some(guess) = repeats::settle(&mut items, array, lists) {
             self.assembly.answer.warnings.push(Problem::new(trail, Code::ItemsMerged, guess));
         }
+        cut::doubt_equal_headings(&mut items, array);
         Json::Array(
             items.into_iter().enumerate().map(|(index, item)| self.item(slot, item, &trail.index(index))).collect(),
         )
@@ -118,22 +121,22 @@ impl<'a> Joiner<'a> {
     }
 
     fn item(&mut self, slot: Option<&'a Shape<'a>>, mut item: JoinedItem<'a>, trail: &Trail<'a>) -> Json<'static> {
-        if item.is_repeated || item.readings.iter().all(|reading| reading.is_repeated) {
-            self.assembly.note_repeated(trail);
+        if item.is_repeated || item.readings.iter().all(|reading| reading.has_finding(Reason::Repeated)) {
+            self.assembly.note(trail, Reason::Repeated);
         }
-        // The readings of one piece lie in one vector, so their addresses have their order.
-        item.readings.sort_by_key(|reading| {
-            (self.source.piece_of(reading).start, reading.witness, std::ptr::from_ref(*reading).addr())
-        });
+        item.readings.sort_by_key(|reading| (self.source.piece_of(reading).start, reading.witness, reading.ordinal));
         let is_in_parts =
             item.is_stitched || item.has_rows() && item.readings.windows(2).any(|pair| !pair[0].is_same(pair[1]));
         let level = if is_in_parts { Level::ItemInParts } else { Level::ItemSeenWhole };
         if item.readings.len() == 1 || !(is_in_parts && item.has_rows()) {
-            self.note_readings(&item.readings, trail);
+            self.origins.note(trail, &item.readings);
         }
         if item.inherited.is_empty() {
             self.join(slot, item.readings, trail, level)
         } else {
+            for reading in &item.readings {
+                self.assembly.keep_findings(reading, trail, |reason| reason != Reason::Repeated);
+            }
             self.object(slot, &item.readings, &item.inherited, trail, level)
         }
     }

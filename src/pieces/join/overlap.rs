@@ -12,7 +12,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::item::{JoinedItem, has_rows};
-use super::list::Seam;
+use super::list::Merge;
 use crate::base::work;
 use crate::evidence::node::NodeKind;
 
@@ -23,20 +23,20 @@ struct SharedText {
     has_rows: bool,
 }
 
-pub fn unite(seam: &mut Seam<'_, '_>) {
-    let in_overlap = count_in_overlap(seam);
-    by_place(seam);
-    misplaced(seam, in_overlap);
-    cut_off(seam);
-    by_neighbours(seam);
-    note_unplaced(seam);
+pub fn unite(merge: &mut Merge<'_, '_>) {
+    let in_overlap = count_in_overlap(merge);
+    by_place(merge);
+    misplaced(merge, in_overlap);
+    cut_off(merge);
+    by_neighbours(merge);
+    note_unplaced(merge);
 }
 
 /// The most items that either side has in the overlap.
-fn count_in_overlap(seam: &Seam<'_, '_>) -> usize {
-    let reach = seam.earlier.iter().map(|item| item.reach).max().unwrap_or(0);
-    let earlier = seam.earlier.iter().filter(|item| starts_from(item, seam.bytes.start)).count();
-    earlier.max(seam.new.iter().flatten().filter(|item| ends_by(item, reach)).count())
+fn count_in_overlap(merge: &Merge<'_, '_>) -> usize {
+    let reach = merge.earlier.iter().map(|item| item.reach).max().unwrap_or(0);
+    let earlier = merge.earlier.iter().filter(|item| starts_from(item, merge.bytes.start)).count();
+    earlier.max(merge.new.iter().flatten().filter(|item| ends_by(item, reach)).count())
 }
 
 fn starts_from(item: &JoinedItem<'_>, offset: usize) -> bool {
@@ -48,13 +48,13 @@ fn ends_by(item: &JoinedItem<'_>, offset: usize) -> bool {
 }
 
 /// By the positions of the new item and the earlier one.
-fn shared_places(seam: &mut Seam<'_, '_>) -> BTreeMap<(usize, usize), SharedText> {
+fn shared_places(merge: &mut Merge<'_, '_>) -> BTreeMap<(usize, usize), SharedText> {
     let mut known = Vec::new();
-    for (position, item) in seam.earlier.iter_mut().enumerate() {
+    for (position, item) in merge.earlier.iter_mut().enumerate() {
         work::charge(1 + item.landmarks.len() as u64);
         // Later pieces start later still.
-        item.landmarks.retain(|landmark| landmark.bytes.end > seam.bytes.start);
-        if !item.is_given_by(seam.piece) {
+        item.landmarks.retain(|landmark| landmark.bytes.end > merge.bytes.start);
+        if !item.is_given_by(merge.piece) {
             known.extend(item.landmarks.iter().map(|landmark| (landmark.bytes.start, landmark.bytes.end, position)));
         }
     }
@@ -64,7 +64,7 @@ fn shared_places(seam: &mut Seam<'_, '_>) -> BTreeMap<(usize, usize), SharedText
     let longest = known.iter().map(|(start, end, _)| end - start).max().unwrap_or(0);
 
     let mut shared = BTreeMap::<_, SharedText>::new();
-    for (new, item) in seam.new.iter().enumerate() {
+    for (new, item) in merge.new.iter().enumerate() {
         for landmark in item.iter().flat_map(|item| &item.landmarks) {
             let own = &landmark.bytes;
             let first = known.partition_point(|(start, ..)| start + longest <= own.start);
@@ -81,55 +81,55 @@ fn shared_places(seam: &mut Seam<'_, '_>) -> BTreeMap<(usize, usize), SharedText
     shared
 }
 
-fn by_place(seam: &mut Seam<'_, '_>) {
-    let mut shared: Vec<_> = shared_places(seam).into_iter().collect();
+fn by_place(merge: &mut Merge<'_, '_>) {
+    let mut shared: Vec<_> = shared_places(merge).into_iter().collect();
     // The surest first, so that a lesser match does not take their partner.
     shared.sort_by_key(|(_, shared)| Reverse(shared.bytes));
-    let readings: Vec<_> = seam.new.iter().flatten().map(|item| item.readings[0]).collect();
+    let readings: Vec<_> = merge.new.iter().flatten().map(|item| item.readings[0]).collect();
     for ((new, earlier), shared) in shared.iter().copied() {
-        let Some(item) = &seam.new[new] else { continue };
-        let (other, reading) = (&seam.earlier[earlier], readings[new]);
+        let Some(item) = &merge.new[new] else { continue };
+        let (other, reading) = (&merge.earlier[earlier], readings[new]);
         // A short value may have been found at the wrong place in one of the pieces, so not all need be shared.
         let is_mostly_shared = 2 * shared.bytes > item.length.min(other.length);
         let agrees = reading.kind != NodeKind::List && other.agrees_with(reading);
         // A piece may give a group in two parts, before and after a repeated heading. Any other item it gives once.
-        let is_one = if other.is_given_by(seam.piece) {
+        let is_one = if other.is_given_by(merge.piece) {
             agrees && has_rows(reading) && shared.has_rows
         } else {
             agrees || is_mostly_shared
         };
         if is_one {
-            seam.unite(new, earlier);
+            merge.unite(new, earlier);
         }
     }
     // The same rows under two headings would come twice.
     for ((new, earlier), shared) in shared {
-        if shared.has_rows && seam.homes[new] != Some(earlier) {
-            seam.clashes.push([seam.earlier[earlier].readings[0], readings[new]]);
+        if shared.has_rows && merge.homes[new] != Some(earlier) {
+            merge.clashes.push([merge.earlier[earlier].readings[0], readings[new]]);
         }
     }
 }
 
 /// A piece saw the place of the other's item, and has an equal one at its own edge. So it meant that place, and its
 /// values were found at another occurrence.
-fn misplaced(seam: &mut Seam<'_, '_>, in_overlap: usize) {
-    let tail = seam.earlier.len().saturating_sub(in_overlap)..seam.earlier.len();
-    for new in 0..in_overlap.min(seam.new.len()) {
-        let Some(item) = &seam.new[new] else { continue };
+fn misplaced(merge: &mut Merge<'_, '_>, in_overlap: usize) {
+    let tail = merge.earlier.len().saturating_sub(in_overlap)..merge.earlier.len();
+    for new in 0..in_overlap.min(merge.new.len()) {
+        let Some(item) = &merge.new[new] else { continue };
         let twin = tail.clone().find(|earlier| {
-            let other = &seam.earlier[*earlier];
-            let was_seen = ends_by(item, other.reach) || starts_from(other, seam.bytes.start);
+            let other = &merge.earlier[*earlier];
+            let was_seen = ends_by(item, other.reach) || starts_from(other, merge.bytes.start);
             work::charge(1);
-            was_seen && !other.is_given_by(seam.piece) && other.fullest().is_same(item.readings[0])
+            was_seen && !other.is_given_by(merge.piece) && other.fullest().is_same(item.readings[0])
         });
         if let Some(earlier) = twin {
-            seam.unite(new, earlier);
+            merge.unite(new, earlier);
         }
     }
 }
 
 /// The same for the stump of a row that a piece's edge cuts, whose few values are easily found at the wrong place.
-fn cut_off(seam: &mut Seam<'_, '_>) {
+fn cut_off(merge: &mut Merge<'_, '_>) {
     let lies_across =
         |item: &JoinedItem<'_>, edge| item.place.as_ref().is_some_and(|place| place.start < edge && edge < place.end);
     let is_stump = |stump: &JoinedItem<'_>, whole: &JoinedItem<'_>| {
@@ -137,48 +137,51 @@ fn cut_off(seam: &mut Seam<'_, '_>) {
             && (1..whole.fullest().fields).contains(&stump.fullest().fields)
             && whole.agrees_with(stump.fullest())
     };
-    if let Some(Some(first)) = seam.new.first()
-        && let Some(whole) = seam.earlier.iter().position(|item| {
-            !item.is_given_by(seam.piece) && lies_across(item, seam.bytes.start) && is_stump(first, item)
+    if let Some(Some(first)) = merge.new.first()
+        && let Some(whole) = merge.earlier.iter().position(|item| {
+            !item.is_given_by(merge.piece) && lies_across(item, merge.bytes.start) && is_stump(first, item)
         })
     {
-        seam.unite(0, whole);
+        merge.unite(0, whole);
     }
-    if let Some(last) = seam.earlier.last().filter(|last| !last.is_given_by(seam.piece))
-        && let Some(whole) = seam
+    if let Some(last) = merge.earlier.last().filter(|last| !last.is_given_by(merge.piece))
+        && let Some(whole) = merge
             .new
             .iter()
             .position(|item| item.as_ref().is_some_and(|item| lies_across(item, last.reach) && is_stump(last, item)))
     {
-        seam.unite(whole, seam.earlier.len() - 1);
+        merge.unite(whole, merge.earlier.len() - 1);
     }
 }
 
 /// An item without a place is in the overlap if it stands next to one that is, on both sides.
-fn by_neighbours(seam: &mut Seam<'_, '_>) {
-    let forwards = (1..seam.new.len()).map(|new| (new, new - 1, 1));
-    let backwards = (1..seam.new.len()).rev().map(|neighbour| (neighbour - 1, neighbour, -1));
+fn by_neighbours(merge: &mut Merge<'_, '_>) {
+    let forwards = (1..merge.new.len()).map(|new| (new, new - 1, 1));
+    let backwards = (1..merge.new.len()).rev().map(|neighbour| (neighbour - 1, neighbour, -1));
     for (new, neighbour, direction) in forwards.chain(backwards) {
-        let Some(earlier) = seam.homes[neighbour].and_then(|home| home.checked_add_signed(direction)) else { continue };
-        if let (Some(item), Some(other)) = (&seam.new[new], seam.earlier.get(earlier))
+        let Some(earlier) = merge.homes[neighbour].and_then(|home| home.checked_add_signed(direction)) else {
+            continue;
+        };
+        if let (Some(item), Some(other)) = (&merge.new[new], merge.earlier.get(earlier))
             && (item.place.is_none() || other.place.is_none())
-            && !other.is_given_by(seam.piece)
+            && !other.is_given_by(merge.piece)
             && other.agrees_with(item.readings[0])
             && (other.fullest().digest == item.readings[0].digest
                 || other.fullest().fields + item.readings[0].fields == 0)
         {
-            seam.unite(new, earlier);
+            merge.unite(new, earlier);
         }
     }
 }
 
 /// Of the leading items that have no place and no such neighbour, nothing says whether they stand in the overlap.
-fn note_unplaced(seam: &mut Seam<'_, '_>) {
-    let is_open =
-        |item: &&JoinedItem<'_>| item.place.is_none() && item.reach > seam.bytes.start && !item.is_given_by(seam.piece);
+fn note_unplaced(merge: &mut Merge<'_, '_>) {
+    let is_open = |item: &&JoinedItem<'_>| {
+        item.place.is_none() && item.reach > merge.bytes.start && !item.is_given_by(merge.piece)
+    };
     let unplaced: foldhash::HashSet<_> =
-        seam.earlier.iter().filter(is_open).map(|item| item.fullest().digest).collect();
-    for item in seam.new.iter_mut().map_while(Option::as_mut) {
+        merge.earlier.iter().filter(is_open).map(|item| item.fullest().digest).collect();
+    for item in merge.new.iter_mut().map_while(Option::as_mut) {
         if item.place.is_some() || !unplaced.contains(&item.readings[0].digest) {
             break;
         }

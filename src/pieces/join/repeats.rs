@@ -12,6 +12,7 @@ use crate::base::path::Link;
 use crate::base::problem::shown;
 use crate::base::work;
 use crate::evidence::node::Node;
+use crate::reply::check::Reason;
 use crate::schema::plan::Array;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -116,7 +117,7 @@ fn merged(item: &JoinedItem<'_>) -> String {
 }
 
 /// A number or a date, also one written as text, such as "EUR 4.50". With two words or more it is a name that has a digit.
-fn has_figure<'a>(item: &'a Node<'a>) -> bool {
+pub fn has_figure<'a>(item: &'a Node<'a>) -> bool {
     let mut has_figure = false;
     item.for_each_scalar(&mut |scalar| {
         let text = scalar.value.as_str().unwrap_or_default();
@@ -129,8 +130,7 @@ fn has_figure<'a>(item: &'a Node<'a>) -> bool {
 fn is_restated<'a>(item: &'a Node<'a>) -> bool {
     let mut is_restated = false;
     for field in own_fields(item) {
-        is_restated |=
-            field.grounded.and_then(|grounded| grounded.found.as_ref()).is_some_and(|found| found.is_restated);
+        is_restated |= field.found().is_some_and(|found| found.is_restated);
     }
     is_restated
 }
@@ -141,7 +141,7 @@ impl Signs {
         for list in lists {
             work::charge(8 * list.children.len() as u64);
             let mut seen = HashSet::default();
-            let mut items = list.children.iter().filter(|item| item.digest != 0 && !item.is_repeated);
+            let mut items = list.children.iter().filter(|item| item.digest != 0 && !item.has_finding(Reason::Repeated));
             if items.any(|item| !seen.insert(item.digest)) {
                 signs.count += 1;
             } else if list.children.iter().any(is_restated) {

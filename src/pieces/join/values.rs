@@ -1,4 +1,4 @@
-//! Joins the readings of one place: objects member by member, and scalars by what most pieces give.
+//! Joins the readings of one place: objects member by member, and all else by what most pieces give.
 
 use std::cmp::Reverse;
 
@@ -6,15 +6,14 @@ use foldhash::HashMap;
 use indexmap::IndexMap;
 
 use super::Joiner;
-use super::item::{is_part_of, own_fields};
+use super::item::is_part_of;
+use super::scalars::{Group, Verdict};
 use crate::base::json::Json;
-use crate::base::path::{Link, Path, Step, Trail};
-use crate::base::problem::{Code, Problem, listed, shown};
-use crate::base::{limits, work};
+use crate::base::path::{Link, Trail};
+use crate::base::work;
 use crate::evidence::assembly::container;
 use crate::evidence::node::{Node, NodeKind};
-use crate::pieces::closing::Disagreement;
-use crate::reply::check::{Dispute, Rival};
+use crate::reply::check::Reason;
 use crate::schema::plan::{Kind, Shape, Slot};
 
 /// What each reading of a place has seen.
@@ -38,67 +37,62 @@ impl<'a> Joiner<'a> {
         level: Level,
     ) -> Json<'static> {
         work::charge(10 * readings.len() as u64);
-        if let Some(first) = readings.first() {
-            let is_alone = readings.len() == 1 && level != Level::OutsideItems && !self.is_worked_out(slot, level);
-            let are_equal = level == Level::ItemSeenWhole
-                && readings.iter().all(|other| first.fields == other.fields && first.is_same(other));
+        if let [first, others @ ..] = &readings[..] {
+            let is_alone = others.is_empty() && level != Level::OutsideItems && !self.is_worked_out(slot, level);
+            let are_equal = level == Level::ItemSeenWhole && others.iter().all(|other| first.value == other.value);
             if (is_alone || are_equal) && self.admits(slot, first) {
+                others.iter().for_each(|other| self.keep_disputes(other, trail));
                 return self.assembly.take(first, trail);
             }
         }
-        let slot = slot.map(|slot| (slot, self.walker.plan.target(slot)));
-        let (declared, shape) = (slot.map(|(slot, _)| slot), slot.map(|(_, shape)| shape));
+        let shape = slot.map(|slot| self.walker.plan.target(slot));
         let (telling, blank): (Vec<_>, Vec<_>) =
             readings.into_iter().partition(|reading| self.tells_something(shape, reading));
         if telling.is_empty() {
-            return self.unstated(declared, blank, trail, level);
+            return self.unstated(slot, blank, trail, level);
         }
-        let mut camps = self.camps(shape, telling);
-        let is_worked_out = !camps[0][0].is_container() && self.is_worked_out(declared, level);
-        if let (false, Some(affirming)) =
-            (is_worked_out, camps.iter().position(|camp| *camp[0].value == Json::Bool(true)))
-        {
-            // A piece that says false has only not seen it.
-            camps.swap(0, affirming);
-            camps.retain(|camp| *camp[0].value != Json::Bool(false));
+        let groups = self.groups(shape, telling);
+        let is_worked_out = !groups[0].best().is_container() && self.is_worked_out(slot, level);
+        let mut readings = match self.decide(groups, slot, trail, level, is_worked_out) {
+            Verdict::Settled(value) => return value,
+            Verdict::Won(group) => group,
+        };
+        let best = readings.best();
+        for blank in &blank {
+            self.keep_disputes(blank, trail);
         }
-        if level == Level::ItemSeenWhole && camps[0][0].kind == NodeKind::Generated {
-            camps.truncate(1);
-        }
-        if camps.len() > 1 || is_worked_out {
-            let rivals: Vec<_> = camps
+        if !best.is_container() {
+            self.origins.note(trail, &readings.0);
+            readings
+                .0
                 .iter()
-                .flat_map(|camp| if is_worked_out { camp.clone() } else { vec![spokesman(camp)] })
-                .collect();
-            if let Some(settled) = self.settled(&rivals, declared, trail) {
-                return settled;
-            }
-            self.disagree(declared, rivals, is_worked_out, trail);
+                .filter(|other| !std::ptr::eq(**other, best))
+                .for_each(|other| self.keep_disputes(other, trail));
+            return self.assembly.take(best, trail);
         }
-        let mut camp = camps.swap_remove(0);
-        match camp[0].kind {
-            NodeKind::List => self.list(camp[0].shape, &camp, trail),
-            NodeKind::Object | NodeKind::Tuple => {
-                // Their nulls may be entries of a map.
-                let has_variants = shape.is_some_and(|shape| shape.variants().len() > 1);
-                camp.extend(blank.into_iter().filter(|reading| !has_variants && reading.has_members()));
-                self.object(declared, &camp, &[], trail, level)
-            }
-            _ => {
-                self.note_readings(&camp, trail);
-                self.assembly.take(spokesman(&camp), trail)
-            }
+        for reading in &readings.0 {
+            self.assembly.keep_findings(reading, trail, |reason| reason != Reason::Repeated);
+        }
+        if best.kind == NodeKind::List {
+            return self.list(best.shape, &readings.0, trail);
+        }
+        // Their nulls may be entries of a map.
+        let has_variants = shape.is_some_and(|shape| shape.variants().len() > 1);
+        readings.0.extend(blank.into_iter().filter(|reading| !has_variants && reading.has_members()));
+        self.object(slot, &readings.0, &[], trail, level)
+    }
+
+    /// Of a reading that is not taken. Where it stands in its own piece says nothing of the one that is, but what its
+    /// earlier attempts or its probability say still holds.
+    pub(super) fn keep_disputes(&mut self, reading: &Node<'a>, trail: &Trail<'a>) {
+        if reading.has_findings {
+            self.assembly.keep_findings(reading, trail, |reason| matches!(reason, Reason::Disputed | Reason::Unlikely));
+            reading.children.iter().for_each(|child| self.keep_disputes(child, &trail.step(child.link)));
         }
     }
 
     pub(super) fn admits(&self, slot: Option<&'a Shape<'a>>, reading: &Node<'_>) -> bool {
         slot.is_none_or(|slot| self.walker.admits(slot, reading.value))
-    }
-
-    pub(super) fn note_readings(&mut self, readings: &[&'a Node<'a>], trail: &Trail<'_>) {
-        if let Some(known) = &mut self.readings {
-            known.insert(trail.into(), readings.to_vec());
-        }
     }
 
     /// Whether the model makes the value from all that it sees, of which each piece showed only a part.
@@ -121,7 +115,7 @@ impl<'a> Joiner<'a> {
     fn tells_something(&self, shape: Option<&'a Shape<'a>>, reading: &Node<'a>) -> bool {
         work::charge(2);
         match reading.kind {
-            NodeKind::Blank => false,
+            NodeKind::Blank | NodeKind::Unreadable => false,
             NodeKind::Field | NodeKind::Generated => true,
             NodeKind::List => !reading.children.is_empty(),
             NodeKind::Object if shape.is_some_and(|shape| self.has_tag(shape, reading)) => true,
@@ -145,9 +139,9 @@ impl<'a> Joiner<'a> {
     }
 
     /// The readings that can be joined with each other, the best supported first.
-    fn camps(&self, shape: Option<&'a Shape<'a>>, readings: Vec<&'a Node<'a>>) -> Vec<Vec<&'a Node<'a>>> {
+    fn groups(&self, shape: Option<&'a Shape<'a>>, readings: Vec<&'a Node<'a>>) -> Vec<Group<'a>> {
         let mixes_variants = shape.is_some_and(|shape| self.mixes_variants(shape, &readings));
-        let (mut camps, mut alike) = (Vec::<Vec<&'a Node<'a>>>::new(), HashMap::<_, Vec<usize>>::default());
+        let (mut groups, mut alike) = (Vec::<Group<'a>>::new(), HashMap::<_, Vec<usize>>::default());
         for (position, reading) in readings.iter().copied().enumerate() {
             let neighbours = &readings[position.saturating_sub(1)..readings.len().min(position + 2)];
             if neighbours.iter().any(|other| is_part_of(reading, other) && !reading.is_same(other)) {
@@ -155,23 +149,19 @@ impl<'a> Joiner<'a> {
             }
             // A variant is known by its tag. Without one it is judged by its members, but only if they cannot be of one.
             let has_variant = mixes_variants || shape.is_some_and(|shape| self.has_tag(shape, reading));
-            let variant = if has_variant {
-                reading.shape.map_or(0, |variant| std::ptr::from_ref(variant).addr() as u64)
-            } else {
-                0
-            };
-            let known =
-                alike.entry((reading.kind, if reading.is_container() { variant } else { reading.digest })).or_default();
-            match known.iter().find(|camp| reading.is_container() || camps[**camp][0].is_same(reading)) {
-                Some(camp) => camps[*camp].push(reading),
+            let variant = reading.shape.filter(|_| has_variant && reading.is_container()).map(std::ptr::from_ref);
+            let digest = if reading.is_container() { 0 } else { reading.digest };
+            let known = alike.entry((reading.kind, variant, digest)).or_default();
+            match known.iter().find(|group| reading.is_container() || groups[**group].0[0].is_same(reading)) {
+                Some(group) => groups[*group].0.push(reading),
                 None => {
-                    known.push(camps.len());
-                    camps.push(vec![reading]);
+                    known.push(groups.len());
+                    groups.push(Group(vec![reading]));
                 }
             }
         }
-        camps.sort_by_cached_key(|camp| Reverse((camp.iter().any(|reading| reading.place().is_some()), camp.len())));
-        camps
+        groups.sort_by_cached_key(|group| Reverse((group.best().place().is_some(), group.0.len())));
+        groups
     }
 
     /// Whether the readings are of a union, and no one variant knows all the members that they state.
@@ -192,7 +182,10 @@ impl<'a> Joiner<'a> {
         trail: &Trail<'a>,
         level: Level,
     ) -> Json<'static> {
-        if let Some(admitted) = readings.iter().find(|reading| self.admits(slot, reading)) {
+        let admitted =
+            readings.iter().position(|reading| self.admits(slot, reading)).map(|position| readings.remove(position));
+        readings.iter().for_each(|reading| self.keep_disputes(reading, trail));
+        if let Some(admitted) = admitted {
             return self.assembly.take(admitted, trail);
         }
         readings.retain(|reading| reading.kind == NodeKind::Object);
@@ -217,11 +210,12 @@ impl<'a> Joiner<'a> {
         let shape = readings[0].shape;
         let properties = shape.and_then(Shape::as_object).map_or(&[][..], |object| &object.properties);
         work::charge(10 * properties.len() as u64);
-        // In the schema's order.
+        // In the schema's order. A map's keys are one if they are the same text.
         let mut by_link: IndexMap<_, Vec<_>> =
             properties.iter().map(|property| (Link::Name(property.name), Vec::new())).collect();
+        let mut first_spellings = HashMap::default();
         for member in readings.iter().flat_map(|reading| &reading.children).chain(inherited.iter().copied()) {
-            by_link.entry(member.link).or_default().push(member);
+            by_link.entry(*first_spellings.entry(member.column).or_insert(member.link)).or_default().push(member);
         }
         let is_computed =
             self.is_in_computed || slot.into_iter().chain(shape).any(|shape| shape.annotations.is_computed);
@@ -236,83 +230,17 @@ impl<'a> Joiner<'a> {
                 matches!(slot, Slot::Item(_)) || matches!(slot, Slot::Property(property) if property.required);
             // A row that leaves out a member, and does not say null, has only forgotten it. That can be asked for again.
             let is_forgotten = readings.is_empty() && level != Level::OutsideItems;
-            if is_given || is_needed {
-                let member = self.join(slot.shape(), readings, &trail.step(link), level);
-                if !(member.is_null()
-                    && slot.shape().is_some_and(|slot| !slot.nullable)
-                    && (is_forgotten || !is_needed))
-                {
-                    members.push((link, member));
-                }
+            if !is_given && !is_needed {
+                readings.iter().for_each(|reading| self.keep_disputes(reading, &trail.step(link)));
+                continue;
+            }
+            let member = self.join(slot.shape(), readings, &trail.step(link), level);
+            let is_forbidden_null = member.is_null() && slot.shape().is_some_and(|slot| !slot.nullable);
+            if !is_forbidden_null || is_needed && !is_forgotten {
+                members.push((link, member));
             }
         }
         self.is_in_computed = was_in_computed;
         container(members, readings[0])
     }
-
-    /// What the closing answer says of this place, if it was asked.
-    fn settled(
-        &mut self,
-        rivals: &[&'a Node<'a>],
-        slot: Option<&'a Shape<'a>>,
-        trail: &Trail<'a>,
-    ) -> Option<Json<'static>> {
-        let path = Path::from(trail);
-        let mut closing = self.closing?;
-        for step in &path.0[1..] {
-            closing = match step {
-                Step::Name(name) => closing.member(Link::Name(name))?,
-                Step::Index(index) => closing.member(Link::Name(&index.to_string()))?,
-            };
-        }
-        // No piece saw all that a count or a sum is made from, and nor did the closing question.
-        let is_computed = slot.is_some_and(|slot| slot.annotations.is_computed || self.is_in_computed);
-        if is_computed && rivals[0].kind == NodeKind::Field {
-            let differing = rivals.iter().find(|rival| rival.value != closing.value);
-            // Two pieces that each count 3 may make 6.
-            let second_number = rivals.get(1).filter(|rival| rival.value.as_number().is_some());
-            if let Some(other) = differing.or(second_number) {
-                let rivals = vec![Rival { value: other.value.clone().into_owned(), answers: vec![0] }];
-                self.assembly.answer.disputes.push(Dispute { pointer: path.pointer(), rivals, is_absent: false });
-            }
-        }
-        Some(self.assembly.take(rivals.iter().find(|rival| rival.value == closing.value).unwrap_or(&closing), trail))
-    }
-
-    fn disagree(
-        &mut self,
-        slot: Option<&'a Shape<'a>>,
-        rivals: Vec<&'a Node<'a>>,
-        is_worked_out: bool,
-        trail: &Trail<'a>,
-    ) {
-        let more = if rivals.len() > limits::RIVALS { ", and more" } else { "" };
-        let opening = if is_worked_out { "No piece saw all that this is made from" } else { "The pieces disagree" };
-        let msg =
-            format!("{opening}: {}{more}.", listed(rivals.iter().take(limits::RIVALS).map(|rival| described(rival))));
-        self.assembly.answer.warnings.push(Problem::new(trail, Code::PiecesDisagree, msg));
-        self.disagreements.push(Disagreement {
-            path: trail.into(),
-            shape: slot.map(|slot| self.walker.plan.target(slot)),
-            rivals,
-            is_worked_out,
-        });
-    }
-}
-
-/// Of readings that agree, the first that stands in its piece.
-fn spokesman<'a>(camp: &[&'a Node<'a>]) -> &'a Node<'a> {
-    camp.iter().find(|reading| reading.place().is_some()).unwrap_or(&camp[0])
-}
-
-/// A reading for a message. A row is named by its first field.
-pub fn described<'a>(reading: &'a Node<'a>) -> String {
-    let field = own_fields(reading).first().copied().unwrap_or(reading);
-    let span = field.grounded.and_then(|grounded| grounded.found.as_ref()).map(|found| found.span.code_points());
-    format!(
-        "{}{} (piece {})",
-        shown(field.value),
-        span.map(|span| format!(" at {}", span.start)).unwrap_or_default(),
-        reading.witness
-    )
 }

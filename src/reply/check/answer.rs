@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::finding::{Doubt, Finding};
 use crate::base::json::Json;
-use crate::base::path::Path;
 use crate::base::problem::{ErrorKind, Problem, Problems, Refusal};
 use crate::base::repair::Repairs;
 use crate::base::span::Offsets;
@@ -30,12 +30,18 @@ pub struct Answer<'t> {
     pub(crate) repair_sources: Vec<RepairSource>,
     pub(crate) warnings: Problems,
     pub(crate) grounding: Option<Vec<Grounded>>,
-    /// The items that may have been given twice.
-    pub(crate) repeated_items: Vec<Path>,
     pub(crate) confidence: Option<Vec<Confidence>>,
     /// The answers that took part, if it comes from a vote.
     pub(crate) voters: Vec<usize>,
-    pub(crate) disputes: Vec<Dispute>,
+    pub(crate) findings: Vec<Finding>,
+    /// What the findings come to at the end. None before that, and if nothing could have raised a doubt.
+    pub(crate) doubts: Option<Vec<Doubt>>,
+    /// The pointers of the doubts at or above the threshold, if there is one.
+    pub(crate) to_check: Option<Vec<String>>,
+    /// Why some of its fields are refused. Only an answer in the role of a part has any.
+    pub(crate) refusals: Vec<Refusal>,
+    /// Stretches of the source that look like omitted rows, and in which the model found none when it was asked.
+    pub(crate) rowless: Vec<Range<usize>>,
     /// Set if it ends a conversation.
     pub(crate) usage: Option<Usage>,
     /// The unit in which its JSON counts places.
@@ -75,24 +81,6 @@ pub struct RepairSource {
     pub piece: Option<usize>,
 }
 
-/// A field or a row on which answers differ.
-#[derive(Clone, Debug)]
-pub struct Dispute {
-    pub pointer: String,
-    pub rivals: Vec<Rival>,
-    /// It was voted out, and the pointer is where it would stand.
-    pub is_absent: bool,
-}
-
-/// What some answers have in place of the value that won.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Rival {
-    /// Null for none.
-    pub(crate) value: Json<'static>,
-    pub(crate) answers: Vec<usize>,
-}
-
 /// Where an answer came from.
 #[derive(Clone, Debug, Default)]
 pub struct Origin {
@@ -119,6 +107,18 @@ impl<'t> Answer<'t> {
 
     pub(crate) fn schema_refusal(&self) -> Option<Refusal> {
         self.violations.clone().map(|detail| Refusal::new(ErrorKind::SchemaViolation, detail))
+    }
+
+    pub(crate) fn tool_name(&self) -> Option<&str> {
+        self.callee.as_ref().map(|callee| callee.name.as_str())
+    }
+
+    pub(crate) fn is_refused(&self) -> bool {
+        !self.refusals.is_empty()
+    }
+
+    pub(crate) fn unless_refused(mut self) -> Result<Self, Refusal> {
+        if self.is_refused() { Err(self.refusals.swap_remove(0)) } else { Ok(self) }
     }
 
     /// This answer, and those of its calls.
@@ -150,12 +150,15 @@ impl<'t> Answer<'t> {
             repairs: self.repairs,
             repair_sources: self.repair_sources,
             voters: self.voters,
-            disputes: self.disputes,
+            findings: self.findings,
+            doubts: self.doubts,
+            to_check: self.to_check,
+            refusals: self.refusals,
+            rowless: self.rowless,
             usage: self.usage,
             offsets: self.offsets,
             warnings: self.warnings,
             grounding: self.grounding,
-            repeated_items: self.repeated_items,
             confidence: self.confidence,
             violations: self.violations,
         }

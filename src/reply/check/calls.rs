@@ -12,7 +12,7 @@ use crate::base::{limits, work};
 use crate::reply::providers::ToolCall;
 use crate::schema::compile::{Compiled, Loaded};
 use crate::syntax::parse::{Ending, Fault};
-use crate::syntax::recover::{self, Candidate, Findings, Fit, State};
+use crate::syntax::recover::{self, Candidate, Fit, Recovered, State};
 
 pub const NAME_KEYS: [&str; 3] = ["name", "tool_name", "tool"];
 pub const ARGUMENT_KEYS: [&str; 5] = ["arguments", "parameters", "args", "input", "tool_input"];
@@ -100,8 +100,8 @@ impl<'r> Judge<'r> {
             let text = Message { text, ending, met_stop_sequence: false };
             let schema = self.schema_of(&callee.name).map_err(|refusal| refusal.of_text(&call.arguments));
             let outcome = schema.and_then(|schema| {
-                let findings = self.find(text, &|value| self.fit(schema, value))?;
-                self.answer(text, findings, schema, None)
+                let recovered = self.find(text, &|value| self.fit(schema, value))?;
+                self.answer(text, recovered, schema, None)
             });
             // The provider may have closed whatever was open.
             let is_whole = |outcome: &Outcome<'_>| match outcome {
@@ -120,7 +120,7 @@ impl<'r> Judge<'r> {
     }
 
     pub fn calls_written<'t>(&self, text: Message<'t>) -> Result<Vec<Call<'t>>, Refusal> {
-        let Findings { candidates, surroundings, .. } = self.find(text, &|value| self.fit_as_call(value))?;
+        let Recovered { candidates, surroundings, .. } = self.find(text, &|value| self.fit_as_call(value))?;
         let is_in_prose = surroundings.iter().any(|(kind, _)| *kind == RepairKind::SurroundingText);
         let mut calls = Vec::new();
         for candidate in candidates {
@@ -143,16 +143,16 @@ impl<'r> Judge<'r> {
                     in_code: candidate.setting.in_code && !is_announced,
                     ..candidate.setting
                 };
-                let findings = Findings {
+                let recovered = Recovered {
                     candidates: vec![Candidate { start, end, setting, state: arguments, notes }],
-                    ..Findings::default()
+                    ..Recovered::default()
                 };
                 let schema = match self.schema_of(&callee.name) {
                     Err(_) if callee.name.is_empty() => Ok(None),
                     schema => schema.map_err(|refusal| refusal.of_text(written)),
                 };
                 let doubt = (is_in_prose && !is_announced).then(in_prose);
-                let outcome = schema.and_then(|schema| self.answer(text, findings, schema, doubt));
+                let outcome = schema.and_then(|schema| self.answer(text, recovered, schema, doubt));
                 // Each of the listed calls would otherwise repeat the whole text.
                 let narrowed =
                     |refusal: Refusal| if self.options.pick == Pick::All { refusal.of_text(written) } else { refusal };

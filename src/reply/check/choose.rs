@@ -9,8 +9,9 @@
 //!    Two cases are refused here under any option: a bare value in prose that was cut off, and a rival under `only`.
 
 use super::answer::{Answer, Origin};
+use super::coerce::Tolerance;
 use super::judge::{Judge, Message};
-use super::options::Coerce;
+use super::options::{Coerce, Role};
 use super::rivals::{Contest, Fitness, Rank};
 use super::{coerce, decoys, keys, markdown, warnings};
 use crate::base::json::{Json, Object};
@@ -22,7 +23,7 @@ use crate::request::{Form, Restored};
 use crate::schema::compile::{Compiled, Loaded};
 use crate::schema::plan::Walker;
 use crate::syntax::parse::{Ending, Fault};
-use crate::syntax::recover::{self, Candidate, Findings, Fit, State};
+use crate::syntax::recover::{self, Candidate, Fit, Recovered, State};
 
 pub struct Chooser<'c, 'r, 't> {
     pub judge: &'c Judge<'r>,
@@ -47,8 +48,8 @@ pub fn fit(schema: &Compiled<'_>, form: Option<Form<'_>>, value: &Json<'_>) -> F
 }
 
 impl<'r, 't> Chooser<'_, 'r, 't> {
-    pub fn choose(&self, findings: Findings<'t>) -> Result<Answer<'t>, Refusal> {
-        let Findings { mut candidates, surroundings, ends_in_opening } = findings;
+    pub fn choose(&self, recovered: Recovered<'t>) -> Result<Answer<'t>, Refusal> {
+        let Recovered { mut candidates, surroundings, ends_in_opening } = recovered;
         // Taken before the decoys go, since dropping one of them is a repair too.
         let first_of_several = candidates.get(1).and(candidates.first()).map(|first| first.start);
         let envelope = self.judge.loaded.and_then(Loaded::envelope);
@@ -63,7 +64,8 @@ impl<'r, 't> Chooser<'_, 'r, 't> {
 
         let winner = self.contest(&candidates, &ranks).winner(self.form())?;
         let Some(chosen) = winner.or_else(|| self.salvage(&mut candidates)) else {
-            return Err(self.refusal(&candidates, had_echo, ends_in_opening));
+            let refusal = self.refusal(&candidates, had_echo, ends_in_opening);
+            return self.refused_part(candidates, refusal);
         };
         let mut warnings = Problems::default();
         self.check_setting(&candidates[chosen], &mut warnings)?;
@@ -84,6 +86,21 @@ impl<'r, 't> Chooser<'_, 'r, 't> {
         if let (Some(Rank { fitness: Fitness::LeftToType, .. }), Some(schema)) = (ranks[chosen], self.schema) {
             answer.violations = Some(self.judge.violations(schema, &answer.value));
         }
+        Ok(answer)
+    }
+
+    /// A part whose only value fails the schema is still evidence on its other fields.
+    fn refused_part(&self, mut candidates: Vec<Candidate<'t>>, refusal: Refusal) -> Result<Answer<'t>, Refusal> {
+        let has_one_value = candidates.len() == 1 && refusal.kind == ErrorKind::SchemaViolation;
+        let (true, Role::Part, Some(candidate)) = (has_one_value, self.judge.options.role, candidates.pop()) else {
+            return Err(refusal);
+        };
+        let mut warnings = Problems::default();
+        if self.check_setting(&candidate, &mut warnings).is_err() {
+            return Err(refusal);
+        }
+        let mut answer = self.answer(candidate, Repairs::default(), warnings);
+        self.judge.refuse_fields(&mut answer, refusal)?;
         Ok(answer)
     }
 
@@ -175,8 +192,11 @@ impl<'r, 't> Chooser<'_, 'r, 't> {
         }
         let State::Complete(value) = &mut candidate.state else { return None };
         // The caller's own validator knows better what to make of a value than a coercion does.
-        if self.judge.type_tolerates(value) {
-            return Some(Fitness::LeftToType);
+        match self.judge.tolerance(value) {
+            Tolerance::ByValidator => return Some(Fitness::LeftToType),
+            // Not every type converts "5" itself.
+            Tolerance::WithoutLoss if options.coerce != Coerce::Lenient => return Some(Fitness::LeftToType),
+            _ => {}
         }
         if options.coerce == Coerce::None || !coerce::apply(self.walker()?, options.coerce, value, &mut candidate.notes)
         {

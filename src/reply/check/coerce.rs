@@ -45,13 +45,22 @@ fn container_as_string(walker: Walker<'_>, loc: Path) -> Option<Problem> {
     (!holds_json).then(|| Problem::new(loc.clone(), Code::ContainerAsString, msg))
 }
 
-/// Whether the schema takes the value as it is, or with numbers put in or out of quotes. That loses nothing, so the
-/// caller's type may do it.
-pub fn takes_without_loss(schema: &Compiled<'_>, value: &Json<'_>) -> bool {
-    if schema.accepts(value) {
-        return true;
+/// Whether the caller's type may take a value that its schema refuses.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tolerance {
+    None,
+    /// Through a validator or an alias of the caller's own.
+    ByValidator,
+    /// As `"12.5"` for a number.
+    WithoutLoss,
+}
+
+/// `wider` is the schema of all that the type's validators and aliases may take.
+pub fn tolerance(wider: &Compiled<'_>, value: &Json<'_>) -> Tolerance {
+    if wider.accepts(value) {
+        return Tolerance::ByValidator;
     }
-    let (Ok(walker), mut converted) = (schema.walker(), value.clone()) else { return false };
+    let (Ok(walker), mut converted) = (wider.walker(), value.clone()) else { return Tolerance::None };
     let changes = Coercion::run(walker, Coerce::Lenient, &mut converted);
     let is_lossless = |(kind, pointer): &(RepairKind, String)| match (kind, value.at(pointer), converted.at(pointer)) {
         (RepairKind::ScalarToString, Some(Json::Number(digits)), _)
@@ -59,7 +68,7 @@ pub fn takes_without_loss(schema: &Compiled<'_>, value: &Json<'_>) -> bool {
         // Not "false" for a boolean, of which JavaScript makes true.
         _ => false,
     };
-    changes.iter().all(is_lossless) && schema.accepts(&converted)
+    if changes.iter().all(is_lossless) && wider.accepts(&converted) { Tolerance::WithoutLoss } else { Tolerance::None }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -5,9 +5,10 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 
 use super::answer::{Answer, Confidence, Origin};
+use super::finding::{Detail, Finding, Reason};
 use crate::base::json::{Json, escape_pointer_step};
 use crate::base::path::{Path, Trail};
-use crate::base::work;
+use crate::base::{limits, work};
 use crate::reply::providers::ScoredToken;
 use crate::schema::plan::Walker;
 use crate::syntax::parse;
@@ -89,6 +90,14 @@ pub fn mark_generated(answer: &mut Answer<'_>, walker: Walker<'_>) {
     });
     for confidence in listed {
         confidence.is_generated = generated.contains(&confidence.pointer);
+    }
+}
+
+pub fn note_unlikely(answer: &mut Answer<'_>) {
+    for Confidence { pointer, probability, is_generated } in answer.confidence.iter().flatten() {
+        if !is_generated && *probability < limits::UNLIKELY_BELOW {
+            answer.findings.push(Finding::new(pointer.clone(), Reason::Unlikely, Detail::Probability(*probability)));
+        }
     }
 }
 

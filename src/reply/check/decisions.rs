@@ -41,8 +41,8 @@ impl Judge<'_> {
 
         let mut composer = Composer { decisions, confidence: Vec::new() };
         let value = composer.value(&root, &Trail::new("output"));
-        let answer =
-            self.satisfying(schema, Answer { value, confidence: Some(composer.confidence), ..Answer::default() })?;
+        let mut answer = Answer { value, confidence: Some(composer.confidence), ..Answer::default() };
+        self.check_schema(&mut answer, schema)?;
         self.checked(answer, Some(schema), None).map_err(|refusal| refusal.of_text(&written))
     }
 }

@@ -1,12 +1,26 @@
 //! The refusals and warnings that follow from where an answer's values stand in the source.
 
+use foldhash::HashSet;
+
 use super::answer::Answer;
+use super::finding::{Detail, Finding, Reason};
 use super::options::Validation;
 use crate::base::json::Json;
 use crate::base::path::{Path, Trail};
 use crate::base::problem::{Code, ErrorKind, Problem, Problems, Refusal, shown};
-use crate::grounding::Grounded;
+use crate::grounding::{Grounded, Search};
 use crate::schema::plan::Walker;
+
+/// That the source lacks a value is no finding yet. It is true of one spelling, and a vote may take another.
+pub fn add(answer: &mut Answer<'_>, Search { values, repeated_items }: Search) {
+    for misplaced in values.iter().filter(|value| value.found.as_ref().is_some_and(|found| found.is_out_of_place)) {
+        answer.findings.push(Finding::new(misplaced.loc.pointer(), Reason::OutOfPlace, Detail::None));
+    }
+    for item in repeated_items {
+        answer.findings.push(Finding::new(item.pointer(), Reason::Repeated, Detail::None));
+    }
+    answer.grounding = Some(values);
+}
 
 /// Refuses the values that the source lacks, if the caller asked for that.
 pub fn require(answer: &Answer<'_>, options: &Validation<'_>) -> Result<(), Refusal> {
@@ -44,17 +58,19 @@ pub fn note_unlisted(answer: &mut Answer<'_>, walker: Walker<'_>, options: &Vali
     Ok(())
 }
 
-pub fn warn(Answer { value, grounding, warnings, .. }: &mut Answer<'_>) {
-    let Some(grounded) = grounding else { return };
-    if grounded.is_empty() {
+pub fn warn(Answer { value, grounding, warnings, findings, .. }: &mut Answer<'_>) {
+    if grounding.as_ref().is_some_and(Vec::is_empty) {
         let msg = "No value stands at an extracted field, so nothing was looked for in the context.";
         warnings.push(Problem::new("context", Code::NothingToGround, msg));
     }
-    let misplaced = grounded.iter().filter(|one| one.found.as_ref().is_some_and(|found| found.is_out_of_place));
-    warnings.extend(misplaced.map(|one| {
-        let msg = format!("{} stands in the source only among the values of another item.", shown_in(value, one));
-        Problem::new(one.loc.clone(), Code::OutOfPlace, msg)
-    }));
+    let mut warned = HashSet::default();
+    for Finding { pointer, reason, .. } in findings.iter() {
+        if *reason == Reason::OutOfPlace && warned.insert(pointer) && !warnings.is_full() {
+            let misplaced = value.at(pointer).map(shown).unwrap_or_default();
+            let msg = format!("{misplaced} stands in the source only in another row or column.");
+            warnings.push(Problem::new(Path::in_output(value, pointer), Code::OutOfPlace, msg));
+        }
+    }
 }
 
 fn shown_in(value: &Json<'_>, grounded: &Grounded) -> String {

@@ -2,25 +2,26 @@
 
 use super::answer::Answer;
 use super::choose::{self, Chooser};
+use super::coerce::Tolerance;
 use super::confidence::TokenText;
-use super::options::{Delivery, Pick, Validation};
+use super::options::{Delivery, Pick, Role, Validation};
 use super::{confidence, declined, grounding};
 use crate::base::json::Json;
 use crate::base::limits;
 use crate::base::path::Position;
 use crate::base::problem::{Code, ErrorKind, Problem, Refusal};
-use crate::grounding::Search;
+use crate::grounding::{Search, Source};
 use crate::request::{Adapted, Form};
 use crate::schema::compile::{Compiled, Loaded};
 use crate::schema::plan::{Extent, Walker};
 use crate::syntax::parse::Ending;
-use crate::syntax::recover::{self, Abort, Findings, Fit};
+use crate::syntax::recover::{self, Abort, Fit, Recovered};
 
 /// Looks for a value's extracted fields in the request's source.
 pub type Grounder<'s> = &'s dyn Fn(Walker<'_>, &Json<'_>) -> Search;
 
 /// Whether the caller's type may take a value that the schema refuses.
-pub type Tolerance<'s> = &'s dyn Fn(&Json<'_>) -> bool;
+pub type TypeCheck<'s> = &'s dyn Fn(&Json<'_>) -> Tolerance;
 
 /// What an answer is checked against.
 #[derive(Clone, Copy, Default)]
@@ -29,7 +30,9 @@ pub struct Against<'s> {
     /// Has the forms that /prepare asked the model to write it in.
     pub adapted: Option<&'s Adapted>,
     pub source: Option<Grounder<'s>>,
-    pub tolerates: Option<Tolerance<'s>>,
+    /// The text that `source` looks in.
+    pub searched: Option<&'s Source<'s>>,
+    pub tolerates: Option<TypeCheck<'s>>,
 }
 
 #[derive(Clone, Copy)]
@@ -37,7 +40,8 @@ pub struct Judge<'r> {
     pub loaded: Option<&'r Loaded>,
     pub adapted: Option<&'r Adapted>,
     source: Option<Grounder<'r>>,
-    tolerates: Option<Tolerance<'r>>,
+    pub searched: Option<&'r Source<'r>>,
+    tolerates: Option<TypeCheck<'r>>,
     pub options: &'r Validation<'r>,
     pub spelling: Option<&'r TokenText>,
 }
@@ -56,7 +60,7 @@ pub type Outcome<'t> = Result<Answer<'t>, Refusal>;
 impl<'r> Judge<'r> {
     /// Refuses options that do not go together.
     pub fn new(
-        Against { loaded, adapted, source, tolerates }: Against<'r>,
+        Against { loaded, adapted, source, searched, tolerates }: Against<'r>,
         options: &'r Validation<'r>,
     ) -> Result<Self, Refusal> {
         if options.delivery == Delivery::BareValue && options.pick == Pick::All {
@@ -80,7 +84,15 @@ impl<'r> Judge<'r> {
         if !guesses.is_empty() {
             return Err(Refusal::new(ErrorKind::InvalidSchema, guesses));
         }
-        Ok(Self { loaded, adapted, source, tolerates, options, spelling: None })
+        Ok(Self { loaded, adapted, source, searched, tolerates, options, spelling: None })
+    }
+
+    /// The schema that an answer is for: its tool's, if it is a call.
+    pub fn schema_for(&self, answer: &Answer<'_>) -> Result<Option<&'r Compiled<'r>>, Refusal> {
+        match answer.tool_name() {
+            Some(name) => self.schema_of(name),
+            None => Ok(self.loaded.and_then(Loaded::for_text)),
+        }
     }
 
     pub fn has_type(&self) -> bool {
@@ -88,7 +100,11 @@ impl<'r> Judge<'r> {
     }
 
     pub fn type_tolerates(&self, value: &Json<'_>) -> bool {
-        self.tolerates.is_some_and(|tolerates| tolerates(value))
+        self.tolerance(value) != Tolerance::None
+    }
+
+    pub(super) fn tolerance(&self, value: &Json<'_>) -> Tolerance {
+        self.tolerates.map_or(Tolerance::None, |tolerates| tolerates(value))
     }
 
     /// Why the schema refuses a value.
@@ -118,38 +134,54 @@ impl<'r> Judge<'r> {
         &self,
         Message { text, ending, .. }: Message<'t>,
         fit: &dyn Fn(&Json<'_>) -> Fit,
-    ) -> Result<Findings<'t>, Refusal> {
-        let findings =
+    ) -> Result<Recovered<'t>, Refusal> {
+        let recovered =
             if self.options.repair { recover::find(text, ending, fit) } else { recover::whole(text, ending) };
-        findings.map_err(|abort| aborted(&abort, text).of_text(text))
+        recovered.map_err(|abort| aborted(&abort, text).of_text(text))
     }
 
-    /// The answer among the findings, checked and grounded. `guess` is a warning on where it was found.
+    /// The answer among the recovered, checked and grounded. `guess` is a warning on where it was found.
     pub fn answer<'t>(
         &self,
         text: Message<'t>,
-        findings: Findings<'t>,
+        recovered: Recovered<'t>,
         schema: Option<&'r Compiled<'r>>,
         guess: Option<Problem>,
     ) -> Outcome<'t> {
-        let chosen = Chooser { judge: self, text, schema }.choose(findings);
+        let chosen = Chooser { judge: self, text, schema }.choose(recovered);
         chosen.and_then(|answer| self.checked(answer, schema, guess)).map_err(|refusal| refusal.of_text(text.text))
     }
 
     /// Holds a value that was put together, and not written as it stands, to the schema.
-    pub fn satisfying(&self, schema: &Compiled<'_>, mut answer: Answer<'static>) -> Outcome<'static> {
+    pub(super) fn check_schema(&self, answer: &mut Answer<'static>, schema: &Compiled<'_>) -> Result<(), Refusal> {
         answer.raw_text = answer.value.to_string().into();
-        if !schema.accepts(&answer.value) {
-            let mut violations = schema.violations(&answer.value);
-            if let Ok(walker) = schema.walker() {
-                violations = declined::explain(walker, &answer.value, violations);
-            }
-            if !self.type_tolerates(&answer.value) {
-                return Err(Refusal::new(ErrorKind::SchemaViolation, violations).of_text(&answer.raw_text));
-            }
-            answer.violations = Some(violations);
+        answer.violations = None;
+        if schema.accepts(&answer.value) {
+            return Ok(());
         }
-        Ok(answer)
+        let mut violations = schema.violations(&answer.value);
+        if let Ok(walker) = schema.walker() {
+            violations = declined::explain(walker, &answer.value, violations);
+        }
+        if self.type_tolerates(&answer.value) {
+            answer.violations = Some(violations);
+            return Ok(());
+        }
+        self.refuse_fields(answer, Refusal::new(ErrorKind::SchemaViolation, violations))
+    }
+
+    /// The verdict on a value that was joined or voted. Its parts have brought their places in the source along.
+    pub fn composed(&self, mut answer: Answer<'static>, schema: Option<&Compiled<'_>>) -> Outcome<'static> {
+        match schema {
+            Some(schema) => {
+                self.check_schema(&mut answer, schema)?;
+                if let (Some(_), Ok(walker)) = (self.source, schema.walker()) {
+                    self.check_grounding(&mut answer, walker, Extent::Whole)?;
+                }
+            }
+            None => answer.raw_text = answer.value.to_string().into(),
+        }
+        self.heed(answer)
     }
 
     pub(super) fn checked<'t>(
@@ -174,18 +206,28 @@ impl<'r> Judge<'r> {
                 confidence::mark_generated(&mut answer, walker);
             }
         }
+        confidence::note_unlikely(&mut answer);
         self.heed(answer)
     }
 
     fn ground(&self, answer: &mut Answer<'_>, walker: Walker<'_>, extent: Extent) -> Result<(), Refusal> {
         let Some(ground) = self.source else { return Ok(()) };
-        let Search { values, repeated_items } = ground(walker, &answer.value);
-        (answer.grounding, answer.repeated_items) = (Some(values), repeated_items);
-        if let Some(adapted) = self.adapted {
-            declined::refuse_example_values(answer, adapted.made_up_values())?;
+        grounding::add(answer, ground(walker, &answer.value));
+        if let Some(adapted) = self.adapted
+            && let Err(refusal) = declined::refuse_example_values(answer, adapted.made_up_values())
+        {
+            self.refuse_fields(answer, refusal)?;
         }
-        grounding::require(answer, self.options)?;
-        grounding::note_unlisted(answer, walker, self.options)?;
+        self.check_grounding(answer, walker, extent)
+    }
+
+    fn check_grounding(&self, answer: &mut Answer<'_>, walker: Walker<'_>, extent: Extent) -> Result<(), Refusal> {
+        if let Err(refusal) = grounding::require(answer, self.options) {
+            self.refuse_fields(answer, refusal)?;
+        }
+        if let Err(refusal) = grounding::note_unlisted(answer, walker, self.options) {
+            self.refuse_fields(answer, refusal)?;
+        }
         // Of a piece it is too early to say.
         if extent == Extent::Whole {
             grounding::warn(answer);
@@ -193,19 +235,38 @@ impl<'r> Judge<'r> {
         Ok(())
     }
 
+    /// Refuses the answer. One that is only a part keeps the refusal, and goes on.
+    pub(super) fn refuse_fields(&self, answer: &mut Answer<'_>, refusal: Refusal) -> Result<(), Refusal> {
+        let refusal = refusal.of_text(&answer.raw_text);
+        if self.options.role == Role::Final {
+            return Err(refusal);
+        }
+        answer.refusals.push(refusal);
+        Ok(())
+    }
+
     /// Refuses the answer if it has a warning that the caller does not take.
-    pub fn heed<'t>(&self, answer: Answer<'t>) -> Outcome<'t> {
+    pub fn heed<'t>(&self, mut answer: Answer<'t>) -> Outcome<'t> {
         let is_refused = |warning: &&Problem| self.options.warnings.refuses(warning.code);
         let refused: Vec<_> = answer.warnings.as_slice().iter().filter(is_refused).cloned().collect();
         if refused.is_empty() {
             return Ok(answer);
         }
-        let guess = answer.calls.is_none().then(|| answer.value.into_owned().into());
-        Err(Refusal { guess, ..Refusal::new(ErrorKind::AmbiguousOutput, refused) })
+        let is_about_fields = refused.iter().all(|warning| warning.loc.is_inside_output());
+        let guess = answer.calls.is_none().then(|| answer.value.clone().into_owned().into());
+        let refusal = Refusal { guess, ..Refusal::new(ErrorKind::AmbiguousOutput, refused) };
+        if !is_about_fields {
+            return Err(answer.refusals.into_iter().next().unwrap_or_else(|| refusal.of_text(&answer.raw_text)));
+        }
+        self.refuse_fields(&mut answer, refusal)?;
+        Ok(answer)
     }
 
     /// The answer that `pick` asks for, among those of separate messages or calls.
     pub fn one_of<'t>(&self, mut outcomes: Vec<Outcome<'t>>) -> Outcome<'t> {
+        if outcomes.len() > 1 {
+            outcomes = outcomes.into_iter().map(|outcome| outcome.and_then(Answer::unless_refused)).collect();
+        }
         let is_cut =
             |outcome: &Outcome<'_>| outcome.as_ref().is_err_and(|refusal| refusal.kind == ErrorKind::TruncatedOutput);
         let cut = outcomes.iter().position(is_cut);

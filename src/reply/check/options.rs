@@ -77,6 +77,16 @@ pub enum Delivery {
     BareValue,
 }
 
+/// What an output is read for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Role {
+    /// It is the answer, so a fault in one field refuses it.
+    #[default]
+    Final,
+    /// It goes into a vote or a conversation. If some of its fields are refused, the others are still evidence.
+    Part,
+}
+
 /// How an output is read and checked. Each setting is the member of `POST /validate` with the same name.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -95,9 +105,18 @@ pub struct Validation<'r> {
     /// The caller's word for how the model stopped, which counts over the provider's.
     pub(crate) finish_reason: Option<FinishReason>,
     pub(crate) delivery: Delivery,
+    pub(crate) role: Role,
+    /// The doubt from which a field is to be checked.
+    pub(crate) threshold: Option<f64>,
     pub(crate) offsets: Offsets,
     /// The request had the caller's own turns, which may hold a source that is no text.
     pub(crate) had_messages: bool,
+    /// We wrote the request, and it asks for a format, not for a tool of the caller's.
+    pub(crate) is_in_conversation: bool,
+    /// The server held the model to a schema or a grammar.
+    pub(crate) is_constrained: bool,
+    /// The size of the model's context, where the request set it.
+    pub(crate) context_tokens: Option<usize>,
     /// The caller's language reads each fraction as a float.
     pub(crate) has_floats: bool,
 }
@@ -116,8 +135,13 @@ impl Default for Validation<'_> {
             target: None,
             finish_reason: None,
             delivery: Delivery::default(),
+            role: Role::default(),
+            threshold: None,
             offsets: Offsets::default(),
             had_messages: false,
+            is_in_conversation: false,
+            is_constrained: false,
+            context_tokens: None,
             has_floats: false,
         }
     }
@@ -158,11 +182,12 @@ impl Validation<'_> {
         }
     }
 
-    /// A bare value has nowhere to say that the source lacks it, so by default that is a refusal.
+    /// A bare value has nowhere to say that the source lacks it, so by default that is a refusal. With a threshold,
+    /// that decides.
     pub(crate) fn requires_grounding(&self) -> bool {
         match self.grounding {
             Some(chosen) => chosen == Grounding::Require,
-            None => self.delivery == Delivery::BareValue,
+            None => self.delivery == Delivery::BareValue && self.threshold.is_none(),
         }
     }
 }

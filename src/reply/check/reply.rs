@@ -6,9 +6,10 @@ use super::confidence::TokenText;
 use super::judge::{Judge, Message, Outcome};
 use super::options::Pick;
 use crate::base::json::Json;
-use crate::base::problem::{Code, ErrorKind, Problem, Refusal};
+use crate::base::problem::{Code, ErrorKind, Problem, Refusal, quoted};
 use crate::base::repair::RepairKind;
-use crate::reply::providers::{Completion, FinishReason, ToolCall};
+use crate::reply::providers::{self, Completion, FinishReason, ToolCall};
+use crate::request::FORMAT_NAME;
 use crate::schema::compile::Loaded;
 use crate::syntax::parse::Ending;
 
@@ -41,7 +42,16 @@ impl<'r> Judge<'r> {
             self.reply(&earlier, Message { text: last, ending, met_stop_sequence }, calls)
         };
         match overriding.unwrap_or(reported) {
+            FinishReason::Ended(Ending::Finished) | FinishReason::StopSequence if self.options.is_constrained => {
+                // Its grammar lets a model finish only after the last closer. Some gateways say "stop" whatever happened.
+                reply(Ending::Unknown, false)
+            }
+            FinishReason::INTERRUPTED if self.options.is_constrained && calls.is_empty() => {
+                reply(Ending::Interrupted, false).and_then(unless_closed_by_gateway)
+            }
             FinishReason::Ended(ending) => reply(ending, false),
+            FinishReason::Failed => reply(Ending::Interrupted, false),
+            FinishReason::Void => Err(providers::provider_error("the provider says to discard this answer")),
             FinishReason::StopSequence => reply(Ending::Finished, true),
             FinishReason::Refused => Err(refused()),
             FinishReason::Filtered => match reply(Ending::Interrupted, false) {
@@ -57,6 +67,15 @@ impl<'r> Judge<'r> {
         let has_tools = self.loaded.is_some_and(|loaded| loaded.tools().next().is_some());
         let wants_all_calls = self.options.pick == Pick::All;
         let mut calls = Vec::new();
+        if let Some(call) =
+            made.iter().find(|call| self.options.is_in_conversation && !has_tools && !stands_for_format(call))
+        {
+            let msg = format!(
+                "The reply calls the tool {}, and gives no answer.",
+                quoted(call.name.as_deref().unwrap_or_default())
+            );
+            return Err(Refusal::one(ErrorKind::NoJson, "response", Code::NoJsonFound, msg).of_text(last.text));
+        }
         if !made.is_empty() {
             // Text beside the provider's own calls only talks about them.
             calls = self.calls_made(made, last.ending);
@@ -94,6 +113,22 @@ impl<'r> Judge<'r> {
         let doubt = (is_in_prose && schema.is_some_and(|schema| schema.tool.is_some())).then(calls::in_prose);
         self.answer(text, findings, schema, doubt)
     }
+}
+
+/// A constrained model that has closed its value can only go on with white space. If it has not and was still interrupted, then
+/// a gateway closed what was cut off.
+fn unless_closed_by_gateway(answer: Answer<'_>) -> Outcome<'_> {
+    let trailing = answer.raw_text.len() - answer.raw_text.trim_end().len();
+    if answer.truncated || trailing > 1 {
+        return Ok(answer);
+    }
+    let msg = "The reply was cut off, and a gateway may have closed its value. Allow more tokens.";
+    Err(Refusal::one(ErrorKind::TruncatedOutput, "output", Code::CutOff, msg).of_text(&answer.raw_text))
+}
+
+/// A gateway may ask for a format by a tool of its own. Any other tool is the caller's, and its arguments are no answer.
+fn stands_for_format(call: &ToolCall<'_>) -> bool {
+    matches!(call.name.as_deref(), Some("json_tool_call" | "json" | "json_output" | FORMAT_NAME))
 }
 
 fn holds_json(outcome: &Outcome<'_>) -> bool {

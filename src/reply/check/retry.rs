@@ -54,8 +54,9 @@ pub fn prompt(refusal: &Refusal) -> Option<String> {
     Some(lines.join("\n"))
 }
 
-/// A warning about the schema, the source or the provider's reply comes again whatever the model writes.
+/// A warning about the schema, the source or the provider's reply comes again whatever the model writes. And told
+/// of a doubt, a model would bend the value until it has none.
 fn is_callers_own(warning: &Problem) -> bool {
     let mut members = warning.loc.names().skip_while(|member| ["answers", "pieces"].contains(member));
-    members.next() != Some("output") || matches!(warning.code, Code::VariantLost | Code::MissingTarget)
+    members.next() != Some("output") || matches!(warning.code, Code::VariantLost | Code::MissingTarget | Code::Doubted)
 }

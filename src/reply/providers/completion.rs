@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::FinishReason;
+use super::{FinishReason, Usage};
 use crate::base::json::Json;
 
 #[derive(Default)]
@@ -17,6 +17,9 @@ pub struct Completion<'r> {
     pub failure: Option<String>,
     /// It has reasoning in a member of its own.
     pub has_reasoning: bool,
+    pub usage: Usage,
+    /// Be that through a gateway.
+    pub is_from_ollama: bool,
     /// The server ran a tool, so the text of a stream's earlier chunks does not count either.
     pub(super) follows_server_tool: bool,
 }
@@ -47,9 +50,10 @@ impl<'r> Completion<'r> {
             name: call.name.map(owned),
             arguments: owned(call.arguments),
         };
-        let Self { texts, calls, stop, tokens, failure, has_reasoning, follows_server_tool } = self;
+        let Self { texts, calls, stop, tokens, failure, has_reasoning, usage, is_from_ollama, follows_server_tool } =
+            self;
         let (texts, calls) = (texts.into_iter().map(owned).collect(), calls.into_iter().map(call).collect());
-        Completion { texts, calls, stop, tokens, failure, has_reasoning, follows_server_tool }
+        Completion { texts, calls, stop, tokens, failure, has_reasoning, usage, is_from_ollama, follows_server_tool }
     }
 
     /// Adds a part to the current message.

@@ -7,6 +7,10 @@ pub enum FinishReason {
     Ended(Ending),
     /// Finished, but by the caller's stop sequence.
     StopSequence,
+    /// Interrupted by the provider's own trouble, so that the same request may succeed later.
+    Failed,
+    /// The same, and what was written must not be used.
+    Void,
     /// OpenAI's `content_filter`, which also ends a stream midway: a refusal, unless it left a value cut off.
     Filtered,
     Refused,
@@ -33,14 +37,17 @@ impl FinishReason {
             Self::StopSequence => 2,
             Self::Ended(Ending::Called) => 3,
             Self::Ended(Ending::Interrupted) => 4,
-            Self::Filtered => 5,
-            Self::Refused => 6,
+            Self::Failed => 5,
+            Self::Filtered => 6,
+            Self::Refused => 7,
+            Self::Void => 8,
         }
     }
 
     pub fn named(word: &str) -> Self {
         // An SDK's enum prints as `FinishReason.STOP`.
         let word = word.trim().rsplit('.').next().unwrap_or_default().to_ascii_lowercase().replace('-', "_");
+        let has_any = |parts: &[&str]| parts.iter().any(|part| word.contains(part));
         match word.as_str() {
             "stop" | "end_turn" | "eos" | "eos_token" | "complete" | "completed" => Self::Ended(Ending::Finished),
             "stop_sequence" | "word" => Self::StopSequence,
@@ -62,15 +69,19 @@ impl FinishReason {
             | "image_prohibited_content"
             | "image_recitation"
             | "model_armor" => Self::Refused,
-            "incomplete"
-            | "in_progress"
+            "schema_enforcement_failed" => Self::Void,
+            "in_progress"
             | "queued"
             | "cancelled"
             | "canceled"
+            | "over_capacity"
+            | "load"
+            | "unload"
+            | "insufficient_system_resource" => Self::Failed,
+            "incomplete"
             | "user_cancel"
             | "compaction"
             | "steered"
-            | "over_capacity"
             | "pause_turn"
             | "repetition"
             | "continuation"
@@ -80,16 +91,9 @@ impl FinishReason {
             | "unexpected_tool_call"
             | "missing_thought_signature"
             | "no_image"
-            | "image_other"
-            | "load"
-            | "unload"
-            | "insufficient_system_resource" => Self::INTERRUPTED,
-            _ if ["length", "max_", "limit", "exceeded", "abort", "error", "malformed", "timeout", "fail"]
-                .iter()
-                .any(|part| word.contains(part)) =>
-            {
-                Self::INTERRUPTED
-            }
+            | "image_other" => Self::INTERRUPTED,
+            _ if has_any(&["length", "max_", "limit", "exceeded"]) => Self::INTERRUPTED,
+            _ if has_any(&["abort", "error", "malformed", "timeout", "fail"]) => Self::Failed,
             _ => Self::default(),
         }
     }

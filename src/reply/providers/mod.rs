@@ -6,6 +6,7 @@ mod bedrock;
 mod chunks;
 mod cohere;
 mod completion;
+mod failure;
 mod finish_reason;
 mod gemini;
 mod langchain;
@@ -19,11 +20,16 @@ mod vercel;
 
 pub use chunks::{CutCharacters, MessageId, Transcript};
 pub use completion::{Completion, ScoredToken, ToolCall};
+pub use failure::{is_lasting, provider_error, refuse_error};
 pub use finish_reason::FinishReason;
+pub use ollama::refuse_cut_prompt;
 pub use usage::Usage;
 
+use failure::error_in;
+
 use crate::base::json::Json;
-use crate::base::problem::{Code, Refusal, shorten};
+use crate::base::limits;
+use crate::base::problem::{Code, Refusal};
 use crate::syntax::parse;
 
 /// Each gives None for a reply that is not its provider's. The more particular forms come first.
@@ -40,12 +46,11 @@ const READERS: [for<'r> fn(&'r Json<'r>) -> Option<Completion<'r>>; 11] = [
     sglang::read,
     tgi::read,
 ];
-/// Characters of a provider's error that are passed on.
-const ERROR_CHARS: usize = 180;
-
 /// The JSON text of the member `response`, as a value.
 pub fn parsed(json: &str) -> Result<Json<'_>, Refusal> {
-    parse::member("response", json).or_else(|refusal| {
+    // A token's log-probability is some twenty values, and the bytes of a reply are limited as it is.
+    let most_values = limits::OUTPUT_VALUES.max(json.len() / 8);
+    parse::member_within("response", json, most_values).or_else(|refusal| {
         let mut cut = CutCharacters::default();
         let mended = cut.whole_in_json(json);
         cut.finish().and_then(|()| parse::member("response", &mended)).map(Json::into_owned).map_err(|_| refusal)
@@ -58,18 +63,21 @@ pub fn rejected_answer<'r>(response: &'r Json<'r>) -> Option<&'r str> {
     reply.get("error").unwrap_or(reply).text("failed_generation")
 }
 
-/// Refuses an error body, which is no reply of a model and may not come again.
-pub fn refuse_error(response: &Json<'_>) -> Result<(), Refusal> {
-    let reply = batch::reply_in(response).unwrap_or(response);
-    match error_in(response).or_else(|| error_in(reply)).or_else(|| batch::failure_in(response)) {
-        Some(message) => Err(provider_error(message)),
-        None => Ok(()),
-    }
-}
-
 pub fn read<'r>(response: &'r Json<'r>) -> Result<Completion<'r>, Refusal> {
     refuse_error(response)?;
     let reply = batch::reply_in(response).unwrap_or(response);
+    let completion = completion_in(reply)?;
+    if completion.stop == FinishReason::Void {
+        return Err(provider_error("the provider could not hold the answer to the schema, and says to discard it"));
+    }
+    Ok(Completion {
+        usage: Usage::of(reply),
+        is_from_ollama: completion.is_from_ollama || ollama::has_served(reply),
+        ..completion
+    })
+}
+
+fn completion_in<'r>(reply: &'r Json<'r>) -> Result<Completion<'r>, Refusal> {
     if let Some(chunks @ [_, ..]) = reply.as_array()
         && tgi::read(reply).is_none()
     {
@@ -85,21 +93,6 @@ pub fn read<'r>(response: &'r Json<'r>) -> Result<Completion<'r>, Refusal> {
         let msg = "This is not the whole reply of a known provider. Send one, or send the text as \"output\".";
         Refusal::invalid_request("response", Code::UnknownResponse, msg)
     })
-}
-
-pub fn provider_error(message: &str) -> Refusal {
-    let message = shorten(message.to_owned(), ERROR_CHARS);
-    let msg = format!("This is the provider's error, not a model's reply: {}", Json::from(message.as_str()));
-    Refusal::invalid_request("response", Code::ProviderError, msg)
-}
-
-/// The message of an error body.
-fn error_in<'r>(reply: &'r Json<'r>) -> Option<&'r str> {
-    let reply = reply.as_array().and_then(<[_]>::first).unwrap_or(reply);
-    let is_error = reply.text("object") == Some("error") || reply.get("__type").is_some();
-    let error = set(reply, &["error", "Error"]).or(is_error.then_some(reply))?;
-    let error = set(error, &["error"]).unwrap_or(error);
-    Some(error.text("message").or(error.text("Message")).or(error.as_str()).unwrap_or_default())
 }
 
 /// The first of these members that is not null. SDKs write null for what is unset, and some rename members.

@@ -51,7 +51,7 @@ pub fn stop_of_choice(choice: &Json<'_>) -> Option<FinishReason> {
         stop = stop.worst(FinishReason::named(native));
     }
     if set(choice, &["error"]).is_some() {
-        stop = stop.worst(FinishReason::INTERRUPTED);
+        stop = stop.worst(FinishReason::Failed);
     }
     // vLLM and SGLang name the stop sequence that matched.
     if set(choice, &["stop_reason", "matched_stop"]).is_some_and(|matched| matched.as_str().is_some()) {

@@ -40,9 +40,16 @@ const OUTPUT: [&str; 8] = [
     "eval_count",
     "tokens_predicted",
 ];
-/// Anthropic and Bedrock count these apart from the input, and Gemini those apart from the output.
-const CACHED_INPUT: [&str; 4] =
-    ["cache_creation_input_tokens", "cache_read_input_tokens", "cacheReadInputTokens", "cacheWriteInputTokens"];
+/// Anthropic, Bedrock and Gemini count these apart from the input.
+const INPUT_APART: [&str; 6] = [
+    "cache_creation_input_tokens",
+    "cache_read_input_tokens",
+    "cacheReadInputTokens",
+    "cacheWriteInputTokens",
+    "toolUsePromptTokenCount",
+    "tool_use_prompt_token_count",
+];
+/// Gemini counts these apart from the output.
 const REASONING: [&str; 2] = ["thoughtsTokenCount", "thoughts_token_count"];
 
 /// Tokens, as the provider counted them. A reply that does not say counts as none.
@@ -58,10 +65,13 @@ pub struct Usage {
 impl Usage {
     pub(crate) fn of(response: &Json<'_>) -> Self {
         let reply = batch::reply_in(response).unwrap_or(response);
-        // The counts of a stream are running totals.
         let chunks = reply.as_array().unwrap_or(std::slice::from_ref(reply));
-        let larger = |a: Self, b: Self| Self { input: a.input.max(b.input), output: a.output.max(b.output) };
-        chunks.iter().filter_map(Self::counted_in).fold(Self::default(), larger)
+        chunks.iter().filter_map(Self::counted_in).fold(Self::default(), Self::larger)
+    }
+
+    /// The counts of a stream are running totals.
+    pub(super) fn larger(self, other: Self) -> Self {
+        Self { input: self.input.max(other.input), output: self.output.max(other.output) }
     }
 
     fn counted_in(holder: &Json<'_>) -> Option<Self> {
@@ -75,7 +85,15 @@ impl Usage {
         let with = |own: Option<u64>, names: &[&str]| {
             names.iter().filter_map(|name| count(holder.get(name)?)).fold(own.unwrap_or(0), u64::saturating_add)
         };
-        Some(Self { input: with(input, &CACHED_INPUT), output: with(output, &REASONING) })
+        // OpenAI's form has the cached tokens in the prompt's count. A gateway repeats Anthropic's members beside it.
+        let is_as_openai = set(holder, &["prompt_tokens"]).is_some();
+        let input = with(input, if is_as_openai { &[] } else { &INPUT_APART });
+        // xAI leaves the reasoning out of the answer's count, and has it in the total.
+        let rest = set(holder, &["total_tokens"])
+            .and_then(count)
+            .filter(|_| is_as_openai)
+            .map(|total| total.saturating_sub(input));
+        Some(Self { input, output: with(output, &REASONING).max(rest.unwrap_or(0)) })
     }
 }
 

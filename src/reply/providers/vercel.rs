@@ -9,7 +9,7 @@ pub fn read<'r>(reply: &'r Json<'r>) -> Option<Completion<'r>> {
     let mut completion = Completion { stop: stop_of(step)?, ..Completion::default() };
     for part in parts {
         match part.text("type") {
-            Some("text") => completion.add_text(part.text("text")),
+            Some("text") if !is_commentary(part) => completion.add_text(part.text("text")),
             Some("tool-call") if is_run_by_server(part) => completion.drop_drafts(),
             Some("tool-call") => completion.add_call(part.text("toolCallId"), part.text("toolName"), part.get("input")),
             _ => {}
@@ -27,4 +27,10 @@ pub fn stop_of(step: &Json<'_>) -> Option<FinishReason> {
 
 pub fn is_run_by_server(call: &Json<'_>) -> bool {
     call.get("providerExecuted") == Some(&Json::Bool(true))
+}
+
+/// What a model says on its way to the answer.
+pub fn is_commentary(part: &Json<'_>) -> bool {
+    let mut of_providers = part.get("providerMetadata").into_iter().flat_map(Json::children);
+    of_providers.any(|about| about.text("phase") == Some("commentary"))
 }

@@ -285,6 +285,15 @@ impl<'a> Shape<'a> {
         }
     }
 
+    /// The position of a value among its options.
+    pub fn option_position(&self, value: &Json<'_>) -> Option<usize> {
+        match (&self.kind, &self.index) {
+            (Kind::Values(_), Some(index)) => index.position(value),
+            (Kind::Values(values), None) => values.options.iter().position(|option| option.value == *value),
+            _ => None,
+        }
+    }
+
     /// Its value, if it has only one.
     pub fn constant(&self) -> Option<&Json<'a>> {
         match &self.kind {

@@ -140,10 +140,7 @@ impl<'p> Walker<'p> {
             (Kind::Ref(_), _) => self.admits(self.plan.target(shape), value),
             _ if shape.type_is_implied && !shape.takes_type_of(value) => true,
             (Kind::Union(_), _) => self.variants_for(shape, value).iter().any(|variant| self.admits(variant, value)),
-            (Kind::Values(values), _) => match &shape.index {
-                Some(index) => index.position(value).is_some(),
-                None => values.options.iter().any(|option| option.value == *value),
-            },
+            (Kind::Values(_), _) => shape.option_position(value).is_some(),
             (Kind::Scalar(scalar), _) => self.admits_scalar(scalar, value),
             (Kind::Free(types), _) => types.overlaps(Types::of(value)),
             (Kind::Array(array), Json::Array(items)) => {

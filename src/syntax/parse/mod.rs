@@ -136,7 +136,11 @@ pub fn document(text: &str, most_values: usize) -> Result<Parsed<'_>, Box<Failur
 
 /// A request's member that may be any JSON, from its text.
 pub fn member<'r>(name: &str, text: &'r str) -> Result<Json<'r>, Refusal> {
-    document(text, limits::OUTPUT_VALUES).map(|parsed| parsed.value).map_err(|failure| {
+    member_within(name, text, limits::OUTPUT_VALUES)
+}
+
+pub fn member_within<'r>(name: &str, text: &'r str, most_values: usize) -> Result<Json<'r>, Refusal> {
+    document(text, most_values).map(|parsed| parsed.value).map_err(|failure| {
         let problem = failure.fault.problem(name, text, failure.at);
         if failure.fault.is_limit() {
             Refusal::new(ErrorKind::LimitExceeded, vec![problem])

@@ -64,7 +64,7 @@ pub enum State<'t> {
 }
 
 #[derive(Default)]
-pub struct Findings<'t> {
+pub struct Recovered<'t> {
     pub candidates: Vec<Candidate<'t>>,
     /// The first of each kind of thing that surrounds the candidates, with its offset.
     pub surroundings: Vec<(RepairKind, usize)>,
@@ -86,9 +86,9 @@ pub use search::is_quote;
 pub use watch::{Offer, Viewer, Watch};
 
 /// The one candidate of a text that must be exactly a JSON value.
-pub fn whole(text: &str, ending: Ending) -> Result<Findings<'_>, Abort> {
+pub fn whole(text: &str, ending: Ending) -> Result<Recovered<'_>, Abort> {
     if text.trim().is_empty() {
-        return Ok(Findings::default());
+        return Ok(Recovered::default());
     }
     let setting = Framing { alone: true, ..Framing::default() };
     let candidate = match parse::document(text, limits::OUTPUT_VALUES) {
@@ -103,13 +103,13 @@ pub fn whole(text: &str, ending: Ending) -> Result<Findings<'_>, Abort> {
             Candidate::failed(*failure, 0, text.len(), setting)?
         }
     };
-    Ok(Findings { candidates: vec![candidate], ..Findings::default() })
+    Ok(Recovered { candidates: vec![candidate], ..Recovered::default() })
 }
 
 /// The object or array that a string holds, if it holds that and nothing else.
 pub fn embedded(text: &str) -> Option<(Json<'static>, Notes)> {
     parse::tokens::opener(text.trim_start())?;
-    let Findings { mut candidates, surroundings, .. } = find(text, Ending::Unknown, &|_| Fit::default()).ok()?;
+    let Recovered { mut candidates, surroundings, .. } = find(text, Ending::Unknown, &|_| Fit::default()).ok()?;
     if candidates.len() > 1 || !surroundings.is_empty() {
         return None;
     }

@@ -5,12 +5,12 @@ use std::ops::Range;
 use super::enclosure::Enclosure;
 use super::markup::{self, Markup};
 use super::reasoning::Reasoning;
-use super::{Abort, Candidate, Findings, FitTest, Framing, State, leftover, may_be_cut_number, reasoning};
+use super::{Abort, Candidate, FitTest, Framing, Recovered, State, leftover, may_be_cut_number, reasoning};
 use crate::base::repair::RepairKind;
 use crate::base::{limits, work};
 use crate::syntax::parse::{self, Ending, Failure, Fault, Options, Parsed, Syntax, tokens};
 
-pub fn find<'t>(text: &'t str, ending: Ending, fit: FitTest<'_>) -> Result<Findings<'t>, Abort> {
+pub fn find<'t>(text: &'t str, ending: Ending, fit: FitTest<'_>) -> Result<Recovered<'t>, Abort> {
     let mut scan = Scan {
         text,
         ending,
@@ -23,7 +23,7 @@ pub fn find<'t>(text: &'t str, ending: Ending, fit: FitTest<'_>) -> Result<Findi
         after_prose: false,
         may_lack_opener: true,
         values_left: limits::OUTPUT_VALUES,
-        findings: Findings::default(),
+        recovered: Recovered::default(),
     };
     if text.starts_with('\u{feff}') {
         scan.pass(RepairKind::ByteOrderMark, '\u{feff}'.len_utf8());
@@ -32,8 +32,8 @@ pub fn find<'t>(text: &'t str, ending: Ending, fit: FitTest<'_>) -> Result<Findi
         scan.markup(&Markup::Reasoning(part), length)?;
     }
     while scan.step()? {}
-    scan.findings.ends_in_opening = scan.enclosure.is_fresh && scan.enclosure.is_open();
-    Ok(scan.findings)
+    scan.recovered.ends_in_opening = scan.enclosure.is_fresh && scan.enclosure.is_open();
+    Ok(scan.recovered)
 }
 
 pub(super) struct Scan<'j, 't> {
@@ -52,7 +52,7 @@ pub(super) struct Scan<'j, 't> {
     /// No `"key":` in prose has been tried as the start of an object yet. One try in each part keeps the scan linear.
     pub may_lack_opener: bool,
     pub values_left: usize,
-    findings: Findings<'t>,
+    recovered: Recovered<'t>,
 }
 
 type Attempt<'t> = Result<Parsed<'t>, Box<Failure<'t>>>;
@@ -124,8 +124,8 @@ impl<'t> Scan<'_, 't> {
     }
 
     fn pass(&mut self, kind: RepairKind, length: usize) {
-        if self.findings.surroundings.iter().all(|(seen, _)| *seen != kind) {
-            self.findings.surroundings.push((kind, self.at));
+        if self.recovered.surroundings.iter().all(|(seen, _)| *seen != kind) {
+            self.recovered.surroundings.push((kind, self.at));
         }
         self.at += length;
     }
@@ -138,7 +138,7 @@ impl<'t> Scan<'_, 't> {
             Markup::Argument => return self.add_argument(self.at + length).map(drop),
             Markup::Reasoning(Reasoning::Block) => RepairKind::Reasoning,
             Markup::Reasoning(Reasoning::End) => {
-                self.findings = Findings { surroundings: vec![(RepairKind::Reasoning, 0)], ..Findings::default() };
+                self.recovered = Recovered { surroundings: vec![(RepairKind::Reasoning, 0)], ..Recovered::default() };
                 RepairKind::Reasoning
             }
             Markup::Reasoning(Reasoning::Unclosed) => return Err(Abort::UnclosedReasoning { at: self.at }),
@@ -175,11 +175,11 @@ impl<'t> Scan<'_, 't> {
     }
 
     pub fn add(&mut self, candidate: Candidate<'t>) -> Result<bool, Abort> {
-        if self.findings.candidates.len() == limits::CANDIDATES {
+        if self.recovered.candidates.len() == limits::CANDIDATES {
             return Err(Abort::TooManyCandidates);
         }
         (self.at, self.enclosure.is_fresh) = (candidate.end, false);
-        self.findings.candidates.push(candidate);
+        self.recovered.candidates.push(candidate);
         Ok(true)
     }
 
@@ -190,7 +190,7 @@ impl<'t> Scan<'_, 't> {
                 && !self.text[last.end..self.at].contains("</")
         };
         let start = self.at;
-        if let Some(last) = self.findings.candidates.last_mut().filter(is_same_call) {
+        if let Some(last) = self.recovered.candidates.last_mut().filter(is_same_call) {
             (last.end, self.at) = (end, end);
             return Ok(true);
         }

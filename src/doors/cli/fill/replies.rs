@@ -6,11 +6,9 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::api::{self, Error, Journal, Output, StoredReply};
-use crate::base::problem::{Code, Refusal};
+use crate::api::{Error, Journal, Reply, RequestId};
 use crate::doors::cli::terminal::visible;
 use crate::doors::cli::{Exit, input};
-use crate::request::Target;
 
 /// A line of a provider's results, or an item of the `replies` of /fill.
 #[derive(Deserialize)]
@@ -23,38 +21,41 @@ struct ResultLine<'l> {
     finish_reason: Option<String>,
 }
 
+/// A line that cannot be read is named, and costs no other. Its request goes into the next batch.
 pub fn gather(paths: &[PathBuf]) -> Result<Journal, Exit> {
-    let journal = Journal::in_file(tempfile::tempfile()?).map_err(|refusal| Exit::Failed(described(refusal)))?;
+    let journal = Journal::for_batch_results(tempfile::tempfile()?)?;
     for path in paths {
-        input::for_each_line(path, |number, text| {
-            let line: ResultLine<'_> =
-                serde_json::from_str(text).map_err(|error| format!("this is no line of batch results: {error}"))?;
-            let id = line.custom_id.as_ref().or(line.id.as_ref()).ok_or("it has no \"custom_id\"")?;
-            let id = id.parse().map_err(|_| "its \"custom_id\" is not from a file that --batch wrote")?;
-            let output = match (&line.custom_id, &line.output, line.response) {
-                (_, Some(text), _) => Output::Text(text),
-                (None, _, Some(response)) => Output::Response(response.get()),
-                _ => Output::Response(text),
-            };
-            let reply = StoredReply::new(output).map_err(described)?;
-            match api::in_full(|| reply.examine(Target::OpenAi)) {
-                Ok(_) => journal.add_with_stop_word(id, &reply, line.finish_reason.as_deref()).map_err(described),
-                // It was not answered, so it goes into the next batch.
-                Err(refusal) if refusal.has(Code::ProviderError) => {
-                    _ = writeln!(
-                        io::stderr(),
-                        "{}",
-                        visible(&format!("{}, line {number}: {}", input::name(path), described(refusal)))
-                    );
-                    Ok(())
+        let (mut usable, mut faults) = (0, Vec::new());
+        input::for_each_line_or_fault(path, |number, line| {
+            match line.and_then(reply_in) {
+                Ok((id, reply)) => {
+                    usable += 1;
+                    journal.add(id, &reply).map_err(|refusal| Error::from(refusal).to_string())?;
                 }
-                Err(refusal) => Err(described(refusal)),
+                Err(cause) => faults.push(format!("{}, line {number}: {cause}", input::name(path))),
             }
+            Ok(())
         })?;
+        if usable == 0 && !faults.is_empty() {
+            return Err(Exit::Usage(faults.swap_remove(0)));
+        }
+        faults.iter().try_for_each(|fault| writeln!(io::stderr(), "{}", visible(fault)))?;
     }
     Ok(journal)
 }
 
-fn described(refusal: Refusal) -> String {
-    Error::from(refusal).problems().first().map(|problem| problem.msg.clone()).unwrap_or_default()
+fn reply_in(text: &str) -> Result<(RequestId, Reply<'_>), String> {
+    let line: ResultLine<'_> =
+        serde_json::from_str(text).map_err(|error| format!("this is no line of batch results: {error}"))?;
+    let id = line.custom_id.as_ref().or(line.id.as_ref()).ok_or("it has no \"custom_id\"")?;
+    let id = id.parse().map_err(|_| "its \"custom_id\" is not from a file that --batch wrote")?;
+    if super::batch::is_request(text) {
+        return Err("this is a request of a batch, and not its result".to_owned());
+    }
+    let reply = match (&line.custom_id, line.output, line.response) {
+        (_, Some(output), _) => Reply::text(output),
+        (None, _, Some(response)) => Reply::response(response.get()),
+        _ => Reply::response(text),
+    };
+    Ok((id, Reply { stop_word: line.finish_reason, ..reply }))
 }

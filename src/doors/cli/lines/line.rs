@@ -38,8 +38,7 @@ pub fn check(number: u64, line: &[u8], cache: &Arc<Cache>, defaults: &Defaults, 
             request.options.finish_reason = None;
         }
         if format == VerdictFormat::Html {
-            (head.source, head.offsets) =
-                (request.options.context.as_deref().unwrap_or_default().to_owned(), request.options.offsets);
+            head.keep_source(&request.options);
         }
         let schema = if request.schema.is_some() { &cache.schema(request.schema) } else { &defaults.schema };
         Ok(schema.answer(request.output(), &request.options)?.into_owned())

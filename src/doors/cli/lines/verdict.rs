@@ -1,6 +1,6 @@
 //! What one line came to, and how that is shown.
 
-use std::io::{self, BufWriter, Stdout, Write};
+use std::io::{self, BufWriter, Write};
 
 use indicatif::ProgressBar;
 
@@ -13,7 +13,7 @@ use crate::doors::cli::Exit;
 use crate::doors::cli::args::VerdictFormat;
 use crate::doors::cli::terminal::{safe_json, visible};
 use crate::doors::wire::RequestMembers;
-use crate::reply::check::Answer;
+use crate::reply::check::{Answer, Validation};
 
 /// Members that are copied to the reply.
 pub const IDS: [&str; 2] = ["id", "custom_id"];
@@ -48,6 +48,10 @@ impl LineHead {
         // Outside a string these are white space, which would be escaped as if it were inside one.
         self.ids =
             IDS.into_iter().filter_map(|name| Some((name, members.text(name)?.replace(['\t', '\r'], " ")))).collect();
+    }
+
+    pub fn keep_source(&mut self, options: &Validation<'_>) {
+        (self.source, self.offsets) = (options.context.as_deref().unwrap_or_default().to_owned(), options.offsets);
     }
 
     pub fn with(mut self, outcome: &Result<Answer<'_>, Error>, format: VerdictFormat) -> LineVerdict {
@@ -94,7 +98,7 @@ impl LineHead {
 /// Prints verdicts as they come, or gathers them for a page, and ends with the counts.
 pub struct Printer {
     format: VerdictFormat,
-    stdout: BufWriter<Stdout>,
+    stdout: BufWriter<Box<dyn Write + Send>>,
     page: Option<ReviewPage>,
     summary: Summary,
     progress: ProgressBar,
@@ -103,12 +107,17 @@ pub struct Printer {
 impl Printer {
     pub fn new(format: VerdictFormat, schema: &Schema, progress: ProgressBar) -> Self {
         let page = (format == VerdictFormat::Html).then(|| ReviewPage::new(schema));
-        Self { format, stdout: BufWriter::new(io::stdout()), page, summary: Summary::default(), progress }
+        Self { format, stdout: BufWriter::new(Box::new(io::stdout())), page, summary: Summary::default(), progress }
+    }
+
+    /// From now on, what is printed after the reader has left is dropped.
+    pub fn outlast_reader(&mut self) {
+        self.stdout = BufWriter::new(Box::new(UntilReaderLeaves));
     }
 
     pub fn print(&mut self, LineVerdict { head, printed, callers_fault, facts }: LineVerdict) -> io::Result<()> {
         if let Some(page) = &mut self.page {
-            page.add_reply(head.ids.first().map(|(_, id)| id.as_str()), &printed, &head.source, head.offsets);
+            page.add_reply(head.ids.last().map(|(_, id)| id.as_str()), &printed, &head.source, head.offsets);
         } else if self.format == VerdictFormat::Text {
             writeln!(self.stdout, "{printed}")?;
         } else {
@@ -137,5 +146,20 @@ impl Printer {
         self.flush()?;
         write!(io::stderr(), "{}", self.summary)?;
         if self.summary.is_all_ok() { Ok(()) } else { Err(Exit::Refused) }
+    }
+}
+
+struct UntilReaderLeaves;
+
+impl Write for UntilReaderLeaves {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error),
+            _ => Ok(bytes.len()),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }

@@ -2,59 +2,33 @@
 
 use std::sync::Arc;
 
-use serde::Deserialize;
-use serde::de::IgnoredAny;
-use serde_json::value::RawValue;
-
 use super::{Reviewed, required_schema, verdict};
-use crate::api::{self, Cache, Conversation, Job, Metering, Replayed, Request, Schema, StoredReply};
+use crate::api::{Budget, Cache, Conversation, Replayed, Request};
 use crate::base::json::{ObjectWriter, write_list};
+use crate::base::limits;
 use crate::base::path::Path;
-use crate::base::problem::{Code, Problem, Refusal};
-use crate::base::{limits, work};
+use crate::base::problem::{Code, Problem, Problems, Refusal};
 use crate::doors::settings::{Choices, Route};
-use crate::doors::wire::{Media, Reply, RequestMembers};
+use crate::doors::wire::{Media, Outcome, RequestMembers, RouteReply, replies};
 use crate::reply::check::Validation;
-use crate::reply::providers::FinishReason;
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct GivenReply<'t> {
-    id: String,
-    output: Option<String>,
-    #[serde(borrow)]
-    response: Option<&'t RawValue>,
-    finish_reason: Option<String>,
-    /// What a request or a line of a journal has, which a caller may leave in.
-    #[serde(rename = "request")]
-    _request: Option<IgnoredAny>,
-    #[serde(rename = "opinion", alias = "journal")]
-    _number: Option<IgnoredAny>,
-}
-
-pub fn route(cache: &Arc<Cache>, mut members: RequestMembers<'_>, media: Media) -> Result<Reply, Refusal> {
-    work::grant(limits::JOINING_STEPS);
+pub fn route(cache: &Arc<Cache>, mut members: RequestMembers<'_>, media: Media) -> Result<RouteReply, Refusal> {
     let schema = required_schema(cache, &mut members);
-    let (replies, mut choices) = (members.given("replies"), Choices::new(Validation::new()));
+    let (given, mut choices) = (members.given("replies"), Choices::new(Validation::new()));
     members.require_target();
     members.choose(Route::Fill, &mut choices);
     members.finish(["schema", "replies"].into_iter().chain(Route::Fill.names()))?;
     let job = choices.into_job();
-    check_size(&schema, &job)?;
     let (source, offsets) = (job.asked.context.clone(), job.options.offsets);
-
-    let mut conversation = Conversation::metered(&schema, job, Metering::OneRequest).map_err(|error| *error.refusal)?;
-    let given: Vec<GivenReply<'_>> =
-        api::items("replies", replies.unwrap_or("[]"), r#"{"id", "response" or "output"}"#)?;
-    for (index, item) in given.iter().enumerate() {
-        let output = api::output_in(item.output.as_deref(), item.response, Path::from("replies").index(index))?;
-        let finish_reason = item.finish_reason.as_deref().map(FinishReason::named);
-        if let Ok(id) = item.id.parse() {
-            conversation.offer(id, index, StoredReply { finish_reason, ..StoredReply::new(output)? });
+    let mut conversation = Conversation::within(&schema, job, Budget::of_request())?;
+    let mut unknown = Vec::new();
+    for (position, (id, reply)) in replies::with_ids(given.unwrap_or("[]"))?.into_iter().enumerate() {
+        match id.parse() {
+            Ok(id) => conversation.offer(id, position, reply.into_owned()),
+            Err(_) => unknown.push(position),
         }
     }
-    let mut requests = Vec::new();
-    let mut bytes = 0;
+    let (mut requests, mut bytes) = (Vec::new(), 0);
     let replayed = conversation.replay(|request| {
         bytes += request.body().len();
         requests.push(request);
@@ -67,34 +41,33 @@ pub fn route(cache: &Arc<Cache>, mut members: RequestMembers<'_>, media: Media) 
         }
         Ok(())
     })?;
-    Ok(match replayed {
-        Replayed::Open => Reply::success(write_requests(&requests, conversation.warnings())),
-        Replayed::Ended(outcome) => {
-            verdict(*outcome, media, Reviewed { schema: &schema, source: source.as_deref(), offsets })
-        }
-    })
+    let Replayed::Ended(outcome) = replayed else {
+        unknown.extend(conversation.unused_offers());
+        let warnings = with_unknown_replies(conversation.warnings(), unknown);
+        return Ok(RouteReply {
+            outcome: Outcome::Asking,
+            ..RouteReply::success(write_requests(&requests, warnings.as_slice()))
+        });
+    };
+    let mut reply = verdict(*outcome, media, Reviewed { schema: &schema, source: source.as_deref(), offsets });
+    // Each round goes through the earlier ones again, so only the last counts them.
+    reply.counts.get_or_insert_default().retries.extend(conversation.retried());
+    Ok(reply)
 }
 
-/// The last round reads all replies within one request's budget. That must not fail after all are paid for.
-fn check_size(schema: &Schema, job: &Job<'_>) -> Result<(), Refusal> {
-    let (opinions, source) = (1 + job.further.len(), job.asked.context.as_deref().unwrap_or_default());
-    let has_many_calls = job.asked.split.is_some() || opinions > 1;
-    if !has_many_calls {
-        return Ok(());
-    }
-    let too_large = |limit: String| {
-        let msg = format!(
-            "/fill takes {limit}, counted once for each opinion. Send the document in parts, or use fill in a package or on the command line."
-        );
-        Refusal::invalid_request("context", Code::JobTooLarge, msg)
-    };
-    if opinions * source.len() > limits::FILL_SOURCE_BYTES {
-        return Err(too_large(format!("{} MiB of source", limits::FILL_SOURCE_BYTES / limits::MIB)));
-    }
-    if opinions * schema.row_values_in(source, &job.options)? > limits::FILL_VALUES {
-        return Err(too_large(format!("tables of about {} values", limits::FILL_VALUES)));
-    }
-    Ok(())
+/// A caller who changes the job between two rounds would else pay for all again, and never learn why.
+fn with_unknown_replies(warnings: &[Problem], mut positions: Vec<usize>) -> Problems {
+    const MSG: &str =
+        "No request so far has this id. Send the same job in each round, and each reply under the id of its request.";
+    positions.sort_unstable();
+    let mut all = Problems::default();
+    all.extend(warnings.iter().cloned());
+    all.extend(
+        positions
+            .into_iter()
+            .map(|position| Problem::new(Path::from("replies").index(position), Code::UnknownReply, MSG)),
+    );
+    all
 }
 
 fn write_requests(requests: &[Request], warnings: &[Problem]) -> String {

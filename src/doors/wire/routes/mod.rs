@@ -9,14 +9,15 @@ use serde_json::value::RawValue;
 
 pub use validate::ValidateRequest;
 
-use super::{Media, Reply, RequestMembers};
+use super::stored::Places;
+use super::{Media, RequestMembers, RouteReply};
 use crate::api::{Cache, Error, ReviewPage, Schema, Scorer};
 use crate::base::problem::{Code, Refusal};
 use crate::base::span::Offsets;
 use crate::base::{limits, work};
 use crate::doors::settings::{Choices, Route};
+use crate::evidence::labelled::Labelled;
 use crate::reply::check::{Answer, Validation};
-use crate::syntax::parse;
 
 /// A body for /compile with one of these and no `schema` is itself the schema.
 const BARE_SCHEMA: [&str; 4] = ["type", "properties", "$ref", "$schema"];
@@ -30,6 +31,12 @@ pub enum Operation {
     Score,
 }
 
+impl Operation {
+    pub fn most_bytes(self) -> usize {
+        if matches!(self, Self::Fill) { limits::FILL_BODY_BYTES } else { limits::BODY_BYTES }
+    }
+}
+
 /// What a request says outside its body.
 #[derive(Clone)]
 pub struct RequestHead {
@@ -39,15 +46,18 @@ pub struct RequestHead {
     pub profile: Option<String>,
 }
 
-pub fn answer(cache: &Arc<Cache>, head: &RequestHead, body: &[u8]) -> Reply {
-    let reply = RequestMembers::of_body(body).and_then(|(text, members)| match head.operation {
-        Operation::Compile => compile(cache, text, members, head.profile.as_deref()),
-        Operation::Prepare => prepare(cache, members),
-        Operation::Validate => validate::route(cache, members, head.media),
-        Operation::Fill => fill::route(cache, members, head.media),
-        Operation::Score => score(cache, members, head.media),
-    });
-    reply.unwrap_or_else(Reply::from)
+pub fn answer(cache: &Arc<Cache>, head: &RequestHead, body: &[u8]) -> RouteReply {
+    let reply =
+        RequestMembers::of_body_within(body, head.operation.most_bytes()).and_then(|(text, members)| {
+            match head.operation {
+                Operation::Compile => compile(cache, text, members, head.profile.as_deref()),
+                Operation::Prepare => prepare(cache, members),
+                Operation::Validate => validate::route(cache, members, head.media),
+                Operation::Fill => fill::route(cache, members, head.media),
+                Operation::Score => score(cache, members, head.media),
+            }
+        });
+    reply.unwrap_or_else(RouteReply::from)
 }
 
 fn compile<'b>(
@@ -55,7 +65,7 @@ fn compile<'b>(
     body: &'b str,
     mut members: RequestMembers<'b>,
     profile: Option<&'b str>,
-) -> Result<Reply, Refusal> {
+) -> Result<RouteReply, Refusal> {
     if members.text("schema").is_none() && BARE_SCHEMA.iter().any(|keyword| members.text(keyword).is_some()) {
         members = RequestMembers::default();
         members.add("schema", body);
@@ -66,19 +76,19 @@ fn compile<'b>(
     let schema = required_schema(cache, &mut members);
     let profile = members.choice("profile").unwrap_or_default();
     members.finish(["schema", "profile"].into_iter())?;
-    Ok(Reply::success(schema.plan(profile)?.json))
+    Ok(RouteReply::success(schema.plan(profile)?.json))
 }
 
-fn prepare(cache: &Arc<Cache>, mut members: RequestMembers<'_>) -> Result<Reply, Refusal> {
+fn prepare(cache: &Arc<Cache>, mut members: RequestMembers<'_>) -> Result<RouteReply, Refusal> {
     let schema = required_schema(cache, &mut members);
     let mut choices = Choices::new(Validation::new());
     members.require_target();
     members.choose(Route::Prepare, &mut choices);
     members.finish(["schema"].into_iter().chain(Route::Prepare.names()))?;
-    Ok(Reply::success(schema.prepared(&choices.into_preparation())?.to_json()))
+    Ok(RouteReply::success(schema.prepared(&choices.into_preparation())?.to_json()))
 }
 
-fn score(cache: &Arc<Cache>, mut members: RequestMembers<'_>, media: Media) -> Result<Reply, Refusal> {
+fn score(cache: &Arc<Cache>, mut members: RequestMembers<'_>, media: Media) -> Result<RouteReply, Refusal> {
     const FORM: &str = "\"documents\" must be an array of {\"label\", \"value\"}.";
     work::grant(limits::JOINING_STEPS);
     let (schema, documents) = (members.given("schema"), members.given("documents"));
@@ -91,14 +101,14 @@ fn score(cache: &Arc<Cache>, mut members: RequestMembers<'_>, media: Media) -> R
     let documents: Vec<&RawValue> = serde_json::from_str(documents)
         .map_err(|_| Refusal::invalid_request("documents", Code::InvalidMember, FORM))?;
     let mut scorer = Scorer::of(&cache.schema(schema))?;
-    for document in documents {
+    for (position, document) in documents.into_iter().enumerate() {
         work::charge(100);
-        scorer.count(&parse::member("documents", document.get())?)?;
+        scorer.count(&Labelled::from_text(document.get(), position, Places::Ignored)?)?;
     }
     let score = scorer.sum()?;
     Ok(match media {
-        Media::Json => Reply::success(score.to_json()),
-        Media::Html => Reply::default().with_page(score.html()),
+        Media::Json => RouteReply::success(score.to_json()),
+        Media::Html => RouteReply::default().with_page(score.html()),
     })
 }
 
@@ -116,8 +126,8 @@ struct Reviewed<'r> {
     offsets: Offsets,
 }
 
-fn verdict(outcome: Result<Answer<'_>, Error>, media: Media, reviewed: Reviewed<'_>) -> Reply {
-    let reply = outcome.map_or_else(Reply::from, |answer| Reply::of_answer(&answer));
+fn verdict(outcome: Result<Answer<'_>, Error>, media: Media, reviewed: Reviewed<'_>) -> RouteReply {
+    let reply = outcome.map_or_else(RouteReply::from, |answer| RouteReply::of_answer(&answer));
     if media == Media::Json {
         return reply;
     }

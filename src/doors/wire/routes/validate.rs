@@ -7,7 +7,8 @@ use super::{Reviewed, verdict};
 use crate::api::{Cache, Error, Output};
 use crate::base::problem::{Code, Refusal};
 use crate::doors::settings::{Choices, Route};
-use crate::doors::wire::{Media, Reply, RequestMembers};
+use crate::doors::wire::replies::Several;
+use crate::doors::wire::{Media, RequestMembers, RouteReply};
 use crate::reply::check::Validation;
 
 /// A request has one of these.
@@ -15,8 +16,9 @@ const OUTPUT_MEMBERS: [&str; 4] = ["output", "response", "pieces", "answers"];
 
 pub struct ValidateRequest<'b> {
     text: Cow<'b, str>,
-    /// If there is no text.
-    json: Option<Output<'b>>,
+    /// If there is no text, one of these two.
+    response: Option<&'b str>,
+    several: Option<Several<'b>>,
     /// As JSON text.
     pub schema: Option<&'b str>,
     pub options: Validation<'b>,
@@ -41,21 +43,23 @@ impl<'b> ValidateRequest<'b> {
             (Some(_), None) => {}
         }
         let text = members.string("output").unwrap_or_default();
-        let json = members.given("response").map(Output::Response);
-        let json =
-            json.or(members.given("pieces").map(Output::Pieces)).or(members.given("answers").map(Output::Answers));
+        let [response, pieces, answers] = ["response", "pieces", "answers"].map(|name| members.given(name));
         let (schema, mut choices) = (members.text("schema"), Choices::new(defaults));
         members.choose(Route::Validate, &mut choices);
         members.finish(Self::names())?;
-        Ok(Self { text, json, schema, options: choices.options })
+        let several = pieces.map(Several::pieces).or(answers.map(Several::answers)).transpose()?;
+        Ok(Self { text, response, several, schema, options: choices.options })
     }
 
     pub fn output(&self) -> Output<'_> {
-        self.json.unwrap_or(Output::Text(&self.text))
+        self.response
+            .map(Output::Response)
+            .or(self.several.as_ref().map(Several::output))
+            .unwrap_or(Output::Text(&self.text))
     }
 }
 
-pub fn route(cache: &Arc<Cache>, members: RequestMembers<'_>, media: Media) -> Result<Reply, Refusal> {
+pub fn route(cache: &Arc<Cache>, members: RequestMembers<'_>, media: Media) -> Result<RouteReply, Refusal> {
     let request = ValidateRequest::read(members, Validation::new())?;
     let (schema, options) = (&cache.schema(request.schema), &request.options);
     let outcome = schema.answer(request.output(), options).map_err(Error::from);

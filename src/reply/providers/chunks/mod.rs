@@ -18,7 +18,7 @@ mod vercel;
 
 pub use characters::CutCharacters;
 
-use super::{Completion, FinishReason, ScoredToken, ToolCall, error_in, provider_error};
+use super::{Completion, FinishReason, ScoredToken, ToolCall, Usage, error_in, ollama, provider_error};
 use crate::base::json::Json;
 use crate::base::problem::{Code, Refusal};
 use crate::base::work;
@@ -47,6 +47,8 @@ pub struct Transcript {
     tokens: Vec<ScoredToken>,
     refusal: String,
     has_reasoning: bool,
+    usage: Usage,
+    is_from_ollama: bool,
     /// How often the text was dropped or replaced.
     drafts: usize,
     /// How often that happened to calls.
@@ -59,6 +61,8 @@ pub struct Transcript {
     reply_id: Option<String>,
     /// Whether the last chunk of a chat had a role.
     had_role: bool,
+    /// The text under way is not the answer, as its first part said.
+    is_in_commentary: bool,
     items: responses::OutputItems,
 }
 
@@ -128,6 +132,8 @@ impl Transcript {
         if is_first {
             self.state = StreamState::Open;
         }
+        self.usage = self.usage.larger(Usage::of(chunk));
+        self.is_from_ollama |= ollama::has_served(chunk);
         if let Some(message) = failure_in(chunk) {
             self.state = StreamState::Failed(message.to_owned());
             return if is_first && self.texts.is_empty() { Err(provider_error(message)) } else { Ok(()) };
@@ -174,8 +180,9 @@ impl Transcript {
         });
         completion.stop = completion.stop.worst(self.stop);
         if matches!(self.state, StreamState::Open | StreamState::Failed(_)) {
-            completion.stop = completion.stop.worst(FinishReason::INTERRUPTED);
+            completion.stop = completion.stop.worst(FinishReason::Failed);
         }
+        (completion.usage, completion.is_from_ollama) = (self.usage, self.is_from_ollama);
         if let StreamState::Failed(message) = &self.state {
             completion.failure = Some(message.clone());
         }

@@ -2,7 +2,7 @@
 
 use super::Transcript;
 use crate::base::json::Json;
-use crate::reply::providers::vercel::{is_run_by_server, stop_of};
+use crate::reply::providers::vercel::{is_commentary, is_run_by_server, stop_of};
 use crate::reply::providers::{FinishReason, set};
 
 pub fn add(transcript: &mut Transcript, part: &Json<'_>) -> Option<()> {
@@ -11,7 +11,8 @@ pub fn add(transcript: &mut Transcript, part: &Json<'_>) -> Option<()> {
     match part.text("type")? {
         // As in a whole result, the last step counts.
         "start" | "start-step" => transcript.restart(),
-        "text-start" => {}
+        "text-start" => transcript.is_in_commentary = is_commentary(part),
+        "text-delta" if transcript.is_in_commentary => {}
         "text-delta" => transcript.add_text(text),
         "tool-input-start" | "tool-call" if is_run_by_server(part) => transcript.drop_drafts(),
         "tool-input-start" => _ = transcript.start_call(id, id, part.text("toolName")),

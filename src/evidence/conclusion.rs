@@ -1,0 +1,75 @@
+//! The one ending of every answer, be it written whole, joined or voted. The last findings are added, all become doubts, and a
+//! caller who cannot see doubts gets a refusal.
+
+use super::doubts;
+use crate::base::path::Path;
+use crate::base::problem::{Code, ErrorKind, Problem, Problems, Refusal, listed, shown};
+use crate::grounding::Grounding;
+use crate::reply::check::judge::{Judge, Outcome};
+use crate::reply::check::{Answer, Delivery, Detail, Doubt, Finding, Reason, Validation, Warnings};
+
+pub fn conclude<'t>(judge: &Judge<'_>, mut answer: Answer<'t>) -> Outcome<'t> {
+    if let Some(calls) = answer.calls.take() {
+        let mut concluded = Vec::with_capacity(calls.len());
+        for mut call in calls {
+            call.outcome = call.outcome.and_then(|arguments| conclude(judge, arguments));
+            concluded.push(call);
+        }
+        return Ok(Answer { calls: Some(concluded), ..answer });
+    }
+    let options = judge.options;
+    let could_doubt = answer.grounding.is_some() || answer.confidence.is_some() || !answer.voters.is_empty();
+    if !could_doubt && answer.findings.is_empty() && options.threshold.is_none() {
+        return Ok(answer);
+    }
+    let last_findings = missing_values(&answer);
+    let mut doubts = doubts::reduce(&answer, answer.findings.iter().chain(&last_findings));
+    doubts.sort_by(|a, b| b.doubt.total_cmp(&a.doubt));
+    if let Some(threshold) = options.threshold {
+        let mut pointers: Vec<_> =
+            doubts.iter().filter(|doubt| doubt.doubt >= threshold).map(|doubt| doubt.pointer.clone()).collect();
+        pointers.dedup();
+        answer.to_check = Some(pointers);
+    }
+    if options.delivery == Delivery::BareValue && options.warnings == Warnings::Refuse {
+        refuse_doubted(&answer, &doubts, options)?;
+    }
+    answer.doubts = Some(doubts);
+    Ok(answer)
+}
+
+fn missing_values(answer: &Answer<'_>) -> Vec<Finding> {
+    let missing = answer.grounding.iter().flatten().filter(|grounded| grounded.found.is_none());
+    missing.map(|grounded| Finding::new(grounded.loc.pointer(), Reason::Missing, Detail::None)).collect()
+}
+
+/// A bare value has nowhere to show a doubt.
+fn refuse_doubted(answer: &Answer<'_>, doubts: &[Doubt], options: &Validation<'_>) -> Result<(), Refusal> {
+    let passes = |reason: &Reason| match reason {
+        Reason::Missing | Reason::Omitted => options.grounding == Some(Grounding::Report),
+        Reason::Unlikely => options.threshold.is_none(),
+        _ => false,
+    };
+    let mut problems = Problems::default();
+    for doubt in doubts {
+        if !doubt.reasons.iter().all(passes) && options.threshold.is_none_or(|threshold| doubt.doubt >= threshold) {
+            problems.push(Problem::new(
+                Path::in_output(&answer.value, &doubt.pointer),
+                Code::Doubted,
+                described(doubt),
+            ));
+        }
+    }
+    problems.into_result().map_err(|detail| {
+        let guess = Some(answer.value.clone().into_owned().into());
+        Refusal { guess, ..Refusal::new(ErrorKind::AmbiguousOutput, detail).of_text(&answer.raw_text) }
+    })
+}
+
+fn described(doubt: &Doubt) -> String {
+    let rival = doubt.rivals.first().map(|rival| format!("; its rival is {}", shown(&rival.value))).unwrap_or_default();
+    format!(
+        "A person should check this ({}{rival}), and a bare value cannot say so. Use fill or validate, which return the value with its doubts.",
+        listed(doubt.reasons.iter().map(<&str>::from))
+    )
+}
