@@ -9,9 +9,10 @@ use crate::base::work;
 use crate::evidence::conclusion::conclude;
 use crate::grounding::{self, Search, Source};
 use crate::pieces::Piece;
+use crate::pieces::follow_up::FollowUp;
 use crate::reply::check::{self, Against, Answer, Judge, Pick, Role, Tolerance, Validation};
 use crate::reply::providers;
-use crate::request::{RequestKind, Target, Use};
+use crate::request::{Passage, RequestKind, Target, Use};
 use crate::schema::plan::{Extent, Walker};
 
 /// What an answer is about.
@@ -27,6 +28,10 @@ pub(super) enum Subject<'s> {
         source: &'s Source<'s>,
         shown: &'s str,
     },
+    FollowUp {
+        source: &'s str,
+        request: &'s FollowUp,
+    },
 }
 
 impl<'s> Subject<'s> {
@@ -36,11 +41,12 @@ impl<'s> Subject<'s> {
             Self::Whole(source) => source.map(|source| source.text),
             Self::Piece { source, piece } => Some(&source[piece.span.bytes()]),
             Self::Through { shown, .. } => Some(shown),
+            Self::FollowUp { request, .. } => Some(&request.excerpt.text),
         }
     }
 
     fn extent(self) -> Extent {
-        if matches!(self, Self::Piece { .. }) { Extent::Partial } else { Extent::Whole }
+        if matches!(self, Self::Piece { .. } | Self::FollowUp { .. }) { Extent::Partial } else { Extent::Whole }
     }
 
     /// The places count in the whole source.
@@ -52,8 +58,15 @@ impl<'s> Subject<'s> {
                 find_in_header(&mut search, walker, value, source, header);
             }
         }
+        if let Self::FollowUp { source, request } = self {
+            search.trace_back(&request.excerpt, source);
+        }
         search
     }
+}
+
+fn part_of_source(passage: Passage<'_>) -> Source<'_> {
+    Source::new(passage.text).after_dates(passage.dates.unwrap_or_default())
 }
 
 /// A later piece of a table is shown the header, and may take a year or a unit from it.
@@ -138,13 +151,17 @@ impl Schema {
         using: Use,
         verdict: impl FnOnce(Judge<'_>) -> Result<T, Refusal>,
     ) -> Result<T, Refusal> {
-        let (loaded, adapted, of_piece);
+        let (loaded, adapted, of_part);
         let searched = match subject {
             Subject::Whole(source) => source,
             Subject::Through { source, .. } => Some(source),
             Subject::Piece { source, piece } => {
-                of_piece = Source::new(&source[piece.span.bytes()]);
-                Some(&of_piece)
+                of_part = part_of_source(piece.passage(source));
+                Some(&of_part)
+            }
+            Subject::FollowUp { source, request } => {
+                of_part = part_of_source(request.passage(source));
+                Some(&of_part)
             }
         };
         let mut against = Against { searched, ..Against::default() };

@@ -103,6 +103,7 @@ impl<'r> Preparation<'r> {
             split: None,
             logprobs: None,
             offsets: Offsets::default(),
+            is_follow_up: false,
         }
     }
 
@@ -166,6 +167,7 @@ impl<'r> Preparation<'r> {
             split: self.split,
             logprobs: self.logprobs,
             offsets: self.offsets,
+            is_follow_up: self.is_follow_up,
         }
     }
 }

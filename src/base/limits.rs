@@ -97,6 +97,16 @@ pub const CLOSING_FIELDS: usize = 64;
 pub const CLOSING_PIECES: usize = 4;
 /// Characters on each side of a rival that a closing question shows.
 pub const CLOSING_MARGIN_CHARS: usize = 300;
+/// Bytes of one rule of `x-check`.
+pub const RULE_BYTES: usize = 2_000;
+/// Its brackets and operators inside each other.
+pub const RULE_DEPTH: usize = 64;
+/// Bits of a fraction that it counts with. Past them it is passed over.
+pub const RULE_NUMBER_BITS: u64 = 2_048;
+/// Items up to which a list may be a selection, such as "the three largest". Its omitted rows are doubted, and not asked about.
+pub const SELECTION_ITEMS: usize = 20;
+/// Rounds of requests for omitted rows. What is left after them stays a doubt.
+pub const FOLLOW_UP_ROUNDS: usize = 32;
 /// Answers in one vote, and opinions in one conversation.
 pub const ANSWERS: usize = 16;
 /// Bytes of the requests that one reply of /prepare or /fill holds.

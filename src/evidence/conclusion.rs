@@ -1,12 +1,14 @@
 //! The one ending of every answer, be it written whole, joined or voted. The last findings are added, all become doubts, and a
 //! caller who cannot see doubts gets a refusal.
 
-use super::doubts;
+use super::{doubts, rules};
 use crate::base::path::Path;
 use crate::base::problem::{Code, ErrorKind, Problem, Problems, Refusal, listed, shown};
-use crate::grounding::Grounding;
+use crate::base::span::{Offsets, Ruler};
+use crate::grounding::{Grounding, Source, omissions};
 use crate::reply::check::judge::{Judge, Outcome};
 use crate::reply::check::{Answer, Delivery, Detail, Doubt, Finding, Reason, Validation, Warnings};
+use crate::schema::plan::Walker;
 
 pub fn conclude<'t>(judge: &Judge<'_>, mut answer: Answer<'t>) -> Outcome<'t> {
     if let Some(calls) = answer.calls.take() {
@@ -18,11 +20,18 @@ pub fn conclude<'t>(judge: &Judge<'_>, mut answer: Answer<'t>) -> Outcome<'t> {
         return Ok(Answer { calls: Some(concluded), ..answer });
     }
     let options = judge.options;
-    let could_doubt = answer.grounding.is_some() || answer.confidence.is_some() || !answer.voters.is_empty();
+    let schema = judge.schema_for(&answer)?;
+    let has_rules = schema.is_some_and(|schema| !schema.rules.is_empty());
+    let could_doubt =
+        has_rules || answer.grounding.is_some() || answer.confidence.is_some() || !answer.voters.is_empty();
     if !could_doubt && answer.findings.is_empty() && options.threshold.is_none() {
         return Ok(answer);
     }
-    let last_findings = missing_values(&answer);
+    let mut last_findings = missing_values(&answer);
+    if let Some((schema, Ok(walker))) = schema.map(|schema| (schema, schema.walker())) {
+        last_findings.extend(rules::broken(&schema.rules, walker, &answer.value));
+        last_findings.extend(judge.searched.into_iter().flat_map(|source| omitted_rows(walker, &answer, source)));
+    }
     let mut doubts = doubts::reduce(&answer, answer.findings.iter().chain(&last_findings));
     doubts.sort_by(|a, b| b.doubt.total_cmp(&a.doubt));
     if let Some(threshold) = options.threshold {
@@ -41,6 +50,19 @@ pub fn conclude<'t>(judge: &Judge<'_>, mut answer: Answer<'t>) -> Outcome<'t> {
 fn missing_values(answer: &Answer<'_>) -> Vec<Finding> {
     let missing = answer.grounding.iter().flatten().filter(|grounded| grounded.found.is_none());
     missing.map(|grounded| Finding::new(grounded.loc.pointer(), Reason::Missing, Detail::None)).collect()
+}
+
+fn omitted_rows(walker: Walker<'_>, answer: &Answer<'_>, source: &Source<'_>) -> Vec<Finding> {
+    let found = omissions(walker, &answer.value, answer.grounding(), source, &answer.rowless);
+    let passages: Vec<_> = found.iter().map(|omission| omission.passages()).collect();
+    let ends = passages.iter().flatten().flat_map(|passage| [passage.start, passage.end]);
+    let ruler = Ruler::new(source.text, Offsets::Bytes, ends.collect());
+    let mut findings = Vec::new();
+    for (omission, passages) in found.iter().zip(passages) {
+        let spans = passages.iter().filter_map(|passage| ruler.span(passage)).collect();
+        findings.push(Finding::new(omission.list.pointer(), Reason::Omitted, Detail::Passages(spans)));
+    }
+    findings
 }
 
 /// A bare value has nowhere to show a doubt.

@@ -11,5 +11,6 @@ pub mod labelled;
 pub mod node;
 pub mod page;
 mod pairing;
+mod rules;
 pub mod score;
 pub mod vote;

@@ -47,6 +47,10 @@ pub fn is_unspaced(c: char) -> bool {
         | '\u{3400}'..='\u{9FFF}' | '\u{F900}'..='\u{FAFF}' | '\u{FF66}'..='\u{FF9F}' | '\u{20000}'..='\u{323AF}')
 }
 
+fn is_kana(c: char) -> bool {
+    matches!(c, '\u{3041}'..='\u{30FF}' | '\u{FF66}'..='\u{FF9F}')
+}
+
 fn is_superscript(c: char) -> bool {
     matches!(c, '¹' | '²' | '³' | '⁰' | '⁴'..='⁹')
 }
@@ -90,6 +94,7 @@ fn plain_mark(c: char) -> char {
         '\u{2010}'..='\u{2015}' | '−' | '﹘' => '-',
         '٫' => '.',
         '٬' => ',',
+        '٪' => '%',
         _ => digit(c).unwrap_or(c),
     }
 }
@@ -155,6 +160,8 @@ impl Folded {
             }
             // Korean has no case, and to find that out for each part would take most of the time.
             '가'..='힣' if accents.is_empty() => decompose_canonical(c, |part| self.push_as_it_is(part, start)),
+            // It lengthens a kana. After any other letter it was typed for a dash.
+            'ー' | 'ｰ' if !source[..start].ends_with(is_kana) => self.push('-', start),
             '≠' => "!=".chars().for_each(|part| self.push(part, start)),
             // The last two would fold to letters, and so join the word before them.
             '\0'..='\x7f' | '\u{4E00}'..='\u{9FFF}' | '™' | '℠' if accents.is_empty() => self.push(c, start),

@@ -165,8 +165,12 @@ impl<'t> Gap<'t> {
         let counts = match mark {
             ' ' | SKIPPED => false,
             _ if self.notation == Notation::Address && self.is_inside() => true,
-            '-' | '*' | '/' | '^' | '(' | ')' | '[' | ']' if self.notation == Notation::Formula && self.is_inside() => {
-                true
+            '-' | '*' | '/' | '^' if self.notation == Notation::Formula && self.is_inside() => true,
+            '(' | '[' if self.notation == Notation::Formula => {
+                self.is_inside() && groups_terms(self.rest[at + 1..].chars())
+            }
+            ')' | ']' if self.notation == Notation::Formula => {
+                self.is_inside() && groups_terms(earlier.chars().rev().chain(self.before.chars().rev()))
             }
             '-' if self.is_minus(at, starts_word) => true,
             '-' if self.is_hanging_sign(earlier, later) => return Counts::IfInValue,
@@ -217,6 +221,12 @@ impl<'t> Gap<'t> {
         let is_inside_word = self.marks == "'" && (digits == 3 || self.after.starts_with('s'));
         self.notation != Notation::Quoting && self.before.ends_with(char::is_numeric) && !is_inside_word
     }
+}
+
+/// Whether a bracket holds an operator, as in `(a + b) * c`, and not just an index, as in `F(1, 41)`.
+fn groups_terms(inside: impl Iterator<Item = char>) -> bool {
+    let is_telling = |c: &char| "()[]+-*/^".contains(*c);
+    inside.inspect(|_| work::charge(1)).find(is_telling).is_some_and(|c| !"()[]".contains(c))
 }
 
 /// Whether the word that the characters start with has at most so many letters.

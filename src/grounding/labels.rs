@@ -25,6 +25,12 @@ impl Label {
         Self(words(&spaced).map(str::to_lowercase).collect())
     }
 
+    /// Whether the header of a column says the same.
+    pub fn is(&self, header: &str) -> bool {
+        work::charge(4 + header.len() as u64);
+        words(header).map(str::to_lowercase).eq(self.0.iter().cloned())
+    }
+
     /// The words between it and an offset. None if it does not stand shortly before.
     pub fn distance(&self, source: &str, at: usize) -> Option<usize> {
         work::charge(40);

@@ -1,26 +1,25 @@
 //! Finds where each extracted value stands in the source text: first all its occurrences, then the one
 //! among the other values of its object.
 
-mod columns;
 mod contents;
-mod csv;
 mod currencies;
 mod dates;
 mod folded;
+mod fractions;
 mod gaps;
 mod labels;
+pub mod layout;
 mod letters;
 mod markup;
 mod meaning;
-mod months;
 mod near;
 mod needles;
 mod number_words;
 mod numbers;
 mod numerals;
 mod occurrences;
+mod omissions;
 mod placement;
-mod rows;
 mod scales;
 mod source;
 mod strings;
@@ -35,13 +34,14 @@ use strum::{EnumString, IntoStaticStr, VariantNames};
 
 pub use contents::{Contents, Token};
 pub use meaning::{Meaning, ReadAs, digest_of};
+pub use omissions::{Omission, OmittedRow, omissions};
 pub use source::{Source, ends_sentence};
 
 use crate::base::json::Json;
+use crate::base::limits;
 use crate::base::path::Path;
 use crate::base::problem::shorten;
 use crate::base::span::{Offset, Offsets, Ruler, Span};
-use crate::base::{limits, work};
 use crate::schema::plan::Walker;
 use placement::{Placed, Placement};
 use targets::{Collected, Sought};
@@ -136,6 +136,22 @@ impl Search {
     pub fn move_to(&mut self, stretch: Span) {
         self.values = std::mem::take(&mut self.values).into_iter().map(|value| value.after(stretch.start)).collect();
     }
+
+    /// Makes the places count in the source that the searched text is an excerpt of.
+    pub fn trace_back(&mut self, excerpt: &layout::Excerpt, source: &str) {
+        let in_source = |value: &Grounded| excerpt.in_source(&value.found.as_ref()?.span.bytes());
+        let places: Vec<_> = self.values.iter().map(in_source).collect();
+        let ruler = Ruler::new(
+            source,
+            Offsets::Bytes,
+            places.iter().flatten().flat_map(|place| [place.start, place.end]).collect(),
+        );
+        for (value, place) in self.values.iter_mut().zip(places) {
+            let span = place.and_then(|place| ruler.span(&place));
+            value.found = value.found.take().zip(span).map(|(found, span)| Found { span, ..found });
+            value.near = None;
+        }
+    }
 }
 
 /// The values that a search looks for, by the key that it finds them under.
@@ -155,7 +171,7 @@ pub fn usual_steps(context: &str) -> u64 {
 pub fn ground<'v>(walker: Walker<'_>, value: &'v Json<'v>, source: &Source<'_>) -> Search {
     let collected = targets::collect(walker, value);
     let occurrences = occurrences::search(&collected.values, source);
-    let Placed { places, rows, repeated_items } = placement::place(&collected, &occurrences, source.text);
+    let Placed { places, rows, repeated_items } = placement::place(&collected, &occurrences, source);
     let near = near_passages(&collected, &places, &rows, source);
 
     let ranges = places.iter().flatten().map(|place| &place.occurrence.span).chain(near.values());
@@ -198,17 +214,9 @@ fn near_passages(
     indices.into_iter().zip(near::passages(source, &missing)).filter_map(|(index, span)| Some((index, span?))).collect()
 }
 
-/// A form feed ends a page, as in the text of a PDF.
 pub fn number_pages(values: &mut [Grounded], source: &str) {
-    work::charge(source.len() as u64 / 256);
-    let page_ends: Vec<_> = memchr::memchr_iter(b'\x0c', source.as_bytes()).collect();
-    work::charge(page_ends.len() as u64);
+    let pages = layout::PageEnds::of(source);
     for value in values {
-        value.page = match &value.found {
-            Some(found) if !page_ends.is_empty() => {
-                Some(1 + page_ends.partition_point(|end| *end < found.span.bytes().start))
-            }
-            _ => None,
-        };
+        value.page = value.found.as_ref().and_then(|found| pages.page_at(found.span.bytes().start));
     }
 }

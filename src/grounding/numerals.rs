@@ -40,6 +40,15 @@ fn mark(c: char) -> Option<char> {
     }
 }
 
+/// TeX writes `12{,}500` and `12\,500`.
+fn mark_in_tex(text: &str) -> Option<(char, usize)> {
+    match text.as_bytes() {
+        [b'{', mark @ (b',' | b'.'), b'}', ..] => Some((char::from(*mark), 3)),
+        [b'\\', b',', ..] => Some(('\'', 2)),
+        _ => None,
+    }
+}
+
 /// A run of digits, and the mark before it.
 struct DigitGroup<'s> {
     mark: char,
@@ -126,7 +135,7 @@ fn read_groups<'s>(source: &'s str, mut at: usize, groups: &mut Vec<DigitGroup<'
         let written = &source[span.clone()];
         let digits = if written.is_ascii() { written.into() } else { written.chars().filter_map(digit).collect() };
         groups.push(DigitGroup { mark: next_mark, digits, span: span.clone() });
-        let marked = character(rest).and_then(|(c, length)| Some((mark(c)?, length)));
+        let marked = mark_in_tex(rest).or_else(|| character(rest).and_then(|(c, length)| Some((mark(c)?, length))));
         match marked.filter(|(_, length)| rest[*length..].starts_with(|c| digit(c).is_some())) {
             Some((found, length)) => (next_mark, at) = (found, span.end + length),
             None => return span.end,

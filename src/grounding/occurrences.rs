@@ -45,8 +45,8 @@ pub fn search(values: &IndexSet<Sought<'_>>, source: &Source<'_>) -> Vec<Vec<Occ
         let cells = source.wrapped_cells();
         strings::search(&Source::new(&cells.text), &phrases, &mut |id, span| {
             // Within one line it has been found already.
-            if cells.text[span.clone()].contains('\n') {
-                record(id, cells.source_span(span));
+            if let Some(in_source) = cells.in_source(&span).filter(|_| cells.text[span].contains('\n')) {
+                record(id, in_source);
             }
         });
     }

@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::currencies;
 
 /// Whether the characters, read away from a numeral, are a currency's sign or its code of three capitals.
@@ -54,7 +56,14 @@ fn scaled(digits: &str, exponent: u32) -> Option<u64> {
 }
 
 /// What may follow a numeral, and the power of ten that it stands for.
-const SCALES: [(&str, i8); 28] = [
+const SCALES: [(&str, i8); 35] = [
+    ("٪", -2),
+    ("tsd", 3),
+    ("T", 3),
+    ("mm", 6),
+    ("mln", 6),
+    ("mill", 6),
+    ("mld", 9),
     ("%", -2),
     ("％", -2),
     ("percent", -2),
@@ -119,23 +128,46 @@ pub fn with_scale(source: &str, value: &str, span: Range<usize>, offer: &mut imp
         return offer(&number, span.start..source.len() - rest.len() + length);
     }
     offer(value, span.clone());
-    if !rest.bytes().next().is_some_and(may_start_scale) || value.contains(['e', 'E']) {
+    if value.contains(['e', 'E']) {
         return;
     }
-    let is_money = source[..span.start].ends_with(currencies::SIGNS);
-    let is_written = |(name, _): &&(&str, i8)| {
-        let is_same =
-            |written: &str| if name.len() == 1 { written == *name } else { written.eq_ignore_ascii_case(name) };
-        // Without a currency, "5m" is rather metres.
-        let is_letter_meant = rest.len() == after.len() && (*name != "m" || is_money);
-        name.as_bytes()[0].eq_ignore_ascii_case(&rest.as_bytes()[0])
-            && rest.get(..name.len()).is_some_and(is_same)
-            && !rest[name.len()..].starts_with(char::is_alphanumeric)
-            && (name.len() > 1 || *name == "%" || is_letter_meant)
-    };
-    if let Some((name, exponent)) = SCALES.iter().find(is_written) {
-        offer(&format!("{value}e{exponent}"), span.start..source.len() - rest.len() + name.len());
+    if let Some((exponent, length)) = power_of_ten(rest) {
+        return offer(&format!("{value}e{exponent}"), span.start..source.len() - rest.len() + length);
     }
+    if !rest.bytes().next().is_some_and(may_start_scale) {
+        return;
+    }
+    let follows_currency = currencies::trailing(source[..span.start].trim_end_matches(' ')).is_some();
+    for (name, exponent) in SCALES {
+        let is_same =
+            |written: &&str| if name.len() == 1 { *written == name } else { written.eq_ignore_ascii_case(name) };
+        let Some(beyond) = rest.get(..name.len()).filter(is_same).map(|_| &rest[name.len()..]) else { continue };
+        let precedes_currency = currencies::leading(beyond).is_some();
+        let is_money = follows_currency || precedes_currency;
+        let is_meant = match name {
+            // As in "35 TEUR".
+            "T" => precedes_currency,
+            // Without a currency, these are rather metres and millimetres.
+            "m" | "mm" => is_money,
+            "k" | "K" | "M" | "B" => is_money || rest.len() == after.len(),
+            _ => true,
+        };
+        if is_meant && (precedes_currency || !beyond.starts_with(char::is_alphanumeric)) {
+            return offer(&format!("{value}e{exponent}"), span.start..source.len() - beyond.len());
+        }
+    }
+}
+
+/// The exponent of the `×10³` or `x 10^-3` that a text starts with, and the length of all that.
+fn power_of_ten(text: &str) -> Option<(i16, usize)> {
+    let power = text.strip_prefix(['×', 'x', '·', '*'])?.trim_start_matches(' ').strip_prefix("10")?;
+    let is_raised = |c: char| "⁰¹²³⁴⁵⁶⁷⁸⁹⁻".contains(c);
+    let rest = match power.strip_prefix('^') {
+        Some(plain) => plain.trim_start_matches(['-', '−']).trim_start_matches(|c: char| c.is_ascii_digit()),
+        None => power.trim_start_matches(is_raised),
+    };
+    let exponent: String = power[..power.len() - rest.len()].trim_start_matches('^').nfkd().collect();
+    Some((exponent.replace('−', "-").parse().ok()?, text.len() - rest.len()))
 }
 
 /// What `value` comes to with the ideographs that `text` starts with, and the length of all that belongs to it.

@@ -7,18 +7,21 @@ use std::ops::Range;
 
 use foldhash::quality::FixedState;
 
-use super::columns::WrappedCells;
 use super::dates::{self, Date};
 use super::folded::Folded;
+use super::layout::{self, Excerpt, Layout};
 use super::letters::Letters;
 use super::markup::{self, MarkupMode};
+use super::numbers;
 use super::times::{self, Time};
-use super::{csv, numbers};
 use crate::base::json::Decimal;
 use crate::base::work;
 
 pub struct Source<'s> {
     pub text: &'s str,
+    /// Dates from before this text, which give their year to those that lack one.
+    earlier_dates: &'s str,
+    layout: OnceCell<Layout>,
     folded: OnceCell<Folded>,
     letters: OnceCell<Letters>,
     /// None if it has no markup.
@@ -27,7 +30,7 @@ pub struct Source<'s> {
     dates: OnceCell<Vec<(Date, Range<usize>)>>,
     times: OnceCell<Vec<(Time, Range<usize>)>>,
     unit_ends: OnceCell<Vec<usize>>,
-    wrapped_cells: OnceCell<WrappedCells>,
+    wrapped_cells: OnceCell<Excerpt>,
 }
 
 /// A hash of a number's value. It takes a fifth of the memory of the number.
@@ -52,6 +55,8 @@ impl<'s> Source<'s> {
     pub fn new(text: &'s str) -> Self {
         Self {
             text,
+            earlier_dates: "",
+            layout: OnceCell::new(),
             folded: OnceCell::new(),
             letters: OnceCell::new(),
             without_markup: OnceCell::new(),
@@ -63,8 +68,17 @@ impl<'s> Source<'s> {
         }
     }
 
+    /// For a part of a longer source.
+    pub fn after_dates(self, earlier_dates: &'s str) -> Self {
+        Self { earlier_dates, ..self }
+    }
+
+    pub fn layout(&self) -> &Layout {
+        self.layout.get_or_init(|| Layout::of(self.text))
+    }
+
     pub(super) fn folded(&self) -> &Folded {
-        self.folded.get_or_init(|| Folded::new(csv::with_cells_apart(self.text), MarkupMode::Kept))
+        self.folded.get_or_init(|| Folded::new(self.layout().with_cells_apart(self.text), MarkupMode::Kept))
     }
 
     /// First as it stands, since a value may be a link's target. Then without its markup, if it has any.
@@ -95,7 +109,24 @@ impl<'s> Source<'s> {
 
     /// Each reading of each date.
     pub(super) fn dates(&self) -> &[(Date, Range<usize>)] {
-        self.dates.get_or_init(|| dates::all(self.folded()))
+        self.dates.get_or_init(|| {
+            let earlier = dates::all(&Folded::new(self.earlier_dates, MarkupMode::Kept));
+            let mut found = dates::all(self.folded());
+            if markup::is_in(self.text) {
+                found.extend(self.readings().skip(1).flat_map(|reading| dates::all(reading.folded)));
+            }
+            found.sort_by_key(|(_, span)| span.start);
+            let completed = dates::without_year(self.folded(), &earlier, &found);
+            found.extend(completed);
+            found.sort_by_key(|(date, span)| (span.start, span.end, *date));
+            found.dedup();
+            found
+        })
+    }
+
+    /// For a stretch whose dates all lack their year: the last dates before it that have one.
+    pub fn dates_before(&self, stretch: &Range<usize>) -> Option<Range<usize>> {
+        dates::heading_for(self.text, self.dates(), stretch)
     }
 
     /// Each reading of each time of day.
@@ -103,8 +134,8 @@ impl<'s> Source<'s> {
         self.times.get_or_init(|| times::all(self.text))
     }
 
-    pub(super) fn wrapped_cells(&self) -> &WrappedCells {
-        self.wrapped_cells.get_or_init(|| WrappedCells::of(self.text))
+    pub(super) fn wrapped_cells(&self) -> &Excerpt {
+        self.wrapped_cells.get_or_init(|| layout::wrapped_cells(self.text, self.layout()))
     }
 
     /// The number of the line or sentence that an offset is in.

@@ -64,7 +64,9 @@ fn search_words(reading: WordView<'_>, phrases: &[Phrase], record: &mut impl FnM
 /// A value without letters, such as "€", must stand there as it is.
 fn search_marks(folded: &Folded, phrases: &[Phrase], record: &mut impl FnMut(usize, Range<usize>)) {
     let sought = phrases.iter().map(|phrase| (phrase.text.as_bytes(), phrase.id));
-    needles::find_all(folded.text.as_bytes(), sought.collect(), 0..folded.text.len(), |id, range| {
+    // After a numeral a double quote is kept apart, as a unit. By itself it is any quote.
+    let text = if phrases.is_empty() { String::new() } else { folded.text.replace('"', "'") };
+    needles::find_all(text.as_bytes(), sought.collect(), 0..text.len(), |id, range| {
         whole_span(folded, range).into_iter().for_each(|span| record(id, span));
     });
 }

@@ -35,6 +35,8 @@ pub struct Group {
     pub fields: Vec<usize>,
     /// The steps of the path to it, if it is an item.
     pub depth: usize,
+    /// The address of the shape that it has as an item. Rows of one shape have their columns in common.
+    pub list: Option<usize>,
     /// The scalars of each array.
     pub lists: Vec<Vec<usize>>,
     /// The containers of each array or map. An object that is in none is a table of one row.
@@ -122,7 +124,9 @@ impl<'p, 'v> Walk<'p, 'v> {
                 let (mut list, mut rows, depth) = (Group::default(), Vec::new(), trail.depth() + 1);
                 for (index, item) in items.iter().enumerate() {
                     let Some(slot) = plan.slot(index).shape() else { continue };
-                    let mut row = Group { depth, ..Group::default() };
+                    let shape_of_item = self.walker.shape_of(slot, item);
+                    let mut row =
+                        Group { depth, list: Some(std::ptr::from_ref(shape_of_item).addr()), ..Group::default() };
                     self.visit(
                         slot,
                         item,

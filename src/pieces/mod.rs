@@ -1,14 +1,14 @@
-//! Long sources: `split` cuts one into pieces, `header` finds the table that a piece begins in, `join` puts the answers
-//! together, and `closing` asks about what they leave in dispute.
+//! Long sources: `split` cuts one into pieces, `join` puts the answers together, and `closing` asks about what they leave in
+//! dispute. `follow_up` asks about the rows that an answer leaves out.
 
 pub mod closing;
 pub mod estimate;
-mod header;
+pub mod follow_up;
 pub mod join;
 pub mod split;
 
 use crate::base::problem::{Code, Refusal};
-use crate::base::span::Span;
+use crate::base::span::{Offsets, Ruler, Span};
 use crate::grounding::Source;
 use crate::request::{Passage, Preparation, Use};
 
@@ -18,17 +18,25 @@ pub struct Piece {
     pub span: Span,
     /// Of the table that it begins in.
     pub header: Option<Span>,
+    /// The last dates before it that have a year, if its own have none.
+    pub dates: Option<Span>,
 }
 
 impl Piece {
     pub fn all(source: &Source<'_>, spans: &[Span]) -> Vec<Self> {
-        spans
-            .iter()
-            .zip(header::headers(source.text, spans))
-            .map(|(span, header)| Self { span: *span, header })
-            .collect()
+        let header_of = |span: &Span| Some(source.layout().table_at(span.bytes().start)?.header.clone());
+        let dates_of = |span: &Span| {
+            Some(span.bytes()).filter(|bytes| bytes.start > 0).and_then(|bytes| source.dates_before(&bytes))
+        };
+        let earlier: Vec<_> = spans.iter().map(|span| [header_of(span), dates_of(span)]).collect();
+        let ends = earlier.iter().flatten().flatten().flat_map(|bytes| [bytes.start, bytes.end]);
+        let ruler = Ruler::new(source.text, Offsets::Bytes, ends.collect());
+        let piece = |(span, earlier): (&Span, [Option<_>; 2])| {
+            let [header, dates] = earlier.map(|bytes| ruler.span(&bytes?));
+            Self { span: *span, header, dates }
+        };
+        spans.iter().zip(earlier).map(piece).collect()
     }
-
     /// None without `split`.
     pub fn asked_for(asked: &Preparation<'_>) -> Result<Vec<Self>, Refusal> {
         let Some(size) = asked.split else { return Ok(Vec::new()) };
@@ -62,11 +70,13 @@ impl Piece {
         for half in &mut halves {
             half.span = half.span.after(start);
             half.header = self.header.or(half.header.map(|header| header.after(start)));
+            half.dates = half.dates.map(|dates| dates.after(start)).or(self.dates);
         }
         halves
     }
 
     pub fn passage(self, source: &str) -> Passage<'_> {
-        Passage { text: &source[self.span.bytes()], header: self.header.map(|header| &source[header.bytes()]) }
+        let [header, dates] = [self.header, self.dates].map(|span| Some(&source[span?.bytes()]));
+        Passage { text: &source[self.span.bytes()], header, dates }
     }
 }

@@ -7,6 +7,7 @@ use sha2::{Digest, Sha256};
 use super::constraints::{self, Constraint};
 use super::form::{Form, KEY, MORE_ITEMS, Presence, ROOT, TEXT, VALUE, slot_name};
 use super::outline::{self, Line};
+use super::writer::Passage;
 use crate::base::json::Json;
 use crate::base::problem::listed;
 use crate::base::work;
@@ -66,18 +67,22 @@ pub fn fields(form: Form<'_>, purpose: Option<&str>) -> String {
     out
 }
 
-/// A piece that begins inside a table, after the header of that table.
-pub fn piece(header: Option<&str>, text: &str) -> String {
-    match header {
-        Some(header) => format!(
-            "This part begins inside a table. Its header, from an earlier part:\n{}\n\n{}",
-            tagged("header", header),
-            source(text)
-        ),
-        None => source(text),
+/// A part of the source, after what it needs from the earlier parts.
+pub fn passage(Passage { text, header, dates }: Passage<'_>) -> String {
+    let mut paragraphs = Vec::new();
+    if let Some(dates) = dates {
+        paragraphs
+            .push(format!("The dates in this part lack their year. An earlier part has:\n{}", tagged("dates", dates)));
     }
+    if let Some(header) = header {
+        paragraphs.push(format!(
+            "This part begins inside a table. Its header, from an earlier part:\n{}",
+            tagged("header", header)
+        ));
+    }
+    paragraphs.push(source(text));
+    paragraphs.join("\n\n")
 }
-
 pub fn source(text: &str) -> String {
     tagged("source", text)
 }

@@ -45,6 +45,8 @@ pub struct Preparation<'r> {
     pub(crate) split: Option<usize>,
     pub(crate) logprobs: Option<bool>,
     pub(crate) offsets: Offsets,
+    /// It asks about rows that an earlier answer left out.
+    pub(crate) is_follow_up: bool,
 }
 
 /// The text that one request shows: the whole source, or a piece of it.
@@ -53,11 +55,13 @@ pub struct Passage<'s> {
     pub text: &'s str,
     /// The header of the table that a piece begins in.
     pub header: Option<&'s str>,
+    /// Dates from before it, which give their year to its own.
+    pub dates: Option<&'s str>,
 }
 
 impl<'s> From<&'s str> for Passage<'s> {
     fn from(text: &'s str) -> Self {
-        Self { text, header: None }
+        Self { text, header: None, dates: None }
     }
 }
 
@@ -95,7 +99,7 @@ impl Preparation<'_> {
     }
 
     pub(crate) fn extent(&self) -> Extent {
-        if self.split.is_some() { Extent::Partial } else { Extent::Whole }
+        if self.split.is_some() || self.is_follow_up { Extent::Partial } else { Extent::Whole }
     }
 }
 
@@ -166,7 +170,7 @@ impl<'r> RequestWriter<'r> {
             (false, false) => Task::Converse,
             (false, true) => Task::Write,
         };
-        let extent = if asked.extent() == Extent::Partial { prompt::OF_A_PIECE } else { "" };
+        let extent = if asked.split.is_some() && !asked.is_follow_up { prompt::OF_A_PIECE } else { "" };
         Ok([task.in_words(), extent, &adapted.wording.fields].concat())
     }
 
@@ -208,8 +212,8 @@ impl<'r> RequestWriter<'r> {
         }
         turns.extend(self.turns.iter().map(Turn::Theirs));
         match passage {
-            Some(Passage { text, header }) => {
-                let source = self.as_text(prompt::piece(header, text));
+            Some(passage) => {
+                let source = self.as_text(prompt::passage(passage));
                 match self.turns.last().and_then(|last| turns::with_text(last, &source, self.asked.target)) {
                     Some(joined) => _ = turns.splice(turns.len() - 1.., [Turn::Joined(joined)]),
                     None => turns.push(Turn::Ours(Speaker::User, source)),

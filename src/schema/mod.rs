@@ -3,3 +3,4 @@
 pub mod compile;
 pub mod load;
 pub mod plan;
+pub mod rules;

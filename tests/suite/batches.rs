@@ -41,10 +41,7 @@ fn openai_is_asked_again_only_for_what_failed() {
     );
     let mut results = vec![result(&first[1], 500, json!({"error": {"message": "Overloaded"}})), answered(&first[0])];
     let (printed, second, told) = round(&results, "--model m");
-    assert!(
-        printed.len() == 2 && second == first[1..] && told.contains("results, line 1") && told.contains("Overloaded"),
-        "{told}"
-    );
+    assert!(printed.len() == 2 && second == first[1..] && told.contains("1 that failed at the provider"), "{told}");
 
     results.push(answered(&second[0]));
     let (printed, third, _) = round(&results, "--model m");

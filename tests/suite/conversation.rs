@@ -135,18 +135,19 @@ fn opinions_are_asked_at_once_and_vote() {
     assert_eq!((&reply["value"], rounds, &reply["usage"]["input"]), (&parse(RIGHT), vec![3], &json!(300)));
     assert_eq!(
         reply["doubts"],
-        json!([{"pointer": "/total", "doubt": 0.333, "reasons": ["disputed"], "rivals": [{"value": 1070.42, "answers": [0]}]}])
+        json!([{"pointer": "/total", "doubt": 0.333, "reasons": ["disputed"], "rivals": [{"value": 1070.42, "answers": [0], "start": 31, "end": 39}]}])
     );
 }
 
 #[test]
-fn a_providers_error_is_named_and_yields_to_a_later_reply() {
+fn a_passing_failure_is_asked_again_under_its_id_until_the_retries_are_spent() {
     let id = fill(&job(&json!({})))["requests"][0]["id"].take();
     let failed = json!({"id": id, "response": {"error": {"message": "Rate limit"}}});
-    let reply = fill(&job(&json!({"replies": [failed]})));
+    assert_eq!(fill(&job(&json!({"replies": [failed, failed]})))["requests"][0]["id"], id);
+    let reply = fill(&job(&json!({"replies": [failed, failed, failed]})));
     assert_eq!(
         (refusal(&reply).1, &reply["error"]["detail"][0]["loc"]),
-        ("provider_error", &json!(["replies", 0, "response"]))
+        ("provider_error", &json!(["replies", 2, "response"]))
     );
     assert_eq!(fill(&job(&json!({"replies": [failed, {"id": id, "output": RIGHT}]})))["value"], parse(RIGHT));
 }
@@ -162,9 +163,9 @@ fn a_bad_job_is_refused_before_any_request_with_the_member_at_fault() {
         (json!({"retries": -1}), "invalid_member", json!(["retries"])),
         (json!({"replies": [{"id": 7, "output": ""}]}), "invalid_member", json!(["replies", 0, "id"])),
         (json!({"replies": [{"id": "a"}]}), "invalid_member", json!(["replies", 0])),
-        (json!({"split": 8000, "context": "word ".repeat(500_000)}), "job_too_large", json!(["context"])),
+        (json!({"context": " ", "instructions": "Totals include tax."}), "invalid_member", json!(["context"])),
         (
-            json!({"schema": {"items": {"properties": {"item": {}, "n": {}}}}, "opinions": 2, "context": "oak 2\n".repeat(31_000)}),
+            json!({"schema": {"items": {"properties": {"item": {}, "n": {}}}}, "opinions": 2, "context": "oak 2\n".repeat(40_000)}),
             "job_too_large",
             json!(["context"]),
         ),

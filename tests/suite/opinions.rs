@@ -95,7 +95,7 @@ fn answers_in_pieces_vote_with_whole_ones_and_keep_their_places() {
 
 #[test]
 fn a_value_that_the_source_and_another_answer_speak_against_ranks_first() {
-    let answers = [json!([row("oak", 2), row("elm", 9)]), json!([row("oak", 5), row("elm", 5)])]
+    let answers = [json!([row("oak", 2), row("elm", 9)]), json!([row("oak", 5), row("elm", 8)])]
         .map(|value| json!({"output": value.to_string()}));
     let reply = validate(&json!({"schema": rows(), "context": "oak 2\nelm 5", "answers": answers}));
     assert_eq!(

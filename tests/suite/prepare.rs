@@ -369,6 +369,6 @@ fn ollamas_count_of_tokens_shows_a_cut_source() {
         validate(&request)["error"]["detail"][0]["code"].clone()
     };
     let (words, cells) = ("x ".repeat(3000), "x,1,".repeat(3000));
-    assert_eq!([code(&words, 2500), code(&cells, 8192)], ["prompt_cut_off"; 2]);
+    assert_eq!([code(&words, 2500), code(&cells, 4098)], ["prompt_cut_off"; 2]);
     assert_eq!([code(&words, 3100), code(&cells, 12_100), code("x", 2048)], [Value::Null, Value::Null, Value::Null]);
 }

@@ -25,8 +25,8 @@ fn two_times_differ_by_a_second_or_a_zone() {
         let document = json!({"label": {"at": "2031-03-05T09:30:00"}, "value": {"at": format!("2031-03-05{value}")}});
         score(&json!({"documents": [document]}))["totals"]["right"] == 1
     };
-    assert_eq!(["T09:30", " 09:30:00.000Z", "T09:30:00+00:00", ""].map(is_right), [true; 4]);
-    assert_eq!(["T09:30:45", "T09:30:00.5", "T09:30:00+02:00"].map(is_right), [false; 3]);
+    assert_eq!(["T09:30", " 09:30:00.000Z", "T09:30:00+00:00"].map(is_right), [true; 3]);
+    assert_eq!(["T09:30:45", "T09:30:00.5", "T09:30:00+02:00", ""].map(is_right), [false; 4]);
 }
 
 #[test]

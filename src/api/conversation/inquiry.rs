@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Task;
+use super::follow_up::{Completed, RowOrigins};
 use super::thread::{Thread, ThreadState, Topic};
 use crate::api::reply::Content;
 use crate::api::{Error, Pending, Reply, Schema};
@@ -38,6 +39,8 @@ pub struct Inquiry {
     pub stage: Stage,
     /// Of the last join.
     origins: Origins,
+    row_origins: RowOrigins,
+    pub follow_up_rounds: usize,
     /// The first code of each refusal that was asked again.
     pub retried: Vec<Code>,
 }
@@ -55,6 +58,8 @@ impl Inquiry {
             is_lost: false,
             stage: Stage::Asking,
             origins,
+            row_origins: RowOrigins::default(),
+            follow_up_rounds: 0,
             retried,
         }
     }
@@ -85,29 +90,34 @@ impl Inquiry {
                 }
             }
             Err(refusal) if !refusal.is_of_reply() => return Err(refusal),
-            Err(refusal) if refusal.kind == ErrorKind::TruncatedOutput && self.halve(position, task) => {}
+            Err(refusal) if refusal.kind == ErrorKind::TruncatedOutput && self.halve(position, task)? => {}
             Err(refusal) => self.refuse(position, refusal, task),
         }
         Ok(())
     }
 
     /// A smaller piece has a shorter answer. Returns false if the thread cannot be halved.
-    fn halve(&mut self, position: usize, task: &Task) -> bool {
-        let (Topic::Piece { piece, halvings }, Some(source)) = (&self.threads[position].topic, task.source()) else {
-            return false;
+    fn halve(&mut self, position: usize, task: &Task) -> Result<bool, Refusal> {
+        let source = task.source().unwrap_or_default();
+        let smaller: Vec<_> = match &self.threads[position].topic {
+            Topic::Piece { piece, halvings } if *halvings < limits::HALVINGS => {
+                let halves = task.budget.step(piece.span.bytes().len(), || Ok(piece.halves(source)))?;
+                halves.into_iter().map(|piece| Topic::Piece { piece, halvings: halvings + 1 }).collect()
+            }
+            Topic::FollowUp { request, halvings } if *halvings < limits::HALVINGS => {
+                let parts = task.budget.step(source.len(), || Ok(request.smaller(&Source::new(source))))?;
+                parts.into_iter().map(|part| Topic::FollowUp { request: part.into(), halvings: halvings + 1 }).collect()
+            }
+            _ => Vec::new(),
         };
-        let (halves, halvings) = (piece.halves(source), halvings + 1);
-        if halves.len() < 2 || halvings > limits::HALVINGS {
-            return false;
+        if smaller.len() < 2 {
+            return Ok(false);
         }
         self.threads[position].state = ThreadState::Dropped;
         self.retried.push(Code::CutOff);
-        for piece in halves {
-            self.open(Topic::Piece { piece, halvings });
-        }
-        true
+        smaller.into_iter().for_each(|topic| self.open(topic));
+        Ok(true)
     }
-
     fn refuse(&mut self, position: usize, refusal: Refusal, task: &Task) {
         let (thread, code) = (&mut self.threads[position], refusal.detail.first().map(|problem| problem.code));
         thread.refuse(refusal, task.retries);
@@ -116,8 +126,8 @@ impl Inquiry {
                 self.unwritten.push(position);
                 self.retried.extend(code);
             }
-            // Without its answer the dispute stands, and the join says so.
-            (_, Topic::Closing { .. }) => {}
+            // Without its answer the dispute or the omission stands, as a doubt.
+            (_, Topic::Closing { .. } | Topic::FollowUp { .. }) => {}
             _ => self.is_lost |= thread.answer.is_none() || !task.has_vote,
         }
     }
@@ -145,12 +155,27 @@ impl Inquiry {
         };
         match (outcome, self.refusal_of_threads()) {
             (outcome, Some(error)) => self.stage = Stage::Refused(error, outcome.ok()),
-            (Ok(answer), None) if answer.is_refused() => self.ask_again(answer, task),
-            (Ok(answer), None) => match task.pending(answer, &self.options) {
-                Ok(pending) => self.stage = Stage::Checking(pending),
-                Err(refusal) => self.stage = Stage::Refused(refusal.into(), None),
-            },
+            (Ok(answer), None) if answer.is_refused() => {
+                self.row_origins = RowOrigins::default();
+                self.ask_again(answer, task);
+            }
+            (Ok(answer), None) => self.follow_up_or_check(answer, task)?,
             (Err(refusal), None) => self.stage = Stage::Refused(refusal.into(), None),
+        }
+        Ok(())
+    }
+
+    fn follow_up_or_check(&mut self, answer: Answer<'static>, task: &Task) -> Result<(), Refusal> {
+        let Completed { answer, requests, origins } = self.completed(answer, task)?;
+        self.row_origins = origins;
+        if requests.is_empty() {
+            let pending = task.pending(answer, &self.options);
+            self.stage = pending.map_or_else(|refusal| Stage::Refused(refusal.into(), None), Stage::Checking);
+        } else {
+            self.follow_up_rounds += 1;
+            requests
+                .into_iter()
+                .for_each(|request| self.open(Topic::FollowUp { request: request.into(), halvings: 0 }));
         }
         Ok(())
     }
@@ -170,17 +195,26 @@ impl Inquiry {
     pub fn ask_again(&mut self, answer: Answer<'static>, task: &Task) {
         let Some(refusal) = answer.refusals.first().cloned() else { return };
         self.stage = Stage::Asking;
-        if self.asked.split.is_none() {
+        let (of_first, of_follow_ups) = self.row_origins.sort(&refusal.detail);
+        if self.asked.split.is_none() && self.row_origins.is_empty() {
             return self.refuse(0, refusal, task);
         }
-        let Some(by_thread) = self.blame(&refusal, task) else {
+        let of_first = Refusal::new(refusal.kind, of_first);
+        let by_thread = match self.asked.split {
+            _ if of_first.detail.is_empty() => Some(BTreeMap::new()),
+            Some(_) => self.blame(&of_first, task),
+            None => Some(BTreeMap::from([(0, of_first.detail)])),
+        };
+        let Some(by_thread) = by_thread
+            .filter(|_| of_follow_ups.keys().all(|position| self.threads[*position].state == ThreadState::Answered))
+        else {
             self.stage = Stage::Refused(refusal.into(), Some(answer));
             return;
         };
-        if let Some(closing) = self.closing() {
+        if let Some(closing) = self.closing().filter(|_| !by_thread.is_empty()) {
             self.threads[closing].state = ThreadState::Dropped;
         }
-        for (position, problems) in by_thread {
+        for (position, problems) in by_thread.into_iter().chain(of_follow_ups) {
             let raw_text = self.threads[position].answer.as_ref().map(|answer| answer.raw_text.to_string());
             self.refuse(position, Refusal { raw_text, ..Refusal::new(refusal.kind, problems) }, task);
         }

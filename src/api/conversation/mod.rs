@@ -6,6 +6,7 @@
 
 mod budget;
 mod check;
+mod follow_up;
 mod inbox;
 mod inquiry;
 mod job;

@@ -1,4 +1,4 @@
-//! The turns about one topic: the whole source, one piece of it, or the closing question.
+//! The turns about one topic: the whole source, one piece of it, the closing question, or some omitted rows.
 
 use super::request::Cause;
 use super::{Inquiry, Task};
@@ -10,6 +10,7 @@ use crate::evidence::attempts;
 use crate::grounding::Source;
 use crate::pieces::Piece;
 use crate::pieces::closing::ClosingQuestion;
+use crate::pieces::follow_up::FollowUp;
 use crate::reply::check::{Answer, Validation, retry};
 use crate::request::{Passage, Preparation, RequestWriter, Retry, Use};
 use crate::schema::plan::Extent;
@@ -18,6 +19,7 @@ pub enum Topic {
     Whole,
     Piece { piece: Piece, halvings: usize },
     Closing { schema: Schema, passages: String },
+    FollowUp { request: Box<FollowUp>, halvings: usize },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -73,31 +75,44 @@ impl Thread {
             _ if !self.turns.is_empty() => Cause::AnswerRefused,
             Topic::Piece { halvings: 1.., .. } => Cause::AnswerCutOff,
             Topic::Closing { .. } => Cause::PiecesDisagree,
+            Topic::FollowUp { .. } => Cause::RowsOmitted,
             Topic::Whole | Topic::Piece { .. } => Cause::FirstTime,
         }
     }
 
     /// Of the source that its values are looked for in.
     pub fn source_bytes(&self, task: &Task) -> usize {
-        self.piece().map_or(task.source().map_or(0, str::len), |piece| piece.span.bytes().len())
+        match &self.topic {
+            Topic::Piece { piece, .. } => piece.span.bytes().len(),
+            Topic::FollowUp { request, .. } => request.excerpt.text.len(),
+            Topic::Whole | Topic::Closing { .. } => task.source().map_or(0, str::len),
+        }
     }
 
     /// Its next request.
     pub fn request(&self, task: &Task, inquiry: &Inquiry) -> Result<Written, Refusal> {
-        let closing;
+        let own;
+        let with_task = |task: &str| [inquiry.asked.instructions.as_deref().unwrap_or_default(), task].join("\n\n");
         let (schema, asked, passage) = match &self.topic {
             Topic::Whole => (&task.schema, &inquiry.asked, task.source().map(Passage::from)),
             Topic::Piece { piece, .. } => {
                 (&task.schema, &inquiry.asked, task.source().map(|source| piece.passage(source)))
             }
             Topic::Closing { schema, passages } => {
-                let instructions =
-                    [inquiry.asked.instructions.as_deref().unwrap_or_default(), ClosingQuestion::TASK].join("\n\n");
                 // The caller's examples are of another schema.
-                let plain =
-                    Preparation::new(inquiry.asked.target).context("").examples("[]").instructions(instructions);
-                closing = Preparation { logprobs: inquiry.asked.logprobs, ..plain };
-                (schema, &closing, Some(passages.as_str().into()))
+                let plain = Preparation::new(inquiry.asked.target).context("").examples("[]");
+                own = Preparation {
+                    logprobs: inquiry.asked.logprobs,
+                    ..plain.instructions(with_task(ClosingQuestion::TASK))
+                };
+                (schema, &own, Some(passages.as_str().into()))
+            }
+            Topic::FollowUp { request, .. } => {
+                own = Preparation {
+                    is_follow_up: true,
+                    ..inquiry.asked.clone().instructions(with_task(&request.task()))
+                };
+                (&task.schema, &own, task.source().map(|source| request.passage(source)))
             }
         };
         let adapted = schema.adapted_for(asked)?;
@@ -124,6 +139,9 @@ impl Thread {
             }
             (Topic::Closing { schema, passages }, Some(source)) => {
                 (schema, Subject::Through { source, shown: passages }, Extent::Whole)
+            }
+            (Topic::FollowUp { request, .. }, Some(source)) => {
+                (&task.schema, Subject::FollowUp { source: source.text, request }, Extent::Partial)
             }
             _ => (&task.schema, Subject::Whole(whole.as_ref()), Extent::Whole),
         };

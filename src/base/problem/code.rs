@@ -113,6 +113,7 @@ pub enum Code {
     CircularRef,
     Unsatisfiable,
     InvalidExtension,
+    InvalidRule,
     UnknownKeyword,
     MisspeltKeyword,
     UnsupportedKeyword,

@@ -200,7 +200,7 @@ mod tests {
     async fn a_panic_fails_its_request_and_frees_the_worker() {
         let admission = one_worker_and_no_queue();
         let failed = admission.on_worker(|| panic!("a bug")).await;
-        assert!(failed.error == Some(ErrorKind::InternalError) && failed.body.contains("\"internal\""));
-        assert!(admission.on_worker(done).await.error.is_none());
+        assert!(failed.outcome.name() == "internal_error" && failed.body.contains("\"internal\""));
+        assert_eq!(admission.on_worker(done).await.outcome.name(), "ok");
     }
 }

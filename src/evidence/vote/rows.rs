@@ -119,6 +119,8 @@ impl<'a> Alignment<'_, 'a> {
 
     fn in_order(mut self) -> Vec<AlignedRow<'a>> {
         let (mut order, mut position_of) = (Vec::<usize>::new(), vec![None; self.rows.len()]);
+        // The longer a list, the more it says of which row follows which.
+        self.row_of[1..].sort_by_key(|rows| std::cmp::Reverse(rows.len()));
         for rows in &self.row_of {
             work::charge(4 * (order.len() + rows.len()) as u64);
             // The new rows that go before the first known row, and those after each.

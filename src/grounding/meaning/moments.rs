@@ -5,10 +5,9 @@ use jiff::{SignedDuration, Span};
 
 use super::{Details, Meaning};
 use crate::base::work;
-use crate::grounding::dates::{self, Date};
+use crate::grounding::dates::{self, Date, months};
 use crate::grounding::folded::{Folded, is_letter};
 use crate::grounding::markup::MarkupMode;
-use crate::grounding::months;
 use crate::grounding::times::Clock;
 
 pub fn read(text: &str) -> Option<Meaning> {

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
+use super::rows::RowBounds;
 use super::table::Anchored;
 use super::{Placer, SIBLINGS};
 use crate::grounding::occurrences::within;
-use crate::grounding::rows::TableLayout;
 use crate::grounding::targets::Group;
 
 /// Beside the anchor of their group.
@@ -21,7 +21,7 @@ impl RowsStand {
         self,
         index: usize,
         groups: &[Anchored<'_>],
-        layout: &TableLayout,
+        bounds: &RowBounds,
         table: &Range<usize>,
     ) -> Range<usize> {
         match self {
@@ -29,7 +29,7 @@ impl RowsStand {
                 let start = index.checked_sub(1).map_or(table.start, |previous| groups[previous].anchor.span.end);
                 start..groups[index].anchor.span.start
             }
-            Self::Below => layout.rows[index].whole.clone(),
+            Self::Below => bounds.rows[index].whole.clone(),
         }
     }
 }
@@ -73,13 +73,13 @@ impl<'p> Placer<'p> {
     pub(super) fn where_rows_stand(
         &self,
         groups: &[Anchored<'p>],
-        layout: &TableLayout,
+        bounds: &RowBounds,
         table: &Range<usize>,
     ) -> RowsStand {
         let found = |side: RowsStand| {
             let mut found = 0;
             for (index, Anchored { group, .. }) in groups.iter().enumerate().take(SIBLINGS) {
-                let window = side.window(index, groups, layout, table);
+                let window = side.window(index, groups, bounds, table);
                 let cells = group.tables.iter().flatten().flat_map(|row| &row.fields);
                 for cell in cells.chain(group.lists.iter().flatten()).take(SIBLINGS) {
                     found += usize::from(!within(self.all(*cell), &window).is_empty());

@@ -5,11 +5,14 @@
 //! 1. `item` tells the rows apart best, so it is the *key column*. Each row's key is placed first, as its *anchor*.
 //! 2. `rows` works out from the anchors that a row is a line.
 //! 3. Each other value takes an occurrence in its own row, so oak gets the second 2.
+//! 4. `columns` finds the values that stand where the other rows have another field.
 //!
 //! An object that is no row places its rarest value first, and the others near it. A *window* is the part of the source
 //! where a group's values are expected; a value that is not in it is looked for everywhere.
 
+mod columns;
 mod groups;
+mod rows;
 mod table;
 
 use std::collections::BTreeMap;
@@ -19,6 +22,7 @@ use foldhash::HashMap;
 
 use super::labels::Label;
 use super::occurrences::{Occurrence, around, within};
+use super::source::Source;
 use super::targets::{Collected, Column, Group};
 use crate::base::path::{Path, Step};
 use crate::base::work;
@@ -49,7 +53,8 @@ pub struct Placement<'p> {
     pub is_restated: bool,
 }
 
-pub fn place<'p>(collected: &'p Collected<'p>, occurrences: &'p [Vec<Occurrence>], context: &'p str) -> Placed<'p> {
+pub fn place<'p>(collected: &'p Collected<'p>, occurrences: &'p [Vec<Occurrence>], source: &Source<'p>) -> Placed<'p> {
+    let context = source.text;
     let mut placer = Placer {
         collected,
         occurrences,
@@ -63,6 +68,7 @@ pub fn place<'p>(collected: &'p Collected<'p>, occurrences: &'p [Vec<Occurrence>
         },
     };
     placer.lone_object(&collected.root, &(0..context.len()));
+    placer.check_columns(source.layout());
     placer.placed
 }
 

@@ -5,11 +5,11 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 
 use super::groups::RowsStand;
+use super::rows::{self, Coverage, Row, RowBounds};
 use super::{NEAREST, Placer, SIBLINGS};
 use crate::base::path::Path;
 use crate::base::work;
 use crate::grounding::occurrences::{Occurrence, around, within};
-use crate::grounding::rows::{self, Coverage, Row, TableLayout};
 use crate::grounding::targets::{Column, Group, Sought};
 
 /// Sections that a wide table may be printed in.
@@ -60,17 +60,17 @@ impl<'p> Placer<'p> {
                 self.lone_object(only.group, window);
             }
             _ => {
-                let layout = self.rows(&anchored, window, SECTIONS);
-                for (anchored, row) in anchored.iter().zip(&layout.rows) {
+                let bounds = self.rows(&anchored, window, SECTIONS);
+                for (anchored, row) in anchored.iter().zip(&bounds.rows) {
                     self.note_missing(anchored.group, row);
                 }
                 let side = if footless.is_some() {
                     RowsStand::Above
                 } else {
-                    self.where_rows_stand(&anchored, &layout, window)
+                    self.where_rows_stand(&anchored, &bounds, window)
                 };
                 for (index, row) in anchored.iter().enumerate() {
-                    self.nested(row.group, &side.window(index, &anchored, &layout, window));
+                    self.nested(row.group, &side.window(index, &anchored, &bounds, window));
                 }
             }
         }
@@ -148,9 +148,9 @@ impl<'p> Placer<'p> {
     }
 
     /// Places the rows' other fields, in this section of the table and in up to `sections` in all.
-    fn rows(&mut self, anchored: &[Anchored<'p>], window: &Range<usize>, sections: usize) -> TableLayout {
+    fn rows(&mut self, anchored: &[Anchored<'p>], window: &Range<usize>, sections: usize) -> RowBounds {
         let anchors: Vec<_> = anchored.iter().map(|row| row.anchor.span.clone()).collect();
-        let layout = rows::layout(self.context, &anchors, |row, range| {
+        let bounds = rows::bounds(self.context, &anchors, |row, range| {
             let mut coverage = Coverage::default();
             for field in self.open_fields(anchored[row].group) {
                 coverage.values += 1;
@@ -159,7 +159,7 @@ impl<'p> Placer<'p> {
             coverage
         });
         let mut sides = Sides::default();
-        for (anchored, row) in anchored.iter().zip(&layout.rows) {
+        for (anchored, row) in anchored.iter().zip(&bounds.rows) {
             for field in self.open_fields(anchored.group) {
                 if let [only] = within(self.all(field), &row.core) {
                     *sides.entry(self.column(field)).or_default() +=
@@ -167,29 +167,29 @@ impl<'p> Placer<'p> {
                 }
             }
         }
-        for (anchored, row) in anchored.iter().zip(&layout.rows) {
+        for (anchored, row) in anchored.iter().zip(&bounds.rows) {
             self.cells(anchored, row, &sides);
         }
-        let elsewhere = if sections > 1 { self.columns_elsewhere(anchored, &layout) } else { HashSet::default() };
-        self.strays(anchored, &layout, &elsewhere);
+        let elsewhere = if sections > 1 { self.columns_elsewhere(anchored, &bounds) } else { HashSet::default() };
+        self.strays(anchored, &bounds, &elsewhere);
         if !elsewhere.is_empty() {
             let (in_next_section, _) =
                 self.anchor_rows(&anchored.iter().map(|row| row.group).collect::<Vec<_>>(), window);
             if in_next_section.len() > 1 {
                 self.rows(&in_next_section, window, sections - 1);
             }
-            self.strays(anchored, &layout, &HashSet::default());
+            self.strays(anchored, &bounds, &HashSet::default());
         }
-        layout
+        bounds
     }
 
     /// A wide table is often printed in sections, each with some columns of every row. These are the columns of the other
     /// sections: most of their values stand outside the rows of this one, and unlike a heading's they vary.
-    fn columns_elsewhere(&self, anchored: &[Anchored<'p>], layout: &TableLayout) -> HashSet<Column> {
+    fn columns_elsewhere(&self, anchored: &[Anchored<'p>], bounds: &RowBounds) -> HashSet<Column> {
         let mut outside = HashMap::<Column, HashSet<usize>>::default();
         for field in anchored.iter().flat_map(|row| self.open_fields(row.group)) {
             work::charge(10);
-            if self.all(field).iter().take(NEAREST).any(|occurrence| !layout.has_row_at(occurrence.span.start)) {
+            if self.all(field).iter().take(NEAREST).any(|occurrence| !bounds.has_row_at(occurrence.span.start)) {
                 outside.entry(self.column(field)).or_default().insert(self.value(field));
             }
         }
@@ -235,7 +235,7 @@ impl<'p> Placer<'p> {
 
     /// Places the fields that do not occur in their own row. They are from a heading, or out of place.
     /// The columns that are `elsewhere` are left for their own section.
-    fn strays(&mut self, anchored: &[Anchored<'p>], layout: &TableLayout, elsewhere: &HashSet<Column>) {
+    fn strays(&mut self, anchored: &[Anchored<'p>], bounds: &RowBounds, elsewhere: &HashSet<Column>) {
         let carried_down = self.carried_down_columns(anchored);
         // For each value, its occurrences outside all rows: in a heading, or stated once for all, as a currency is.
         let mut outside = HashMap::<usize, Vec<&Occurrence>>::default();
@@ -250,7 +250,7 @@ impl<'p> Placer<'p> {
                 let all = self.all(field);
                 let shared = outside.entry(self.value(field)).or_insert_with(|| {
                     work::charge(4 * all.len() as u64);
-                    all.iter().filter(|occurrence| !layout.has_row_at(occurrence.span.start)).collect()
+                    all.iter().filter(|occurrence| !bounds.has_row_at(occurrence.span.start)).collect()
                 });
                 let heading =
                     shared.get(shared.partition_point(|heading| heading.span.start < start).saturating_sub(1));
@@ -261,8 +261,8 @@ impl<'p> Placer<'p> {
                     (Some(place), ..) if carried_down.contains(&self.column(field)) => {
                         self.placed.places[field] = Some(place)
                     }
-                    (_, Some(heading), _) if layout.is_clear => _ = self.give(field, heading),
-                    (.., Some(nearest)) => self.give(field, nearest).is_out_of_place = layout.is_clear,
+                    (_, Some(heading), _) if bounds.is_clear => _ = self.give(field, heading),
+                    (.., Some(nearest)) => self.give(field, nearest).is_out_of_place = bounds.is_clear,
                     _ => {}
                 }
             }

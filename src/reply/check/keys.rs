@@ -8,7 +8,7 @@ use crate::base::path::Trail;
 use crate::base::problem::{Code, Problem, Problems, quoted};
 use crate::base::work;
 use crate::request::{is_wrapped_root, is_wrapper_member};
-use crate::schema::plan::{Kind, Object, Shape, Slot, Walker};
+use crate::schema::plan::{Kind, Object, Property, Shape, Slot, Walker};
 
 /// Letters of the shortest name that one slip is unlikely to turn into another name.
 const SHORTEST_MISTYPED: usize = 6;
@@ -92,12 +92,27 @@ impl<'p> KeyCheck<'_, 'p> {
                 is_misnamed = true;
             }
         }
+        if let Some(list) = list_of_stray_row(object, value, unknown).filter(|_| !is_misnamed) {
+            let msg = format!("{} is a member of a row. Put the row into the list {}.", quoted(first), quoted(list));
+            return self.warnings.push(Problem::new(&trail.name(first), Code::MisnamedProperty, msg));
+        }
         if !is_misnamed && object.is_lax() && unknown.len() == value.members().count() {
             let msg =
                 format!("The schema knows no key of this object, such as {}. Use the schema's names.", quoted(first));
             self.warnings.push(Problem::new(trail, Code::NoKnownProperty, msg));
         }
     }
+}
+
+/// The list that a piece's only row belongs in, if the model wrote its members beside that list. The row would be lost.
+fn list_of_stray_row<'p>(object: &Object<'p>, value: &Json<'_>, unknown: &[&str]) -> Option<&'p str> {
+    let is_row_of = |property: &&Property<'_>| {
+        let item = property.shape.as_array().and_then(|array| array.item.as_ref());
+        item.is_some_and(|item| unknown.iter().all(|name| item.property(name).is_some()))
+            && value.list(property.name).is_empty()
+    };
+    let states_something = unknown.iter().any(|name| value.get(name).is_some_and(|member| !member.is_null()));
+    object.properties.iter().filter(|_| object.is_partial && states_something).find(is_row_of).map(|list| list.name)
 }
 
 /// Both are without their case and separators. `line1` and `line2` are two names, however long.

@@ -8,7 +8,7 @@ use super::options::Pick;
 use crate::base::json::Json;
 use crate::base::problem::{Code, ErrorKind, Problem, Refusal, quoted};
 use crate::base::repair::RepairKind;
-use crate::reply::providers::{self, Completion, FinishReason, ToolCall};
+use crate::reply::providers::{Completion, FinishReason, ToolCall};
 use crate::request::FORMAT_NAME;
 use crate::schema::compile::Loaded;
 use crate::syntax::parse::Ending;
@@ -51,7 +51,10 @@ impl<'r> Judge<'r> {
             }
             FinishReason::Ended(ending) => reply(ending, false),
             FinishReason::Failed => reply(Ending::Interrupted, false),
-            FinishReason::Void => Err(providers::provider_error("the provider says to discard this answer")),
+            FinishReason::Void => {
+                let msg = "The provider broke the answer off, and says to discard it. Send the request again.";
+                Err(Refusal::one(ErrorKind::TruncatedOutput, "output", Code::CutOff, msg).of_text(&texts.concat()))
+            }
             FinishReason::StopSequence => reply(Ending::Finished, true),
             FinishReason::Refused => Err(refused()),
             FinishReason::Filtered => match reply(Ending::Interrupted, false) {

@@ -67,9 +67,6 @@ pub fn read<'r>(response: &'r Json<'r>) -> Result<Completion<'r>, Refusal> {
     refuse_error(response)?;
     let reply = batch::reply_in(response).unwrap_or(response);
     let completion = completion_in(reply)?;
-    if completion.stop == FinishReason::Void {
-        return Err(provider_error("the provider could not hold the answer to the schema, and says to discard it"));
-    }
     Ok(Completion {
         usage: Usage::of(reply),
         is_from_ollama: completion.is_from_ollama || ollama::has_served(reply),

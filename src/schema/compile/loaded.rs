@@ -9,6 +9,7 @@ use crate::base::path::Path;
 use crate::base::problem::{Code, Problem};
 use crate::schema::load::{self, Checker, Descriptions, Document, Formats, Part, Patterns, Resolver, Unwrapped};
 use crate::schema::plan::{Extent, Plan, Profile, Walker};
+use crate::schema::rules::Rules;
 
 /// One schema.
 pub struct Compiled<'a> {
@@ -24,6 +25,7 @@ pub struct Compiled<'a> {
     checker: Checker,
     /// A schema without a plan can still check values.
     plan: Result<Plan<'a>, Vec<Problem>>,
+    pub rules: Rules<'a>,
     /// On what the caller may have meant otherwise.
     pub warnings: Vec<Problem>,
 }
@@ -140,6 +142,8 @@ impl<'a> Compiled<'a> {
         let resolver = Resolver::new(&document);
         let checker = Checker::build(&document, &resolver, formats, patterns)?;
         let plan = || lower(&document, &resolver, Profile::Extended).map(|plan| plan.indexed().covering(extent));
+        // A lone schema may be too much to plan and still check values. The tools of a list share one budget.
+        let plan = if unwrapped.parts.len() == 1 { load::budgeted(plan) } else { plan() };
         let mut warnings = document.misspellings(formats);
         warnings.extend(unwrapped.warning.clone().or_else(|| document.checks_nothing()));
         Ok(Self {
@@ -150,8 +154,8 @@ impl<'a> Compiled<'a> {
             position,
             extent,
             checker,
-            // A lone schema may be too much to plan and still check values. The tools of a list share one budget.
-            plan: if unwrapped.parts.len() == 1 { load::budgeted(plan) } else { plan() },
+            rules: Rules::of(&document, plan.as_ref().map_err(Vec::as_slice))?,
+            plan,
             warnings,
         })
     }

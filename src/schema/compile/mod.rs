@@ -11,6 +11,7 @@ use crate::base::limits;
 use crate::base::problem::{Problem, Problems, shorten};
 use crate::schema::load::{self, Descriptions, Document, Idioms, Resolver, Unwrapped};
 use crate::schema::plan::{self, FieldEntry, Plan, PlanText, Profile};
+use crate::schema::rules::Rules;
 
 const TRY_EXTENDED: &str = " The \"extended\" profile compiles this schema.";
 
@@ -34,6 +35,7 @@ pub fn compile(
             };
             let document = Document::new(&part);
             let mut plan = planned(&document, profile)?;
+            Rules::of(&document, Ok(&plan))?;
             plan.warnings.splice(..0, warning);
             plan::write(plan, &document, profile, each_field)
         })

@@ -67,6 +67,8 @@ pub const MAX_TOKENS: &str = "x-max-tokens";
 pub const LEVELS: &str = "x-levels";
 pub const GROUND: &str = "x-ground";
 pub const KEY: &str = "x-key";
+pub const COMPLETE: &str = "x-complete";
+pub const CHECK: &str = "x-check";
 
 #[inline]
 pub fn keyword(name: &str) -> Keyword {
@@ -83,7 +85,7 @@ pub fn keyword(name: &str) -> Keyword {
         "default" | "examples" | "$comment" | "$schema" | "$id" | "$anchor" | "readOnly" | "writeOnly"
         | "deprecated" => plain(Holds::Data, Annotation),
         "$defs" | "definitions" => plain(Holds::Definitions, Annotation),
-        GENERATE | MAX_TOKENS | LEVELS | GROUND | KEY => plain(Holds::Data, Extension),
+        GENERATE | MAX_TOKENS | LEVELS | GROUND | KEY | COMPLETE | CHECK => plain(Holds::Data, Extension),
 
         "$ref" => plain(Holds::Reference, Core),
         "$dynamicRef" | "$recursiveRef" => plain(Holds::Reference, Unplanned),
@@ -199,7 +201,10 @@ pub fn malformed(name: &str, value: &Json<'_>, trail: &Trail<'_>) -> Option<Prob
 pub fn unknown(name: &str) -> String {
     const COMMON: &str = "type enum const title description default format pattern minLength maxLength minimum maximum \
         multipleOf properties required additionalProperties items minItems maxItems uniqueItems anyOf oneOf allOf";
-    match likely_meant(name, [GENERATE, MAX_TOKENS, LEVELS, GROUND, KEY].into_iter().chain(COMMON.split(' '))) {
+    match likely_meant(
+        name,
+        [GENERATE, MAX_TOKENS, LEVELS, GROUND, KEY, COMPLETE, CHECK].into_iter().chain(COMMON.split(' ')),
+    ) {
         Some(meant) => format!("The keyword {} is unknown; did you mean \"{meant}\"?", quoted(name)),
         None => format!("The keyword {} is unknown.", quoted(name)),
     }

@@ -1,6 +1,6 @@
 //! Keywords and formats that look misspelt. JSON Schema ignores what it does not know, so each turns a check off.
 
-use super::keywords::{self, GENERATE, GROUND, KEY, Role};
+use super::keywords::{self, CHECK, COMPLETE, GENERATE, GROUND, KEY, Role};
 use super::{Document, Formats};
 use crate::base::json::Json;
 use crate::base::path::Trail;
@@ -47,8 +47,9 @@ fn keyword_meant(schema: &Json<'_>, name: &str, value: &Json<'_>) -> Option<&'st
     let could_stand_here =
         |keyword: &&str| schema.get(keyword).is_none() && keywords::keyword(keyword).holds.expected(value).is_none();
     // Other tools have extensions such as `x-generated`.
-    let ours = [GENERATE, GROUND].into_iter().filter(|ours| value.as_bool().is_some() && !name.starts_with(ours));
-    let ours = ours.chain(value.as_array().map(|_| KEY));
+    let ours =
+        [GENERATE, GROUND, COMPLETE].into_iter().filter(|ours| value.as_bool().is_some() && !name.starts_with(ours));
+    let ours = ours.chain([KEY, CHECK].into_iter().filter(|_| value.as_array().is_some()));
     CHECKS.split_whitespace().chain(ours).filter(|keyword| is_slip(name, keyword)).find(could_stand_here)
 }
 

@@ -110,6 +110,8 @@ pub struct Object<'a> {
     pub has_conditions: bool,
     /// Any property may be absent or null. See [`Extent::Partial`](super::Extent::Partial).
     pub is_partial: bool,
+    /// Each `x-check` that applies to it, as it is written.
+    pub checks: Vec<&'a Json<'a>>,
 }
 
 pub struct Property<'a> {
@@ -133,6 +135,8 @@ pub struct Array<'a> {
     pub unique: Option<bool>,
     /// `x-key`: the properties that tell one item from another.
     pub key: Vec<&'a str>,
+    /// `"x-complete": false`: it need not have every row of the source.
+    pub is_selection: bool,
     pub rest: Rest,
 }
 

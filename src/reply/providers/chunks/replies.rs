@@ -22,7 +22,10 @@ pub fn add_gemini(transcript: &mut Transcript, chunk: &Json<'_>) -> Option<()> {
     }
     let stop = part.stop;
     transcript.merge(part);
-    if stop == FinishReason::Refused || set(candidate(chunk), &["finishReason", "finish_reason"]).is_some() {
+    // Protobuf's default stands for a word that is not set.
+    let word = set(candidate(chunk), &["finishReason", "finish_reason"])
+        .filter(|word| word.as_str() != Some("FINISH_REASON_UNSPECIFIED"));
+    if stop == FinishReason::Refused || word.is_some() {
         transcript.end_with(stop);
     }
     Some(())

@@ -5,7 +5,7 @@ use super::{Lowered, Lowering, NoShape, possible, unsatisfiable};
 use crate::base::json::Json;
 use crate::schema::compile::extensions::Generation;
 use crate::schema::load::Draft;
-use crate::schema::load::keywords::KEY;
+use crate::schema::load::keywords::{COMPLETE, KEY};
 use crate::schema::plan::Counts;
 use crate::schema::plan::{Array, Kind, Rest, Shape};
 
@@ -50,7 +50,8 @@ impl<'a> Lowering<'_, 'a> {
             .first(KEY)
             .map_or(&[][..], |(names, _)| names.as_array().unwrap_or(std::slice::from_ref(names)));
         let key = names.iter().filter_map(Json::as_str).collect();
-        Ok(Kind::Array(Box::new(Array { prefix: shapes, item, count, unique, key, rest })).into())
+        let is_selection = conjunction.first(COMPLETE).is_some_and(|(flag, _)| *flag == Json::Bool(false));
+        Ok(Kind::Array(Box::new(Array { prefix: shapes, item, count, unique, key, is_selection, rest })).into())
     }
 
     /// The schemas of a tuple's slots, their keyword, and the keyword for the items after them.

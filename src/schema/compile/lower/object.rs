@@ -8,6 +8,7 @@ use crate::base::json::Json;
 use crate::base::path::Trail;
 use crate::base::problem::{Code, Problem, quoted};
 use crate::schema::load::Types;
+use crate::schema::load::keywords::CHECK;
 use crate::schema::plan::Profile;
 use crate::schema::plan::{Entry, Kind, Object, Property, Scalar, Shape, Text};
 
@@ -26,7 +27,8 @@ fn restricts_names(rule: &Json<'_>) -> bool {
 
 impl<'a> Lowering<'_, 'a> {
     pub(super) fn object(&mut self, conjunction: &Conjunction<'a>) -> Lowered<Shape<'a>> {
-        let mut object = Object { has_conditions: conjunction.has_conditions(), ..Object::default() };
+        let checks = conjunction.all(CHECK).map(|(listed, _)| listed).collect();
+        let mut object = Object { has_conditions: conjunction.has_conditions(), checks, ..Object::default() };
         for (name, required_at) in self.names(conjunction)? {
             let parts = self.property_parts(conjunction, name)?;
             let required = required_at.is_some();

@@ -131,7 +131,9 @@ impl<'a> Gate<'_, 'a> {
                 Role::Unknown => {
                     (Code::UnknownKeyword, format!("{} Correct or remove it.", keywords::unknown(keyword)))
                 }
-                Role::Extension if keyword == keywords::GROUND || keyword == keywords::KEY => {
+                Role::Extension
+                    if [keywords::GROUND, keywords::KEY, keywords::COMPLETE, keywords::CHECK].contains(&keyword) =>
+                {
                     (Code::UnsupportedKeyword, format!("The strict profile does not have \"{keyword}\"."))
                 }
                 Role::Extended | Role::Unplanned => {

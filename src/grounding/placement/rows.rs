@@ -1,4 +1,4 @@
-//! Where the rows of a table begin and end in the source. No layout is known beforehand.
+//! Where the rows of a table begin and end in the source. They may be lines, records or sentences.
 //!
 //! Each row has an *anchor*: the occurrence of its most telling value. A *rule* says where a row starts, as a number of
 //! boundaries before its anchor. In
@@ -15,8 +15,8 @@
 
 use std::ops::Range;
 
-use super::source::ends_sentence;
 use crate::base::work;
+use crate::grounding::source::ends_sentence;
 
 /// Bytes on each side of an anchor in which its row's ends are looked for.
 const REACH: usize = 2000;
@@ -80,13 +80,13 @@ pub struct Row {
     pub core: Range<usize>,
 }
 
-pub struct TableLayout {
+pub struct RowBounds {
     pub rows: Vec<Row>,
     /// The rows stand apart clearly enough to say that a value is in another one.
     pub is_clear: bool,
 }
 
-impl TableLayout {
+impl RowBounds {
     pub fn has_row_at(&self, offset: usize) -> bool {
         let before = &self.rows[..self.rows.partition_point(|row| row.core.start <= offset)];
         before.last().is_some_and(|row| row.core.contains(&offset))
@@ -113,11 +113,11 @@ struct AnchoredText<'t> {
 }
 
 /// `anchors` are in order, and at least two. `coverage` tells of one row, if it were to stand in a range.
-pub fn layout(
+pub fn bounds(
     context: &str,
     anchors: &[Range<usize>],
     coverage: impl Fn(usize, &Range<usize>) -> Coverage,
-) -> TableLayout {
+) -> RowBounds {
     let table = AnchoredText { context, anchors };
     let by_words = (Rule { boundary: RowBoundary::Word, lead: 0 }, Coverage::default());
     // Within a line, a cut can be found that suits even a column that is shifted by a row. So that is the last resort.
@@ -131,7 +131,7 @@ pub fn layout(
         RowBoundary::Clause => 2 * covered.in_row >= covered.values,
         RowBoundary::Word => false,
     };
-    TableLayout { rows: table.rows(rule), is_clear }
+    RowBounds { rows: table.rows(rule), is_clear }
 }
 
 impl AnchoredText<'_> {

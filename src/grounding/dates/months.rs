@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 use unicode_normalization::char::is_combining_mark;
 
-use super::folded::{Folded, is_letter};
-use super::markup::MarkupMode;
 use crate::base::work;
+use crate::grounding::folded::{Folded, is_letter};
+use crate::grounding::markup::MarkupMode;
 
 /// Whole and short, as they stand alone and in a date.
 macro_rules! names_in {

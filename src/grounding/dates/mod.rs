@@ -1,10 +1,14 @@
 //! Reads every date in the source, in figures or with the month's name. Each figure is tried as the first of a date.
 
+pub(super) mod months;
+mod years;
+
 use std::fmt;
 use std::ops::Range;
 
+pub use years::{heading_for, without_year};
+
 use super::folded::{Folded, is_letter};
-use super::months;
 use crate::base::work;
 
 /// What may stand between the parts, as in "the 21st day of March" and "5 de marzo de 2031".
@@ -28,7 +32,7 @@ const WORDS_TO_MONTH: usize = 4;
 /// Characters of a month's name.
 const LONGEST_NAME: usize = 16;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Date {
     pub year: u16,
     pub month: u8,
