@@ -97,6 +97,8 @@ pub const CLOSING_FIELDS: usize = 64;
 pub const CLOSING_PIECES: usize = 4;
 /// Characters on each side of a rival that a closing question shows.
 pub const CLOSING_MARGIN_CHARS: usize = 300;
+/// Warnings `out_of_place` in one reply. `doubts` has them all.
+pub const MISPLACED_WARNINGS: usize = 500;
 /// Bytes of one rule of `x-check`.
 pub const RULE_BYTES: usize = 2_000;
 /// Its brackets and operators inside each other.

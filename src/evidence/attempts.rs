@@ -40,6 +40,8 @@ fn compare<'a>(earlier: &'a Node<'a>, latest: Option<&'a Node<'a>>, trail: &Trai
         }
         // Another wrapping of the same value, such as a list of one item, changes nothing.
         (_, None) if latest.is_some_and(|latest| latest.fields > 0) && earlier.is_refused => {}
+        // A closing answer names rows by their positions, and those may have changed.
+        (NodeKind::Object, None) if latest.is_some_and(|latest| latest.kind == NodeKind::List) => {}
         _ if still_stands(earlier) => findings.push(dispute(earlier, trail)),
         _ => {}
     }

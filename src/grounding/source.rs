@@ -118,7 +118,7 @@ impl<'s> Source<'s> {
             found.sort_by_key(|(_, span)| span.start);
             let completed = dates::without_year(self.folded(), &earlier, &found);
             found.extend(completed);
-            found.sort_by_key(|(date, span)| (span.start, span.end, *date));
+            found.sort_by_key(|(date, span)| (span.start, std::cmp::Reverse(span.end), *date));
             found.dedup();
             found
         })

@@ -115,7 +115,7 @@ impl Adapted {
         let form = self.form(part)?;
         let mut fields = prompt::fields(form, part.description);
         if self.fitted(part)?.excess.is_some() {
-            fields.push_str(&format!("\n\nThe answer must satisfy this JSON Schema:\n{}", part.root));
+            fields.push_str(&format!("\n\nThe answer must satisfy this JSON Schema:\n{}", part.without_rules()));
         }
         if let (Target::DeepSeek, Some(schema)) = (self.target, &self.fitted(part)?.schema) {
             fields.push_str(&format!("\n\nThe answer must satisfy this JSON Schema:\n{schema}"));
@@ -162,7 +162,7 @@ impl Adapted {
                 name: name.to_owned(),
                 description: part.description.map(str::to_owned),
                 is_strict: strict.is_some(),
-                parameters: strict.unwrap_or_else(|| as_object_schema(part.root)),
+                parameters: strict.unwrap_or_else(|| as_object_schema(&part.without_rules())),
                 others,
                 others_around,
             }));

@@ -20,26 +20,8 @@ fn job(members: &Value) -> Value {
     job
 }
 
-/// A caller's whole client. It gives the last reply, and the number of requests in each round.
-fn converse(job: &mut Value, mut model: impl FnMut(&Value) -> Value) -> (Value, Vec<usize>) {
-    let mut rounds = Vec::new();
-    loop {
-        let reply = fill(job);
-        let Some(requests) = reply["requests"].as_array() else { return (reply, rounds) };
-        assert!(!requests.is_empty() && rounds.len() < 9);
-        rounds.push(requests.len());
-        for wanted in requests {
-            job["replies"].as_array_mut().unwrap().push(json!({"id": wanted["id"], "response": model(wanted)}));
-        }
-    }
-}
-
 fn turns(wanted: &Value) -> &[Value] {
     items(&wanted["request"]["messages"])
-}
-
-fn shown(wanted: &Value) -> &str {
-    turns(wanted)[1]["content"].as_str().unwrap()
 }
 
 fn lots_in(text: &str) -> Value {
@@ -74,7 +56,7 @@ fn a_refused_answer_is_asked_for_again_until_retries_run_out() {
 fn all_bad_pieces_are_asked_again_in_one_round_and_replies_count_in_any_order() {
     let mut job = lots(600);
     let (reply, rounds) = converse(&mut job, |wanted| {
-        chat(&if turns(wanted).len() > 2 { lots_in(shown(wanted)).to_string() } else { "Sorry?".into() }, "stop")
+        chat(&if turns(wanted).len() > 2 { lots_in(source_shown(wanted)).to_string() } else { "Sorry?".into() }, "stop")
     });
     assert_eq!(reply["value"], lots_in(job["context"].as_str().unwrap()));
     assert!(rounds.len() == 2 && rounds[0] == rounds[1] && rounds[0] > 5, "{rounds:?}");
@@ -88,7 +70,7 @@ fn all_bad_pieces_are_asked_again_in_one_round_and_replies_count_in_any_order() 
 fn a_piece_that_is_cut_off_is_halved_and_one_that_stays_cut_off_is_refused() {
     let cut_past = |most| {
         move |wanted: &Value| {
-            let answer = lots_in(shown(wanted));
+            let answer = lots_in(source_shown(wanted));
             if items(&answer["rows"]).len() > most {
                 chat(&answer.to_string()[..30], "length")
             } else {
@@ -111,11 +93,11 @@ fn a_closing_question_settles_what_the_pieces_dispute() {
     let model = |wanted: &Value| {
         let total = [("Total due 40", 40), ("Page total 10", 10)]
             .into_iter()
-            .find(|(words, _)| shown(wanted).contains(words))
+            .find(|(words, _)| source_shown(wanted).contains(words))
             .map(|(_, total)| total);
         let mut answer = json!({"total": total});
         if wanted["request"]["response_format"].to_string().contains("supplier") {
-            answer["supplier"] = json!(shown(wanted).contains("Harlow").then_some("Harlow Paper"));
+            answer["supplier"] = json!(source_shown(wanted).contains("Harlow").then_some("Harlow Paper"));
         }
         chat(&answer.to_string(), "stop")
     };

@@ -9,10 +9,12 @@ use crate::api::reply::Content;
 use crate::api::{Error, Pending, Reply, Schema};
 use crate::base::limits;
 use crate::base::problem::{Code, ErrorKind, Problem, Refusal};
+use crate::evidence::attempts;
 use crate::grounding::Source;
 use crate::pieces::join::{self, Joined, LongSource, Origins, PieceAnswer};
 use crate::reply::check::{Answer, Validation};
 use crate::request::Preparation;
+use crate::schema::compile::Loaded;
 
 pub enum Stage {
     Asking,
@@ -40,6 +42,8 @@ pub struct Inquiry {
     /// Of the last join.
     origins: Origins,
     row_origins: RowOrigins,
+    /// The answers to closing questions from before a piece was asked again, each with its number.
+    outdated_closings: Vec<(usize, Answer<'static>)>,
     pub follow_up_rounds: usize,
     /// The first code of each refusal that was asked again.
     pub retried: Vec<Code>,
@@ -59,6 +63,7 @@ impl Inquiry {
             stage: Stage::Asking,
             origins,
             row_origins: RowOrigins::default(),
+            outdated_closings: Vec::new(),
             follow_up_rounds: 0,
             retried,
         }
@@ -185,12 +190,16 @@ impl Inquiry {
         let source = self.long_source(task);
         let bytes = source.text.len() + source.pieces.iter().map(|piece| piece.answer.raw_text.len()).sum::<usize>();
         task.budget.step(bytes, || {
-            let whole = Source::new(source.text);
-            task.schema
-                .with_judge_of_whole(&self.options, Some(&whole), |judge| join::join(&judge, &source, question_chars))
+            task.schema.with_judge_of_whole(&self.options, Some(&Source::new(source.text)), |judge| {
+                let mut joined = join::join(&judge, &source, question_chars)?;
+                if let Ok(answer) = &mut joined.outcome {
+                    let walker = judge.loaded.and_then(Loaded::text_walker);
+                    answer.findings.extend(attempts::changes(walker, answer, &self.outdated_closings));
+                }
+                Ok(joined)
+            })
         })
     }
-
     /// Takes its whole answer back, refused. Of a long source, only the pieces that gave the faulty values are asked again.
     pub fn ask_again(&mut self, answer: Answer<'static>, task: &Task) {
         let Some(refusal) = answer.refusals.first().cloned() else { return };
@@ -212,7 +221,9 @@ impl Inquiry {
             return;
         };
         if let Some(closing) = self.closing().filter(|_| !by_thread.is_empty()) {
-            self.threads[closing].state = ThreadState::Dropped;
+            let thread = &mut self.threads[closing];
+            thread.state = ThreadState::Dropped;
+            self.outdated_closings.extend(thread.answer.take().map(|answer| (self.outdated_closings.len(), answer)));
         }
         for (position, problems) in by_thread.into_iter().chain(of_follow_ups) {
             let raw_text = self.threads[position].answer.as_ref().map(|answer| answer.raw_text.to_string());

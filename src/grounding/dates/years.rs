@@ -179,15 +179,16 @@ fn with_units(start: Cursor<'_>) -> Option<(DayOfYear, Range<usize>)> {
     })
 }
 
-/// "09/03", "09-03" and "9.3.", with the day first and with the month first.
+/// "09/03", "09-03" and "09.03.", with the day first and with the month first.
 fn in_figures(mut cursor: Cursor<'_>) -> Option<([Option<DayOfYear>; 2], Range<usize>)> {
     let (start, first) = (cursor.at, cursor.figure()?);
     let mark = ["/", "-", "."].into_iter().find(|mark| cursor.skip(mark))?;
     let second = cursor.figure()?;
+    // "3-5" is rather a range, and "8.10." a section.
+    let is_padded = first.len() == 2 && second.len() == 2;
     let is_date = match mark {
-        "." => cursor.skip(".") && cursor.figure().is_none(),
-        // "3-5" is rather a range.
-        "-" => first.len() == 2 && second.len() == 2 && !cursor.rest().starts_with('-'),
+        "." => is_padded && cursor.skip(".") && cursor.figure().is_none(),
+        "-" => is_padded && !cursor.rest().starts_with('-'),
         _ => !cursor.rest().starts_with('/'),
     };
     let reading = |(day, month)| DayOfYear::new(month_number(month)?, day);

@@ -70,6 +70,7 @@ impl LineReader<'_> {
             separator: if self.is_in_row { Some(Separator::Tag) } else { Separator::of(content) },
             is_rule: is_rule(content),
             is_csv: false,
+            block: 0,
             blanks_before: std::mem::take(&mut self.blanks),
         });
         true

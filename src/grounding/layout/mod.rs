@@ -30,6 +30,8 @@ pub struct Line {
     /// Its commas surely separate cells, so `1995,11` is two numerals.
     is_csv: bool,
     blanks_before: u8,
+    /// The same for the lines of one table, whether or not that has a header.
+    pub block: u32,
 }
 
 impl Line {
@@ -54,6 +56,8 @@ pub struct Table {
     pub names: usize,
     /// In bytes, with the rule under it.
     pub header: Range<usize>,
+    /// Of its words. It is the same where the header is repeated.
+    pub digest: u64,
     /// Of its last row.
     end: usize,
 }
@@ -67,7 +71,7 @@ impl Layout {
     pub fn of(text: &str) -> Self {
         let mut lines = lines::of(text);
         csv::mark(text, &mut lines);
-        Self { tables: tables::of(text, &lines), lines }
+        Self { tables: tables::of(text, &mut lines), lines }
     }
 
     /// The line that an offset is in, or else the one before it.

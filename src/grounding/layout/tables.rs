@@ -6,6 +6,7 @@
 use super::lines::is_tag;
 use super::{Line, Separator, Table};
 use crate::base::{limits, work};
+use crate::grounding::digest_of;
 
 /// Lines of another layout, such as a blank or a section's heading, that a table may run across.
 const INTERRUPTING_LINES: usize = 3;
@@ -17,12 +18,18 @@ struct Run {
     /// The last table is its.
     has_header: bool,
     interrupting: usize,
+    start: usize,
 }
 
-pub fn of(text: &str, lines: &[Line]) -> Vec<Table> {
+/// Also gives each line its block.
+pub fn of(text: &str, lines: &mut [Line]) -> Vec<Table> {
     let (mut tables, mut run) = (Vec::<Table>::new(), Run::default());
-    for (number, line) in lines.iter().enumerate().filter(|(_, line)| !line.is_rule) {
+    for number in 0..lines.len() {
         work::charge(2);
+        let line = &lines[number];
+        if line.is_rule {
+            continue;
+        }
         run.interrupting += usize::from(line.blanks_before);
         let ends_table = text[line.bytes()].strip_prefix('<').is_some_and(|tag| is_tag(tag, "/table"));
         if run.interrupting > INTERRUPTING_LINES || ends_table {
@@ -32,8 +39,9 @@ pub fn of(text: &str, lines: &[Line]) -> Vec<Table> {
         let may_start_table = line.separator.is_some() && (!goes_on || run.interrupting > 0);
         if let Some(end) = may_start_table.then(|| header_end(text, line, &lines[number + 1..])).flatten() {
             let has_header = end - line.whole().start <= limits::TABLE_HEADER_BYTES;
-            tables.extend(has_header.then_some(Table { names: number, header: line.whole().start..end, end }));
-            run = Run { separator: line.separator, has_header, interrupting: 0 };
+            let digest = text[line.bytes()].split_whitespace().fold(0, |digest, word| digest_of((digest, word)));
+            tables.extend(has_header.then_some(Table { names: number, header: line.whole().start..end, digest, end }));
+            run = Run { separator: line.separator, has_header, interrupting: 0, start: number };
         } else if goes_on {
             run.interrupting = 0;
             if let (true, Some(table)) = (run.has_header, tables.last_mut()) {
@@ -42,8 +50,9 @@ pub fn of(text: &str, lines: &[Line]) -> Vec<Table> {
         } else if run.separator.is_some() && run.interrupting < INTERRUPTING_LINES {
             run.interrupting += 1;
         } else {
-            run = Run { separator: line.separator, ..Run::default() };
+            run = Run { separator: line.separator, start: number, ..Run::default() };
         }
+        lines[number].block = run.start as u32;
     }
     tables
 }

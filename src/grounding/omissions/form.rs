@@ -12,6 +12,8 @@ const LONGEST_ROW: usize = 4000;
 const LONGEST_LOOSE_FORM: usize = 32;
 /// The most frequent forms of a list, which others may differ from a little.
 const USUAL_FORMS: usize = 8;
+/// A form is rare if fewer than one row in so many has it.
+const RARE_SHARE: usize = 20;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 enum Kind {
@@ -117,6 +119,7 @@ impl Form {
 #[derive(Default)]
 pub struct Forms {
     counts: HashMap<Form, usize>,
+    rows: usize,
     usual: Vec<Form>,
     /// For each kind of marked row, the kinds that each of its columns has had.
     columns: HashMap<(Option<Separator>, usize), Vec<Vec<Kind>>>,
@@ -130,6 +133,7 @@ impl Forms {
                 forms.add_new(&form);
             }
             *forms.counts.entry(form).or_default() += 1;
+            forms.rows += 1;
         }
         forms.usual.sort_by_key(|form| std::cmp::Reverse(forms.counts[form]));
         forms.usual.truncate(USUAL_FORMS);
@@ -147,6 +151,11 @@ impl Forms {
         for (seen, kind) in columns.iter_mut().zip(&form.cells).filter(|(seen, kind)| !seen.contains(kind)) {
             seen.push(*kind);
         }
+    }
+
+    /// Whether it is one that many rows have, and not just like one.
+    pub fn is_usual(&self, form: &Form) -> bool {
+        form.has_marked_cells() || self.counts.get(form).is_some_and(|count| count * RARE_SHARE >= self.rows)
     }
 
     pub fn admit(&self, form: &Form) -> bool {

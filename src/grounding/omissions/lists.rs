@@ -24,9 +24,10 @@ pub struct List<'a> {
 pub struct Item<'a> {
     /// Of its values that are in none of its lists.
     places: Vec<Range<usize>>,
-    /// Its longest text, and whether it has a number.
+    /// Its longest text.
     pub name: Option<&'a str>,
-    pub has_figure: bool,
+    pub numbers: Vec<&'a str>,
+    pub has_stray_value: bool,
     pub records: Vec<Record>,
     pub lists: Vec<List<'a>>,
 }
@@ -139,7 +140,7 @@ impl<'a> Walk<'a> {
     fn add_scalar(&self, scalar: &'a Json<'a>, owner: &mut Item<'a>) {
         let Some(place) = self.places.get(&scalar.address()) else { return };
         owner.places.push(place.clone());
-        owner.has_figure |= scalar.as_number().is_some();
+        owner.numbers.extend(scalar.as_number());
         if scalar.as_str().map(str::len) > owner.name.map(str::len) {
             owner.name = scalar.as_str();
         }
@@ -188,22 +189,22 @@ impl Covering<'_> {
                 shared.iter().for_each(|place| self.cover(self.lines_of(place), Cover::Shared(kind)));
             }
             own.sort_by_key(|place| place.start);
-            item.records = self.add_records(&own, kind);
+            self.add_records(item, &own, kind);
             item.lists.iter_mut().for_each(|inner| self.add_list(inner));
         }
     }
 
-    fn add_records(&mut self, places: &[Range<usize>], kind: ListKind) -> Vec<Record> {
+    fn add_records(&mut self, item: &mut Item<'_>, places: &[Range<usize>], kind: ListKind) {
         let placed: Vec<_> = places.iter().map(|place| (self.lines_of(place), place)).collect();
         let by_line: Vec<_> = placed.chunk_by(|a, b| a.0.start == b.0.start).collect();
         let fullest = by_line.iter().map(|values| values.len()).max().unwrap_or(0);
-        let mut records = Vec::new();
         for together in by_line.chunk_by(|a, b| b[0].0.start - a[0].0.start <= RECORD_GAP) {
             let Some(key) = together.iter().rev().max_by_key(|values| values.len()) else { continue };
             let mut lines = key[0].0.clone();
             for values in together {
                 // One value far from a full row was rather found in another row, or in a heading.
                 let is_stray = values.len() == 1 && fullest >= 3;
+                item.has_stray_value |= is_stray;
                 let own = values[0].0.start..values.iter().map(|(lines, _)| lines.end).max().unwrap_or(0);
                 self.cover(own.clone(), if is_stray { Cover::Shared(kind) } else { Cover::Value });
                 lines = if is_stray { lines } else { lines.start.min(own.start)..lines.end.max(own.end) };
@@ -212,9 +213,8 @@ impl Covering<'_> {
                 let (number, value_bytes) = (key[0].0.start, key.iter().map(|(_, place)| place.len()).sum());
                 let before = &self.text[self.layout.lines[number].bytes().start.min(key[0].1.start)..key[0].1.start];
                 self.cover(number..number + 1, Cover::Row(kind));
-                records.push(Record { lines, key: number, value_bytes, may_have_label: !before.is_empty() });
+                item.records.push(Record { lines, key: number, value_bytes, may_have_label: !before.is_empty() });
             }
         }
-        records
     }
 }

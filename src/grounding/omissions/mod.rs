@@ -11,6 +11,7 @@
 //! *territory*: the whole source, or for an inner list the lines of its group.
 
 mod form;
+mod given;
 mod headings;
 mod lists;
 mod pattern;
@@ -22,12 +23,13 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Grounded, Source};
+use super::{Grounded, Source, digest_of};
 use crate::base::json::Json;
 use crate::base::path::Path;
 use crate::base::work;
 use crate::schema::plan::Walker;
 use form::Form;
+use given::Given;
 use headings::Headings;
 use lists::{Cover, Item, List, ListKind};
 use pattern::{Likeness, Pattern};
@@ -36,6 +38,7 @@ use summaries::RunningSum;
 
 /// Lines above an omitted row that help to read it, such as a section's heading.
 const LEAD_IN: usize = 10;
+const RUNNING_HEAD_TIMES: usize = 3;
 
 pub struct Omission {
     pub list: Path,
@@ -174,7 +177,7 @@ impl<'a> Search<'_, 'a> {
         else {
             return Vec::new();
         };
-        let names = OnceCell::new();
+        let given = OnceCell::new();
         let (mut keys, mut run, mut sum) = (Vec::new(), Run::default(), RunningSum::default());
         for line in territory.filter(|line| !lines[*line].is_rule) {
             work::charge(2);
@@ -188,39 +191,43 @@ impl<'a> Search<'_, 'a> {
                 sum = RunningSum::default();
             } else if likeness == Likeness::None {
                 run.other_lines += 1;
-                if run.other_lines >= pattern.lead + pattern.trail {
+                if run.other_lines > pattern.gap {
                     run.end(kind, None, &mut keys);
                 }
-            } else if !self.restates(line, names.get_or_init(|| names_of(list))) {
+            } else if !given.get_or_init(|| Given::of(list, self.source)).has(line) {
                 run.is_foreign |= run.follows.is_some_and(|other| other != kind && self.looks_like(other, line));
-                let is_apart =
-                    likeness == Likeness::Weak && lines[line].follows_blank() && !self.form(line).has_digits();
+                let is_apart = matches!(likeness, Likeness::Plain | Likeness::Loose)
+                    && lines[line].follows_blank()
+                    && !self.form(line).has_digits();
                 run.follows = run.follows.filter(|_| !is_apart);
-                run.add(line, likeness, self.form(line).has_digits());
+                run.add(line, likeness, self.form(line));
             }
         }
         run.end(kind, None, &mut keys);
-        keys
+        self.without_running_heads(keys)
+    }
+
+    /// A line that comes again and again, word for word and with no row beside it, heads a page.
+    fn without_running_heads(&self, keys: Vec<usize>) -> Vec<usize> {
+        let lines = &self.source.layout().lines;
+        let is_row =
+            |line: usize| keys.binary_search(&line).is_ok() || matches!(self.covers.get(line), Some(Cover::Row(_)));
+        let is_alone = |key: usize| {
+            let has_row_above = !lines[key].follows_blank() && is_row(key.wrapping_sub(1));
+            !has_row_above && !(is_row(key + 1) && !lines[key + 1].follows_blank())
+        };
+        let words = |key: usize| self.text(key).split_whitespace().fold(0, |digest, word| digest_of((digest, word)));
+        let mut times = HashMap::<u64, usize>::default();
+        for key in keys.iter().copied().filter(|key| is_alone(*key)) {
+            work::charge(20);
+            *times.entry(words(key)).or_default() += 1;
+        }
+        keys.iter().copied().filter(|key| !is_alone(*key) || times[&words(*key)] < RUNNING_HEAD_TIMES).collect()
     }
 
     fn looks_like(&self, kind: ListKind, line: usize) -> bool {
-        self.pattern(kind)
-            .is_some_and(|pattern| matches!(pattern.likeness(line, self.form(line)), Likeness::Weak | Likeness::Strong))
-    }
-
-    /// Whether a line only names an item again, as a heading does on a new page.
-    fn restates(&self, line: usize, names: &HashSet<String>) -> bool {
-        if names.is_empty() {
-            return false;
-        }
-        let cells = self.source.layout().lines[line].cells(self.source.text);
-        cells.iter().any(|cell| {
-            let cell = self.source.text[cell.bytes.clone()].to_lowercase();
-            let mut words = cell.split([' ', ',', ':']);
-            let after_first = cell.split_once(' ').map_or("", |(_, rest)| rest);
-            names.contains(&cell)
-                || names.contains(after_first)
-                || words.any(|word| word.contains(char::is_numeric) && names.contains(word))
+        self.pattern(kind).is_some_and(|pattern| {
+            !matches!(pattern.likeness(line, self.form(line)), Likeness::None | Likeness::Summary)
         })
     }
 
@@ -260,19 +267,4 @@ impl<'a> Search<'_, 'a> {
 /// As by "Total for Sales".
 fn is_named_below(group: &Item<'_>) -> bool {
     group.records.first().zip(group.inner_extent()).is_some_and(|(own, rows)| own.key >= rows.end)
-}
-
-/// Of the items that the source may state several times and that still count once.
-fn names_of(list: &List<'_>) -> HashSet<String> {
-    let are_one = list.array.unique == Some(true) || !list.array.key.is_empty();
-    let mut names = HashSet::default();
-    for item in list.items.iter().filter(|item| are_one || !item.lists.is_empty() || !item.has_figure) {
-        work::charge(10);
-        let is_new = item.name.is_none_or(|name| names.insert(name.trim().to_lowercase()));
-        // A list that has a name twice shows that each occurrence counts.
-        if !is_new && !are_one || list.array.unique == Some(false) && item.lists.is_empty() {
-            return HashSet::default();
-        }
-    }
-    names
 }

@@ -13,16 +13,24 @@ use crate::grounding::layout::Line;
 const SAMPLE: usize = 400;
 /// A line of running text is a row only if its values are at least one part in so many of it.
 const PROSE_SHARE: usize = 3;
+/// Lines of plain words show a list only if there are so many.
+const FEWEST_PLAIN_ROWS: usize = 6;
+/// Lines between two rows that the rows so far may show to be usual.
+const LONGEST_GAP: usize = 4;
 /// Characters of the longest label.
 const LABEL_CHARS: usize = 24;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Likeness {
     None,
-    /// It is a row if it stands among the list's own.
-    Weak,
-    /// It is one wherever it stands.
+    /// It is a row if it stands between two others.
+    Loose,
+    /// It has the usual form, but that is as plain as a name and an amount. It is a row beside the list's own, or among many.
+    Plain,
+    /// Two of them are rows wherever they stand.
     Strong,
+    /// So is one that has the rows' label, or stands under their header.
+    Sure,
     /// It looks like a row, and ends a run of them.
     Summary,
 }
@@ -34,12 +42,16 @@ pub struct Pattern<'s> {
     label: Option<&'s str>,
     /// The words of the headers above the rows.
     headers: Vec<HashSet<&'s str>>,
+    header_digests: HashSet<u64>,
     /// The lines right above the rows that have no digits, and so may be a header that nothing else shows to be one.
     titles: HashSet<&'s str>,
     /// Whether a row's own words are among those of totals, or of a bill's foot.
     has_words_of_total: bool,
     has_words_of_foot: bool,
     longest: usize,
+    rows: usize,
+    /// Other lines that may stand between two rows.
+    pub gap: usize,
     /// The usual lines of a record before its key line, and from that on.
     pub lead: usize,
     pub trail: usize,
@@ -72,7 +84,11 @@ impl<'s> Pattern<'s> {
             return None;
         }
         let stride = median(records.windows(2).map(|pair| pair[1].key - pair[0].key).collect());
-        let sample: Vec<_> = records.iter().copied().step_by(records.len().div_ceil(SAMPLE)).collect();
+        let mut sample: Vec<_> = records.iter().copied().step_by(records.len().div_ceil(SAMPLE)).collect();
+        if records.len() > SAMPLE {
+            // Each page may be printed in its own way, so the rows beside a gap say the most about what is in it.
+            sample.extend(records.windows(2).filter(|pair| pair[1].key - pair[0].key > stride).take(SAMPLE).flatten());
+        }
         let content = |record: &Record| content_of(text, &lines[record.key]);
         let label = common_label(sample.iter().map(|record| record.may_have_label.then(|| label_of(content(record)))));
         let forms: Vec<_> = sample.iter().map(|record| Form::of(text, &lines[record.key])).collect();
@@ -84,8 +100,10 @@ impl<'s> Pattern<'s> {
         }
         let mut headers = HashMap::default();
         for table in records.iter().filter_map(|record| source.layout().table_at(lines[record.key].bytes().start)) {
-            headers.entry(&text[lines[table.names].bytes()]).or_insert_with_key(|header| words_of(header));
+            headers.entry(table.digest).or_insert_with(|| (words_of(&text[lines[table.names].bytes()]), 0)).1 += 1;
         }
+        // A stray row may have been found in another table.
+        headers.retain(|_, (_, rows)| *rows > 2 || 20 * *rows >= records.len());
         let above = lines[..records[0].lines.start].iter().rev().find(|line| !line.is_rule);
         let is_title = |line: &&Line| label.is_none() && !Form::of(text, line).has_digits();
         let (lead, trail) = (
@@ -99,7 +117,10 @@ impl<'s> Pattern<'s> {
         Some(Self {
             source,
             label,
-            headers: headers.into_values().collect(),
+            rows: records.len(),
+            gap: (lead + trail - 1).max(usual_gap(&records, lines)),
+            header_digests: headers.keys().copied().collect(),
+            headers: headers.into_values().map(|(words, _)| words).collect(),
             titles: above.filter(is_title).map(|line| &text[line.bytes()]).into_iter().collect(),
             has_words_of_total: has_words(summaries::names_total),
             has_words_of_foot: has_words(summaries::is_in_foot_of_bill),
@@ -132,12 +153,21 @@ impl<'s> Pattern<'s> {
         {
             return Likeness::None;
         }
-        let is_telling = form.is_telling() || self.label.is_some_and(|label| label.contains(char::is_alphabetic));
+        let has_label = self.label.is_some_and(|label| label.contains(char::is_alphabetic));
+        let is_telling = form.is_telling() || has_label;
         let is_total = !self.has_words_of_total && summaries::names_total(content);
         if is_total || !is_telling && !self.has_words_of_foot && summaries::is_in_foot_of_bill(content) {
             return Likeness::Summary;
         }
-        if is_telling { Likeness::Strong } else { Likeness::Weak }
+        let is_plain_text = !form.has_cells() && !form.has_digits() && self.label.is_none();
+        match (is_telling, layout.table_at(line.bytes().start)) {
+            _ if is_plain_text && self.rows < FEWEST_PLAIN_ROWS => Likeness::None,
+            (true, Some(table)) if self.header_digests.contains(&table.digest) => Likeness::Sure,
+            _ if has_label => Likeness::Sure,
+            (true, _) if self.forms.is_usual(form) => Likeness::Strong,
+            (false, _) if self.forms.is_usual(form) => Likeness::Plain,
+            _ => Likeness::Loose,
+        }
     }
 
     fn is_in_other_table(&self, line: &Line, form: &Form) -> bool {
@@ -153,6 +183,16 @@ impl<'s> Pattern<'s> {
         // OCR reads a header a little differently on each page.
         !self.headers.iter().any(|own| 3 * own.intersection(&words).count() >= 2 * own.len().max(words.len()))
     }
+}
+
+/// The most lines, up to a few, that stand between one row in four and the next.
+fn usual_gap(records: &[&Record], lines: &[Line]) -> usize {
+    let between = |pair: &[&Record]| {
+        lines[pair[0].key + 1..pair[1].key].iter().take(2 * LONGEST_GAP + 2).filter(|line| !line.is_rule).count()
+    };
+    let mut gaps: Vec<_> = records.windows(2).take(SAMPLE).map(between).filter(|gap| *gap <= LONGEST_GAP).collect();
+    gaps.sort_unstable();
+    gaps.get(3 * gaps.len() / 4).copied().unwrap_or(0)
 }
 
 /// Without the bar or the tags that a line starts and ends with.

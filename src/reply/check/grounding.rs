@@ -6,6 +6,7 @@ use super::answer::Answer;
 use super::finding::{Detail, Finding, Reason};
 use super::options::Validation;
 use crate::base::json::Json;
+use crate::base::limits;
 use crate::base::path::{Path, Trail};
 use crate::base::problem::{Code, ErrorKind, Problem, Problems, Refusal, shown};
 use crate::grounding::{Grounded, Search};
@@ -65,7 +66,7 @@ pub fn warn(Answer { value, grounding, warnings, findings, .. }: &mut Answer<'_>
     }
     let mut warned = HashSet::default();
     for Finding { pointer, reason, .. } in findings.iter() {
-        if *reason == Reason::OutOfPlace && warned.insert(pointer) && !warnings.is_full() {
+        if *reason == Reason::OutOfPlace && warned.len() < limits::MISPLACED_WARNINGS && warned.insert(pointer) {
             let misplaced = value.at(pointer).map(shown).unwrap_or_default();
             let msg = format!("{misplaced} stands in the source only in another row or column.");
             warnings.push(Problem::new(Path::in_output(value, pointer), Code::OutOfPlace, msg));

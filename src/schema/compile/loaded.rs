@@ -1,6 +1,8 @@
 //! A request's `schema`, made ready for values: a validator and an extended plan for each of its parts, in one
 //! value that can be cached.
 
+use std::borrow::Cow;
+
 use self_cell::self_cell;
 
 use super::lower::lower;
@@ -170,6 +172,11 @@ impl<'a> Compiled<'a> {
         let (Ok(walker), Extent::Partial) = (self.walker(), self.extent) else { return all };
         let settled: Vec<_> = all.iter().filter(|problem| is_settled_in_a_part(problem, value)).cloned().collect();
         if settled.is_empty() && !walker.admits(walker.root(), value) { all } else { settled }
+    }
+
+    /// The schema as a model may be shown it. It would bend a number to fit a rule.
+    pub fn without_rules(&self) -> Cow<'a, Json<'a>> {
+        if self.rules.is_empty() { Cow::Borrowed(self.root) } else { Cow::Owned(self.rules.left_out_of(self.root)) }
     }
 
     /// The schema is `{}`, which asks only to find and parse.

@@ -7,9 +7,10 @@ use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 use num_rational::BigRational;
 
-use crate::base::json::Json;
+use crate::base::json::{Json, Object};
 use crate::base::path::{Path, Trail};
 use crate::base::problem::{Code, Problem, Problems};
+use crate::base::work;
 use crate::schema::load::keywords::{self, CHECK};
 use crate::schema::load::{Document, Types};
 use crate::schema::plan::{Plan, Shape};
@@ -118,6 +119,19 @@ impl<'a> Rules<'a> {
         self.0.is_empty()
     }
 
+    /// A copy of their schema, or of a part of it.
+    pub fn left_out_of(&self, schema: &Json<'a>) -> Json<'a> {
+        work::charge(4);
+        match schema {
+            Json::Array(items) => Json::Array(items.iter().map(|item| self.left_out_of(item)).collect()),
+            Json::Object(members) => {
+                let kept = members.members().iter().filter(|(_, member)| !self.0.contains_key(&member.address()));
+                Json::Object(Object::new(kept.map(|(name, member)| (name.clone(), self.left_out_of(member))).collect()))
+            }
+            scalar => scalar.clone(),
+        }
+    }
+
     pub fn on<'r>(&'r self, shape: &'r Shape<'_>) -> impl Iterator<Item = &'r Rule<'a>> {
         let listed = shape.as_object().into_iter().flat_map(|object| &object.checks);
         listed.filter_map(|listed| self.0.get(&listed.address())).flatten()
@@ -150,7 +164,7 @@ fn find_holders<'p, 'a>(
     holders: &mut HashMap<usize, Vec<&'p Shape<'a>>>,
     items: &mut HashSet<*const Shape<'a>>,
 ) {
-    crate::base::work::charge(2);
+    work::charge(2);
     for listed in shape.as_object().into_iter().flat_map(|object| &object.checks) {
         holders.entry(listed.address()).or_default().push(shape);
     }

@@ -118,3 +118,49 @@ pub fn seeded() -> Config {
     let config = Config { failure_persistence: None, ..Config::default() };
     if config.rng_seed == RngSeed::Random { Config { rng_seed: RngSeed::Fixed(7411), ..config } } else { config }
 }
+
+/// An object whose members are all required. A member's schema may be just the name of its type.
+pub fn object(members: &Value) -> Value {
+    let members = members.as_object().unwrap();
+    let schema_of = |kind: &Value| if kind.is_string() { json!({"type": kind}) } else { kind.clone() };
+    let properties: serde_json::Map<_, _> =
+        members.iter().map(|(name, kind)| (name.clone(), schema_of(kind))).collect();
+    json!({"type": "object", "properties": properties, "required": members.keys().collect::<Vec<_>>()})
+}
+
+pub fn list_of(item: &Value) -> Value {
+    json!({"type": "array", "items": item})
+}
+
+/// Each doubt as its pointer and its reasons, such as "/total disputed missing", in the order of the pointers.
+#[track_caller]
+pub fn doubts(reply: &Value) -> Vec<String> {
+    let listed = reply["doubts"].as_array().unwrap_or_else(|| panic!("no doubts in {:.600}", reply.to_string()));
+    let reasons = |doubt: &Value| {
+        items(&doubt["reasons"]).iter().map(|reason| format!(" {}", reason.as_str().unwrap())).collect::<String>()
+    };
+    let mut all: Vec<_> =
+        listed.iter().map(|doubt| doubt["pointer"].as_str().unwrap().to_owned() + &reasons(doubt)).collect();
+    all.sort();
+    all
+}
+
+/// A caller's whole client for /fill. It gives the last reply, and the number of requests in each round.
+pub fn converse(job: &mut Value, mut model: impl FnMut(&Value) -> Value) -> (Value, Vec<usize>) {
+    let mut rounds = Vec::new();
+    job.as_object_mut().unwrap().entry("replies").or_insert(json!([]));
+    loop {
+        let reply = fill(job);
+        let Some(requests) = reply["requests"].as_array() else { return (reply, rounds) };
+        assert!(!requests.is_empty() && rounds.len() < 9);
+        rounds.push(requests.len());
+        for wanted in requests {
+            job["replies"].as_array_mut().unwrap().push(json!({"id": wanted["id"], "response": model(wanted)}));
+        }
+    }
+}
+
+/// The turn of a request to OpenAI that has the source.
+pub fn source_shown(wanted: &Value) -> &str {
+    wanted["request"]["messages"][1]["content"].as_str().unwrap()
+}
