@@ -3,9 +3,10 @@ ARG BUILDER=rust:1.95-bookworm
 FROM ${BUILDER} AS build
 WORKDIR /build
 COPY . .
+# The service reads no files, so the code for PDFs and images is left out.
 # With an explicit target, build scripts and macros are still linked dynamically, as they must be.
 RUN target="$(rustc --print host-tuple)" \
-    && RUSTFLAGS="-C target-feature=+crt-static" cargo build --release --locked --target "$target" \
+    && RUSTFLAGS="-C target-feature=+crt-static" cargo build --release --locked --no-default-features --features cli --target "$target" \
     && cp "target/$target/release/fillplan" /fillplan
 
 FROM scratch

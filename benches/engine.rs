@@ -2,7 +2,9 @@
 #![allow(clippy::unwrap_used, missing_docs)]
 
 use criterion::{BatchSize, Criterion, criterion_group, criterion_main};
-use fillplan::{Output, Preparation, Profile, Schema, Scorer, Target, Validation};
+use fillplan::{
+    Labelled, OpinionReply, Output, PieceReply, Preparation, Profile, Reply, Schema, Scorer, Target, Validation,
+};
 use serde_json::{Value, json};
 
 #[global_allocator]
@@ -63,13 +65,17 @@ fn validation(request: &Value) -> impl Fn() -> String + use<> {
     if let Some(target) = request["target"].as_str() {
         options = options.target(target.parse().unwrap());
     }
-    let member = ["output", "pieces", "answers"].into_iter().find(|name| request.get(name).is_some()).unwrap();
-    let text = request[member].as_str().map_or_else(|| request[member].to_string(), str::to_owned);
+    let text = request["output"].as_str().map(str::to_owned);
+    let listed = |member: &str| request[member].as_array().into_iter().flatten().cloned().collect::<Vec<_>>();
+    let reply = |item: &Value| Reply::text(item["output"].as_str().unwrap().to_owned());
+    let range = |piece: &Value| piece["start"].as_u64().unwrap() as usize..piece["end"].as_u64().unwrap() as usize;
+    let pieces: Vec<_> = listed("pieces").iter().map(|piece| PieceReply::new(range(piece), reply(piece))).collect();
+    let answers: Vec<_> = listed("answers").iter().map(|answer| OpinionReply::whole(reply(answer))).collect();
     move || {
-        let output = match member {
-            "output" => Output::Text(&text),
-            "pieces" => Output::Pieces(&text),
-            _ => Output::Answers(&text),
+        let output = match &text {
+            Some(text) => Output::Text(text),
+            None if answers.is_empty() => Output::Pieces(&pieces),
+            None => Output::Answers(&answers),
         };
         schema.validate(output, &options).unwrap().to_json()
     }
@@ -175,7 +181,7 @@ fn vote_and_score(criterion: &mut Criterion) {
     let scored = |documents: &[String]| {
         let mut scorer = Scorer::new(&Schema::any()).unwrap();
         for document in documents {
-            scorer.add(document).unwrap();
+            scorer.add(&Labelled::from_json(document).unwrap()).unwrap();
         }
         scorer.score().unwrap().totals.tally.wrong
     };

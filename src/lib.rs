@@ -23,6 +23,9 @@
 // In the order of the pipeline. Each module imports only from those above it; `docs/architecture.md` has the map.
 mod base;
 
+#[cfg(feature = "read")]
+mod read;
+
 mod syntax;
 
 mod schema;
@@ -46,6 +49,7 @@ pub use api::{
     Output, PieceReply, Plan, Prepared, PreparedPiece, Reply, Request, RequestId, ReviewPage, Schema, Scorer, Stream,
     Value,
 };
+pub use base::document::{Area, Document, PageBox};
 pub use base::path::Step;
 pub use base::problem::{Code, ErrorKind, Problem, WarningKind};
 pub use base::repair::RepairKind;
@@ -60,8 +64,10 @@ pub use evidence::score::{Accuracy, Estimate, Gain, Mistake, ReviewStep, Score, 
 pub use grounding::{Grounded, Grounding, Status};
 pub use reply::check::{Answer, Call, Coerce, Confidence, Doubt, Pick, Reason, Rival, Validation, Warnings};
 pub use reply::providers::Usage;
-pub use request::{Preparation, Target, Use};
+pub use request::{Preparation, Show, Target, Use};
 pub use schema::plan::Profile;
+#[cfg(feature = "read")]
+pub use {api::read, read::Reading};
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/rust.md")]

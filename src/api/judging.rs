@@ -164,10 +164,12 @@ impl Schema {
                 Some(&of_part)
             }
         };
+        let has_source = searched.is_some();
+        let searched = searched.filter(|_| !options.lacks_words());
         let mut against = Against { searched, ..Against::default() };
         if let Some(target) = options.target {
             let using = if options.pick == Pick::All { Use::Tools } else { using };
-            let kind = RequestKind { target, has_source: searched.is_some() };
+            let kind = RequestKind { target, has_source };
             adapted = self.products()?.adapted(options.formats, subject.extent(), kind, using)?;
             (against.loaded, against.adapted) = (Some(adapted.loaded()), Some(&*adapted));
         } else if let Some(products) = &self.products {

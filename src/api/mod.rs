@@ -38,3 +38,9 @@ pub use scorer::Scorer;
 pub use stream::{Change, Stream};
 pub use value::{Items, Members, Value};
 pub use worker::{around_long_work, in_full, on_any_thread};
+
+/// Makes a document of a PDF, a PNG or a JPEG.
+#[cfg(feature = "read")]
+pub fn read(path: impl AsRef<std::path::Path>, reading: &crate::read::Reading) -> Result<crate::Document, Error> {
+    Ok(crate::read::from_file(path.as_ref(), reading)?)
+}

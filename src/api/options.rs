@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 
+use crate::base::document::{Context, Document, Pages};
 use crate::base::span::Offsets;
 use crate::grounding::Grounding;
 use crate::reply::check::{Coerce, Delivery, Pick, Validation, Warnings};
 use crate::reply::providers::FinishReason;
-use crate::request::{Preparation, Target, Use};
+use crate::request::{Preparation, Show, Target, Use};
 
 fn owned(text: Option<Cow<'_, str>>) -> Option<Cow<'static, str>> {
     text.map(|text| text.into_owned().into())
@@ -55,7 +56,13 @@ impl<'r> Validation<'r> {
 
     /// The source, in which the extracted values are looked for.
     pub fn context(self, source: impl Into<Cow<'r, str>>) -> Self {
-        Self { context: Some(source.into()), ..self }
+        Self { context: Some(source.into()), pages: None, ..self }
+    }
+
+    /// The same for a source with pages. Each place in the answer's JSON then has its boxes.
+    pub fn document(mut self, source: &'r Document) -> Self {
+        self.set_context(source.into());
+        self
     }
 
     /// Whether a value that the source lacks is a refusal.
@@ -95,6 +102,8 @@ impl<'r> Preparation<'r> {
         Self {
             target,
             context: None,
+            pages: None,
+            show: None,
             instructions: None,
             examples: None,
             messages: None,
@@ -109,7 +118,18 @@ impl<'r> Preparation<'r> {
 
     /// The source to extract from.
     pub fn context(self, source: impl Into<Cow<'r, str>>) -> Self {
-        Self { context: Some(source.into()), ..self }
+        Self { context: Some(source.into()), pages: None, ..self }
+    }
+
+    /// The same for a source with pages.
+    pub fn document(self, source: &'r Document) -> Self {
+        let Context { text, pages } = source.into();
+        Self { context: Some(text), pages, ..self }
+    }
+
+    /// Whether the model sees the text of a document, the images of its pages, or both.
+    pub fn show(self, show: Show) -> Self {
+        Self { show: Some(show), ..self }
     }
 
     /// The caller's own words for the model.
@@ -155,10 +175,17 @@ impl<'r> Preparation<'r> {
             .sum()
     }
 
+    /// They do not count toward the limit of a request.
+    pub(crate) fn image_bytes(&self) -> usize {
+        self.pages.as_deref().map_or(0, Pages::image_bytes)
+    }
+
     pub(crate) fn into_owned(self) -> Preparation<'static> {
         Preparation {
             target: self.target,
             context: owned(self.context),
+            pages: self.pages,
+            show: self.show,
             instructions: owned(self.instructions),
             examples: owned(self.examples),
             messages: owned(self.messages),

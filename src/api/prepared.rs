@@ -66,7 +66,11 @@ impl Schema {
         let source = asked.context.as_deref();
         let (mut request, mut pieces, mut bytes) = (None, Vec::new(), 0);
         for piece in Piece::asked_for(asked)? {
-            let request = writer.write(source.map(|source| piece.passage(source)), &[])?;
+            let request = writer.write(
+                source.map(|source| piece.passage(source)),
+                &asked.images_for(&[piece.span.bytes()]),
+                &[],
+            )?;
             bytes += request.len();
             if bytes > limits::REQUESTS_BYTES {
                 let msg = format!(
@@ -78,7 +82,7 @@ impl Schema {
             pieces.push(PreparedPiece { span: piece.span, request });
         }
         if pieces.is_empty() {
-            request = Some(writer.write(source.map(Passage::from), &[])?);
+            request = Some(writer.write(source.map(Passage::from), &asked.all_images(), &[])?);
         }
         Ok(Prepared { request, pieces, warnings: writer.warnings, offsets: asked.offsets })
     }

@@ -53,7 +53,10 @@ impl Schema {
 
     /// Makes the request for a model.
     pub fn prepare(&self, asked: &Preparation<'_>) -> Result<Prepared, Error> {
-        self.run(asked.bytes(), || self.prepared(asked))
+        self.run(asked.bytes(), || {
+            work::grant(asked.image_bytes() as u64);
+            self.prepared(asked)
+        })
     }
 
     /// Makes the fill plan.
@@ -96,7 +99,7 @@ impl Schema {
             Output::Answers(opinions) => self.answer_by_vote(opinions, source.as_ref(), options),
             one => self.read(Subject::Whole(source.as_ref()), one, options),
         }?;
-        answer.count_in(options.offsets);
+        answer.count_in(options);
         Ok(answer)
     }
 

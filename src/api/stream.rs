@@ -232,7 +232,7 @@ impl Stream {
                 shown.restart();
             }
         });
-        answer.count_in(options.offsets);
+        answer.count_in(options);
         Ok(answer)
     }
 

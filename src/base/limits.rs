@@ -16,6 +16,41 @@ pub const INTEGER_DIGITS: usize = 1_000_000;
 /// Separate JSON values in one output.
 pub const CANDIDATES: usize = 10_000;
 
+// Documents, and the files that they are read from.
+
+/// Pages of a document.
+pub const PAGES: usize = 5_000;
+/// Bytes of a document with its images, in a package or on the command line.
+pub const DOCUMENT_BYTES: usize = 512 * MIB;
+/// Characters that a page counts as, for `split`, if only its image is shown.
+pub const PAGE_CHARS: usize = 3_000;
+/// Images in a closing question or a request for omitted rows.
+pub const IMAGES_IN_LATER_REQUEST: usize = 20;
+
+#[cfg(feature = "read")]
+pub mod read {
+    use super::MIB;
+
+    /// Bytes of a PDF, an image or an OCR engine's output.
+    pub const FILE_BYTES: usize = 512 * MIB;
+    /// Pixels of an image, also of one inside a PDF. A scan of A3 at 600 dpi has 70 million.
+    pub const PIXELS: u64 = 100_000_000;
+    /// Bytes that one stream of a PDF unpacks to, unless it is an image.
+    pub const STREAM_BYTES: u64 = 64 * MIB as u64;
+    /// Glyphs, paths and forms that one page of a PDF draws.
+    pub const PAGE_OPERATIONS: usize = 2_000_000;
+    /// The time for one page. Only a damaged file comes near it.
+    pub const PAGE_TIME: std::time::Duration = std::time::Duration::from_secs(20);
+    /// Pixels of the image that is made of a page, and of its longer side. Providers scale a larger one down, or refuse it.
+    pub const IMAGE_PIXELS: f64 = 1_800_000.0;
+    /// See [`IMAGE_PIXELS`].
+    pub const IMAGE_SIDE: f64 = 2_000.0;
+    /// Bytes that such an image should stay under.
+    pub const IMAGE_BYTES: usize = 170_000;
+    /// Columns of a page's text.
+    pub const COLUMNS: f64 = 300.0;
+}
+
 // Schemas and plans.
 
 /// Values in a schema.
@@ -241,7 +276,7 @@ mod of_binary {
     /// Bytes that are read at once. Their lines go to one thread, and each thread has at most three such batches.
     pub const LINES_BATCH_BYTES: usize = 256 * KIB;
     /// Bytes of a line of results, labels or documents, with its images.
-    pub const LINE_BYTES: usize = 256 * MIB;
+    pub const LINE_BYTES: usize = super::DOCUMENT_BYTES;
     /// Requests and bytes in a file of OpenAI's batches.
     pub const OPENAI_BATCH: (usize, usize) = (50_000, 200_000_000);
     /// The same for Anthropic's.

@@ -1,5 +1,6 @@
 //! What every stage needs: limits, the budget of work, JSON values, paths, and the catalogues of problems and repairs.
 
+pub mod document;
 pub mod json;
 pub mod limits;
 pub mod path;

@@ -45,6 +45,10 @@ impl Offset {
         Self { bytes: text.len() as u32, code_points: code_points as u32, utf16: (code_points + pairs) as u32 }
     }
 
+    pub fn bytes(self) -> usize {
+        self.bytes as usize
+    }
+
     pub fn counted_in(self, unit: Offsets) -> usize {
         (match unit {
             Offsets::CodePoints => self.code_points,

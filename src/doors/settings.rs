@@ -11,7 +11,7 @@ use crate::base::span::Offsets;
 use crate::grounding::Grounding;
 use crate::reply::check::{Coerce, Pick, Validation, Warnings};
 use crate::reply::providers::FinishReason;
-use crate::request::{Preparation, Target, Use};
+use crate::request::{Preparation, Show, Target, Use};
 
 /// The routes that have options from the table.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,8 +44,8 @@ pub enum Setter {
     Word(&'static [&'static str], fn(&mut Choices<'_>, &str)),
     Names(fn(&mut Choices<'_>, Vec<String>)),
     Text(for<'r> fn(&mut Choices<'r>, Cow<'r, str>)),
-    /// A text that the command line reads from a file.
-    Document(for<'r> fn(&mut Choices<'r>, Cow<'r, str>)),
+    /// A text or a document. The command line reads it from a file.
+    Context,
     /// An array, as JSON text.
     List(for<'r> fn(&mut Choices<'r>, Cow<'r, str>)),
 }
@@ -63,7 +63,7 @@ const BOTH: &[Route] = &[Route::Prepare, Route::Validate];
 const ASKING: &[Route] = &[Route::Prepare];
 const CHECKING: &[Route] = &[Route::Validate];
 
-static SETTINGS: [Setting; 20] = [
+static SETTINGS: [Setting; 21] = [
     Setting {
         name: "target",
         routes: BOTH,
@@ -73,8 +73,8 @@ static SETTINGS: [Setting; 20] = [
     Setting {
         name: "context",
         routes: BOTH,
-        setter: Setter::Document(|to, text| to.options.context = Some(text)),
-        help: "The source text, which holds the extracted values",
+        setter: Setter::Context,
+        help: "The source, which holds the extracted values: a text, a PDF, an image, or a document from read",
     },
     Setting {
         name: "grounding",
@@ -117,6 +117,12 @@ static SETTINGS: [Setting; 20] = [
         routes: ASKING,
         setter: Setter::Count(|to, count| to.asked.split = Some(count)),
         help: "Take the source in pieces of at most this many characters",
+    },
+    Setting {
+        name: "show",
+        routes: ASKING,
+        setter: Setter::Word(Show::VARIANTS, |to, word| to.asked.show = word.parse().ok()),
+        help: "What the model sees of a document [default: its text, and the image of each page that has no words]",
     },
     Setting {
         name: "logprobs",
@@ -211,6 +217,7 @@ impl<'r> Choices<'r> {
         let Self { mut asked, mut options, retries, further } = self;
         asked.target = options.target.unwrap_or(asked.target);
         (asked.context, asked.grounding, asked.offsets) = (options.context.take(), options.grounding, options.offsets);
+        asked.pages = options.pages.take();
         Job { further, ..Job::new(asked).validation(options).retries(retries) }
     }
 

@@ -20,6 +20,10 @@ pub fn conclude<'t>(judge: &Judge<'_>, mut answer: Answer<'t>) -> Outcome<'t> {
         return Ok(Answer { calls: Some(concluded), ..answer });
     }
     let options = judge.options;
+    if options.lacks_words() {
+        let msg = "The document has no words, so no value was looked for in it. Add its words from OCR, or ask for a second opinion.";
+        answer.warnings.extend_with_new([Problem::new("context", Code::NothingToGround, msg)]);
+    }
     let schema = judge.schema_for(&answer)?;
     let has_rules = schema.is_some_and(|schema| !schema.rules.is_empty());
     let could_doubt =

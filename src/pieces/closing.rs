@@ -28,6 +28,8 @@ pub struct ClosingQuestion {
     pub schema: String,
     /// What is shown in place of the source.
     pub passages: String,
+    /// Those that the rivals are from, in order. Their pages are shown as they were before.
+    pub pieces: Vec<Range<usize>>,
 }
 
 impl ClosingQuestion {
@@ -71,7 +73,14 @@ impl ClosingQuestion {
         }
         let fields: Vec<_> =
             disagreements.iter().map(|disagreement| (&disagreement.path.0[1..], disagreement)).collect();
-        Some(Self { schema: schema_at(&fields).to_string(), passages })
+        let mut pieces: Vec<_> = disagreements
+            .iter()
+            .flat_map(|disagreement| &disagreement.rivals)
+            .map(|rival| source.piece_of(rival))
+            .collect();
+        pieces.sort_by_key(|piece| piece.start);
+        pieces.dedup();
+        Some(Self { schema: schema_at(&fields).to_string(), passages, pieces })
     }
 }
 

@@ -5,6 +5,7 @@ pub mod closing;
 pub mod estimate;
 pub mod follow_up;
 pub mod join;
+mod pages;
 pub mod split;
 
 use crate::base::problem::{Code, Refusal};
@@ -58,15 +59,16 @@ impl Piece {
             let msg = "Tool calls cannot be joined. Send \"split\" or \"use\": \"tools\", not both.";
             return Err(Refusal::invalid_request("split", Code::ConflictingMembers, msg));
         }
-        Ok(Self::all(&Source::new(source), &split::cuts(source, size)?))
+        Ok(Self::all(&Source::new(source), &pages::cuts(source, 0..source.len(), size, asked)?))
     }
 
     /// Smaller pieces in its place.
-    pub fn halves(self, source: &str) -> Vec<Self> {
+    pub fn halves(self, source: &str, asked: &Preparation<'_>) -> Vec<Self> {
         let (text, start) = (&source[self.span.bytes()], self.span.start);
         // With room for the overlap and an early end, these are two as a rule.
-        let size = (self.span.code_points().len() * 2 / 3).max(1);
-        let mut halves = Self::all(&Source::new(text), &split::cuts(text, size).unwrap_or_default());
+        let size = (pages::size_of(self.span, asked) * 2 / 3).max(1);
+        let mut halves =
+            Self::all(&Source::new(text), &pages::cuts(source, self.span.bytes(), size, asked).unwrap_or_default());
         for half in &mut halves {
             half.span = half.span.after(start);
             half.header = self.header.or(half.header.map(|header| header.after(start)));
@@ -74,7 +76,6 @@ impl Piece {
         }
         halves
     }
-
     pub fn passage(self, source: &str) -> Passage<'_> {
         let [header, dates] = [self.header, self.dates].map(|span| Some(&source[span?.bytes()]));
         Passage { text: &source[self.span.bytes()], header, dates }

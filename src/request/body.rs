@@ -18,7 +18,7 @@ pub enum Turn<'t> {
     Ours(Speaker, String),
     /// The caller's own, in the target's format.
     Theirs(&'t Json<'t>),
-    /// The caller's last, with the source at its end.
+    /// The caller's last with the source at its end, or one of ours that has images.
     Joined(Json<'t>),
 }
 

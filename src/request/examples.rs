@@ -25,8 +25,12 @@ pub fn shown(
     let show = |(index, item): (usize, &Json<'_>)| {
         work::charge(100);
         // A label from the reviewer's page has an id too.
-        let has_no_others = item.members().all(|(name, _)| ["context", "value", "id"].contains(&name));
-        let (Some(context), Some(value), true) = (item.text("context"), item.get("value"), has_no_others) else {
+        let has_no_others = item.members().all(|(name, _)| ["context", "value", "id", "checked"].contains(&name));
+        let (Some(context), Some(value), true) = (
+            item.text("context").or(item.at("/context/text").and_then(Json::as_str)),
+            item.get("value"),
+            has_no_others,
+        ) else {
             return Err(refuse(format!("Item {index} of \"examples\"")));
         };
         let written = form.written(value);

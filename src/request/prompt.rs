@@ -6,6 +6,7 @@ use sha2::{Digest, Sha256};
 
 use super::constraints::{self, Constraint};
 use super::form::{Form, KEY, MORE_ITEMS, Presence, ROOT, TEXT, VALUE, slot_name};
+use super::images::PageImage;
 use super::outline::{self, Line};
 use super::writer::Passage;
 use crate::base::json::Json;
@@ -68,7 +69,7 @@ pub fn fields(form: Form<'_>, purpose: Option<&str>) -> String {
 }
 
 /// A part of the source, after what it needs from the earlier parts.
-pub fn passage(Passage { text, header, dates }: Passage<'_>) -> String {
+pub fn passage(Passage { text, header, dates }: Passage<'_>, images: &[PageImage<'_>], shows_text: bool) -> String {
     let mut paragraphs = Vec::new();
     if let Some(dates) = dates {
         paragraphs
@@ -80,7 +81,13 @@ pub fn passage(Passage { text, header, dates }: Passage<'_>) -> String {
             tagged("header", header)
         ));
     }
-    paragraphs.push(source(text));
+    if !images.is_empty() {
+        let numbers: Vec<_> = images.iter().map(|(page, _)| page.to_string()).collect();
+        paragraphs.push(format!("Each image is a page of the source. Their numbers: {}.", numbers.join(", ")));
+    }
+    if images.is_empty() || shows_text && !text.trim().is_empty() {
+        paragraphs.push(source(text));
+    }
     paragraphs.join("\n\n")
 }
 pub fn source(text: &str) -> String {

@@ -4,6 +4,7 @@
 use std::borrow::Cow;
 
 use super::Target;
+use super::images::{self, PageImage};
 use crate::base::json::Json;
 use crate::base::problem::{Code, Refusal};
 use crate::syntax::parse;
@@ -48,27 +49,46 @@ fn system_text(turn: &Json<'_>) -> Option<String> {
     }
 }
 
-/// The user's turn with `text` at its end. None for a turn of another role.
-pub fn with_text<'r>(turn: &Json<'r>, text: &str, target: Target) -> Option<Json<'r>> {
+/// A user's turn that has nothing yet.
+pub fn blank(target: Target) -> Json<'static> {
+    let (name, content) = match target {
+        Target::Gemini => ("parts", Json::Array(Vec::new())),
+        Target::Ollama => ("content", "".into()),
+        _ => ("content", Json::Array(Vec::new())),
+    };
+    Json::object([("role", "user".into()), (name, content)])
+}
+
+/// The user's turn with the images and then `text` at its end. None for a turn of another role.
+pub fn with_source<'r>(turn: &Json<'r>, images: &[PageImage<'r>], text: &str, target: Target) -> Option<Json<'r>> {
     if turn.text("role") != Some("user") {
         return None;
     }
-    let mut joined = turn.clone();
-    match joined.at_mut(&format!("/{}", parts_name(turn)))? {
+    let (mut joined, mut images) =
+        (turn.clone(), images.iter().map(|(_, image)| images::part(image, target)).peekable());
+    if let (Target::Ollama, Some(_)) = (target, images.peek()) {
+        let all = Json::Array(turn.list("images").iter().cloned().chain(images.by_ref()).collect());
+        joined = joined.merged_with(&Json::object([("images", all)]));
+    }
+    let content = joined.at_mut(&format!("/{}", parts_name(turn)))?;
+    if let (Json::String(own), Some(_)) = (&*content, images.peek()) {
+        *content = Json::Array(vec![text_part(own, target)]);
+    }
+    match content {
+        Json::String(own) if own.is_empty() => *own = Cow::Owned(text.to_owned()),
         Json::String(own) => *own = Cow::Owned(format!("{own}\n\n{text}")),
-        Json::Array(parts) => {
-            let kind = match target {
-                Target::Gemini | Target::Bedrock => None,
-                Target::OpenAiResponses => Some("input_text"),
-                _ => Some("text"),
-            };
-            let members = kind
-                .map(|kind| ("type", kind.into()))
-                .into_iter()
-                .chain([("text", Json::String(text.to_owned().into()))]);
-            parts.push(Json::object(members));
-        }
+        Json::Array(parts) => parts.extend(images.chain([text_part(text, target)])),
         _ => return None,
     }
     Some(joined)
+}
+
+fn text_part(text: &str, target: Target) -> Json<'static> {
+    let kind = match target {
+        Target::Gemini | Target::Bedrock => None,
+        Target::OpenAiResponses => Some("input_text"),
+        _ => Some("text"),
+    };
+    let kind = kind.map(|kind| ("type", kind.into()));
+    Json::object(kind.into_iter().chain([("text", Json::String(text.to_owned().into()))]))
 }

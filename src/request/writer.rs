@@ -1,14 +1,17 @@
 //! One request for a model: what is asked for, and the turns and the constraint that it comes to.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use strum::{EnumString, VariantNames};
 
 use super::body::{Body, Enforcement, Speaker, Turn};
+use super::images::{self, PageImage, Show};
 use super::prompt::{self, Task};
 use super::target::Enforcer;
 use super::turns::{self, Messages};
 use super::{Adapted, Form, RequestKind, Target, examples, grammar, questions};
+use crate::base::document::Pages;
 use crate::base::json::Json;
 use crate::base::problem::{Code, Problem, Problems, Refusal};
 use crate::base::span::Offsets;
@@ -35,6 +38,9 @@ pub enum Use {
 pub struct Preparation<'r> {
     pub(crate) target: Target,
     pub(crate) context: Option<Cow<'r, str>>,
+    /// Set if the source is a document.
+    pub(crate) pages: Option<Arc<Pages>>,
+    pub(crate) show: Option<Show>,
     pub(crate) instructions: Option<Cow<'r, str>>,
     /// As JSON text. None asks for made-up ones where they help.
     pub(crate) examples: Option<Cow<'r, str>>,
@@ -105,6 +111,7 @@ impl Preparation<'_> {
 
 impl<'r> RequestWriter<'r> {
     pub fn new(adapted: &'r Adapted, asked: &'r Preparation<'r>) -> Result<Self, Refusal> {
+        asked.check_show()?;
         let Messages { system: their_system, turns } =
             asked.messages.as_deref().map(Messages::read).transpose()?.unwrap_or_default();
         let mut writer = Self {
@@ -162,6 +169,8 @@ impl<'r> RequestWriter<'r> {
         }
         self.examples = match &asked.examples {
             Some(text) => examples::shown(text, part, form, &mut self.warnings)?,
+            // Nothing would show that a value was copied from a made-up example.
+            None if asked.pages.as_ref().is_some_and(|pages| !pages.has_words()) => Vec::new(),
             None if asked.context.is_some() => adapted.wording.samples.clone(),
             None => Vec::new(),
         };
@@ -175,8 +184,14 @@ impl<'r> RequestWriter<'r> {
     }
 
     /// The body of one request, as JSON text.
-    pub fn write(&mut self, passage: Option<Passage<'_>>, retries: &[Retry]) -> Result<String, Refusal> {
+    pub fn write(
+        &mut self,
+        passage: Option<Passage<'_>>,
+        images: &[PageImage<'_>],
+        retries: &[Retry],
+    ) -> Result<String, Refusal> {
         let (target, schema) = (self.asked.target, self.answer_schema());
+        images::check_limits(images, target)?;
         if let (Target::SystemOne, Some((part, _)), Some(passage)) = (target, schema, passage) {
             return questions::request(part, passage.text, self.system.as_deref());
         }
@@ -184,7 +199,8 @@ impl<'r> RequestWriter<'r> {
         if let Some((_, form)) = schema
             && target.subset().enforcer == Enforcer::Grammar
         {
-            let held = if self.asked.grounding == Some(Grounding::Require) { passage } else { None };
+            // What the model reads in an image need not stand in the text.
+            let held = passage.filter(|_| self.asked.grounding == Some(Grounding::Require) && images.is_empty());
             let mut warnings = Problems::default();
             grammar = Some(grammar_for(form, target, held.map(|passage| passage.text), &mut warnings));
             self.warnings.extend_with_new(warnings.into_vec());
@@ -196,7 +212,7 @@ impl<'r> RequestWriter<'r> {
             }
             None => Enforcement::Tools(&self.adapted.tools),
         };
-        let (system, turns) = (self.system.clone(), self.turns(passage, retries));
+        let (system, turns) = (self.system.clone(), self.turns(passage, images, retries));
         let body = Body { system, turns, constraint, logprobs: self.asked.asks_for_logprobs() };
         let (body, context_tokens) = (body.write(target), body.context_tokens(target));
         self.context_tokens = context_tokens;
@@ -204,7 +220,7 @@ impl<'r> RequestWriter<'r> {
         Ok(body)
     }
 
-    fn turns(&self, passage: Option<Passage<'_>>, retries: &[Retry]) -> Vec<Turn<'_>> {
+    fn turns<'t>(&'t self, passage: Option<Passage<'_>>, images: &[PageImage<'t>], retries: &[Retry]) -> Vec<Turn<'t>> {
         let mut turns = Vec::new();
         for (source, answer) in &self.examples {
             turns.push(self.ours(Speaker::User, prompt::source(source)));
@@ -213,10 +229,15 @@ impl<'r> RequestWriter<'r> {
         turns.extend(self.turns.iter().map(Turn::Theirs));
         match passage {
             Some(passage) => {
-                let source = self.as_text(prompt::passage(passage));
-                match self.turns.last().and_then(|last| turns::with_text(last, &source, self.asked.target)) {
-                    Some(joined) => _ = turns.splice(turns.len() - 1.., [Turn::Joined(joined)]),
-                    None => turns.push(Turn::Ours(Speaker::User, source)),
+                let shows_text = self.asked.show != Some(Show::Images) || images.is_empty() || self.asked.is_follow_up;
+                let (source, target) = (self.as_text(prompt::passage(passage, images, shows_text)), self.asked.target);
+                let with_source = |turn: &Json<'t>| turns::with_source(turn, images, &source, target).map(Turn::Joined);
+                if let Some(joined) = self.turns.last().and_then(with_source) {
+                    turns.splice(turns.len() - 1.., [joined]);
+                } else if images.is_empty() {
+                    turns.push(Turn::Ours(Speaker::User, source));
+                } else {
+                    turns.extend(with_source(&turns::blank(target)));
                 }
             }
             None if self.turns.is_empty() && self.asked.using == Use::Format => {

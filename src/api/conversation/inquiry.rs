@@ -106,7 +106,7 @@ impl Inquiry {
         let source = task.source().unwrap_or_default();
         let smaller: Vec<_> = match &self.threads[position].topic {
             Topic::Piece { piece, halvings } if *halvings < limits::HALVINGS => {
-                let halves = task.budget.step(piece.span.bytes().len(), || Ok(piece.halves(source)))?;
+                let halves = task.budget.step(piece.span.bytes().len(), || Ok(piece.halves(source, &self.asked)))?;
                 halves.into_iter().map(|piece| Topic::Piece { piece, halvings: halvings + 1 }).collect()
             }
             Topic::FollowUp { request, halvings } if *halvings < limits::HALVINGS => {
@@ -152,6 +152,7 @@ impl Inquiry {
                     self.open(Topic::Closing {
                         schema: Schema::unchecked(&question.schema),
                         passages: question.passages,
+                        pieces: question.pieces,
                     });
                     return Ok(());
                 }

@@ -57,13 +57,15 @@ impl<'r> Job<'r> {
     pub(super) fn check(&self) -> Result<(), Refusal> {
         let Self { asked, options, .. } = self;
         let has_words = [&asked.context, &asked.instructions].into_iter().flatten().any(|text| !text.trim().is_empty());
-        let has_turns = asked.messages.as_deref().is_some_and(|turns| turns.contains('{'));
-        if !has_words && !has_turns {
+        // A document is refused later, if nothing of it is shown.
+        let has_other_source =
+            asked.pages.is_some() || asked.messages.as_deref().is_some_and(|turns| turns.contains('{'));
+        if !has_words && !has_other_source {
             let msg = "The model has nothing to work from, and would invent every value. Give the source text as \"context\", or \"messages\" or \"instructions\".";
             return Err(Refusal::invalid_request("context", Code::MissingMember, msg));
         }
         // With instructions alone a model may write. But they cannot stand in for a source that was lost.
-        if asked.context.as_deref().is_some_and(|source| source.trim().is_empty()) && !has_turns {
+        if asked.context.as_deref().is_some_and(|source| source.trim().is_empty()) && !has_other_source {
             let msg = "The source is empty, so the model would invent every value. For a scan, pass its file or its document.";
             return Err(Refusal::invalid_request("context", Code::InvalidMember, msg));
         }

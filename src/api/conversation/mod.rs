@@ -180,7 +180,10 @@ impl Conversation {
     fn body(&mut self, opinion: usize, position: usize) -> Result<String, Refusal> {
         let (task, inquiry) = (&self.task, &self.inquiries[opinion]);
         let thread = &inquiry.threads[position];
-        let written = task.budget.step(task.bytes + thread.source_bytes(task), || thread.request(task, inquiry))?;
+        let written =
+            task.budget.step(task.bytes + thread.source_bytes(task) + inquiry.asked.image_bytes() / 100, || {
+                thread.request(task, inquiry)
+            })?;
         self.inquiries[opinion].threads[position].sent = written.sent;
         // The guesses among them are on the schema, and each answer has those itself.
         let notes =
@@ -260,7 +263,7 @@ impl Conversation {
     fn finished(&self, mut answer: Answer<'static>) -> Answer<'static> {
         answer.warnings.extend_with_new(self.warnings.as_slice().iter().cloned());
         answer.usage = Some(self.usage);
-        answer.count_in(self.inquiries[0].options.offsets);
+        answer.count_in(&self.inquiries[0].options);
         answer
     }
 }

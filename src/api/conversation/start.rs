@@ -47,6 +47,7 @@ impl Conversation {
         asked.grounding = asked.grounding.or(options.grounding);
         let options = Validation {
             grounding: asked.grounding,
+            pages: asked.pages.clone(),
             had_messages: asked.messages.is_some(),
             role: Role::Part,
             is_in_conversation: asked.using == Use::Format,

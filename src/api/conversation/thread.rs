@@ -1,10 +1,13 @@
 //! The turns about one topic: the whole source, one piece of it, the closing question, or some omitted rows.
 
+use std::ops::Range;
+
 use super::request::Cause;
 use super::{Inquiry, Task};
 use crate::api::judging::Subject;
 use crate::api::reply::Content;
 use crate::api::{Error, Reply, Schema};
+use crate::base::limits;
 use crate::base::problem::{Problems, Refusal};
 use crate::evidence::attempts;
 use crate::grounding::Source;
@@ -12,13 +15,13 @@ use crate::pieces::Piece;
 use crate::pieces::closing::ClosingQuestion;
 use crate::pieces::follow_up::FollowUp;
 use crate::reply::check::{Answer, Validation, retry};
-use crate::request::{Passage, Preparation, RequestWriter, Retry, Use};
+use crate::request::{PageImage, Passage, Preparation, RequestWriter, Retry, Use};
 use crate::schema::plan::Extent;
 
 pub enum Topic {
     Whole,
     Piece { piece: Piece, halvings: usize },
-    Closing { schema: Schema, passages: String },
+    Closing { schema: Schema, passages: String, pieces: Vec<Range<usize>> },
     FollowUp { request: Box<FollowUp>, halvings: usize },
 }
 
@@ -98,7 +101,7 @@ impl Thread {
             Topic::Piece { piece, .. } => {
                 (&task.schema, &inquiry.asked, task.source().map(|source| piece.passage(source)))
             }
-            Topic::Closing { schema, passages } => {
+            Topic::Closing { schema, passages, .. } => {
                 // The caller's examples are of another schema.
                 let plain = Preparation::new(inquiry.asked.target).context("").examples("[]");
                 own = Preparation {
@@ -117,12 +120,22 @@ impl Thread {
         };
         let adapted = schema.adapted_for(asked)?;
         let mut writer = RequestWriter::new(&adapted, asked)?;
-        let body = writer.write(passage, &self.turns)?;
+        let body = writer.write(passage, &self.images(&inquiry.asked), &self.turns)?;
         let sent = Sent {
             is_constrained: asked.using == Use::Format && adapted.is_enforced(),
             context_tokens: writer.context_tokens,
         };
         Ok(Written { body, warnings: writer.warnings, sent })
+    }
+
+    fn images<'p>(&self, asked: &'p Preparation<'_>) -> Vec<PageImage<'p>> {
+        let stretches = match &self.topic {
+            Topic::Whole => return asked.all_images(),
+            Topic::Piece { piece, .. } => return asked.images_for(&[piece.span.bytes()]),
+            Topic::Closing { pieces, .. } => pieces,
+            Topic::FollowUp { request, .. } => &request.stretches,
+        };
+        asked.images_for(stretches).into_iter().take(limits::IMAGES_IN_LATER_REQUEST).collect()
     }
 
     pub fn read(
@@ -137,7 +150,7 @@ impl Thread {
             (Topic::Piece { piece, .. }, Some(source)) => {
                 (&task.schema, Subject::Piece { source: source.text, piece: *piece }, Extent::Partial)
             }
-            (Topic::Closing { schema, passages }, Some(source)) => {
+            (Topic::Closing { schema, passages, .. }, Some(source)) => {
                 (schema, Subject::Through { source, shown: passages }, Extent::Whole)
             }
             (Topic::FollowUp { request, .. }, Some(source)) => {

@@ -60,8 +60,10 @@ impl<'m> Keywords<'m> {
 
     fn choices(self, route: Route) -> Result<Choices<'m>, Refusal> {
         let mut choices = Choices::new(self.defaults());
-        let (_, mut members) =
-            RequestMembers::of_body(if self.members.is_empty() { b"{}" } else { self.members.as_bytes() })?;
+        let (_, mut members) = RequestMembers::of_body_within(
+            if self.members.is_empty() { b"{}" } else { self.members.as_bytes() },
+            limits::DOCUMENT_BYTES,
+        )?;
         if route == Route::Prepare {
             members.require_target();
         }

@@ -49,6 +49,12 @@ Example: write a batch, have the provider run it, and then read its results. Rep
   fillplan fill --lines documents.jsonl --schema schema.json --target openai --model NAME --batch batch-2.jsonl \\
       --replies results-1.jsonl > run.jsonl";
 
+#[cfg(feature = "read")]
+const READ_EXAMPLES: &str = "\
+Examples:
+  fillplan read invoices/*.pdf > documents.jsonl
+  tesseract scan.png scan tsv && fillplan read scan.png --ocr scan.tsv >> documents.jsonl";
+
 const SCORE_EXAMPLES: &str = "\
 Examples:
   fillplan score run.jsonl --labels labels.jsonl
@@ -73,6 +79,10 @@ pub enum Command {
     /// Fill a schema from many documents, through a provider's batch files
     #[command(after_help = FILL_EXAMPLES)]
     Fill(Fill),
+    /// Make a document of each PDF, PNG or JPEG: its text, and the image and the words of each page
+    #[cfg(feature = "read")]
+    #[command(after_help = READ_EXAMPLES)]
+    Read(Read),
     /// Measure a run against labels
     #[command(after_help = SCORE_EXAMPLES)]
     Score(Scoring),
@@ -212,6 +222,20 @@ pub struct Fill {
     /// text, json, or html: a page for a reviewer [default: text on a terminal, else json]
     #[arg(long, ignore_case = true, hide_possible_values = true)]
     pub format: Option<VerdictFormat>,
+}
+
+#[cfg(feature = "read")]
+#[derive(Args)]
+pub struct Read {
+    /// Each gets a line {"id", "context"}, as fill --lines takes it
+    #[arg(value_name = "FILE", required = true)]
+    pub files: Vec<PathBuf>,
+    /// The words of that one file: TSV from Tesseract, JSON from Textract or Docling, or {"pages": [{"words": [{"text", "box"}]}]}
+    #[arg(long, value_name = "FILE")]
+    pub ocr: Option<PathBuf>,
+    /// Leave the images of the pages out
+    #[arg(long)]
+    pub no_images: bool,
 }
 
 #[derive(Args)]

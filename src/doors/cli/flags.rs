@@ -8,7 +8,7 @@ use clap::{Arg, ArgMatches, Args, Command, FromArgMatches, value_parser};
 
 use super::args::OutputFormat;
 use super::input::InputFile;
-use super::{Exit, checked_json};
+use super::{Exit, checked_json, documents};
 use crate::api::Opinion;
 use crate::doors::settings::{Choices, Route, Setter, Setting};
 use crate::reply::check::Validation;
@@ -52,7 +52,7 @@ fn flag(&Setting { name, setter, help, .. }: &Setting, route: Route) -> Arg {
         }
         Setter::Names(_) => flag.value_name("NAMES").value_delimiter(',').action(clap::ArgAction::Append),
         Setter::Text(_) => flag.value_name("TEXT"),
-        Setter::Document(_) | Setter::List(_) => flag.value_name("FILE").value_parser(value_parser!(PathBuf)),
+        Setter::Context | Setter::List(_) => flag.value_name("FILE").value_parser(value_parser!(PathBuf)),
     }
 }
 
@@ -92,7 +92,7 @@ impl<R: OfRoute> Flags<R> {
         let (matches, mut choices) = (&self.0, Choices::new(Validation::new()));
         for &Setting { name, setter, .. } in R::ROUTE.settings().filter(|setting| matches.contains_id(setting.name)) {
             let text = || matches.get_one::<String>(name).cloned().unwrap_or_default();
-            let file = || InputFile::read(matches.get_one::<PathBuf>(name).map_or(Path::new(""), PathBuf::as_path));
+            let path = || matches.get_one::<PathBuf>(name).map_or(Path::new(""), PathBuf::as_path);
             match setter {
                 Setter::Flag(set) => set(&mut choices, matches.get_one(name) == Some(&true)),
                 Setter::Count(set) => set(&mut choices, matches.get_one(name).copied().unwrap_or_default()),
@@ -106,8 +106,10 @@ impl<R: OfRoute> Flags<R> {
                     set(&mut choices, names.filter(|name| !name.is_empty()).map(str::to_owned).collect());
                 }
                 Setter::Text(set) => set(&mut choices, text().into()),
-                Setter::Document(set) => set(&mut choices, file()?.text.into()),
-                Setter::List(set) => set(&mut choices, checked_json(as_array(file()?), format)?.text.into()),
+                Setter::Context => choices.options.set_context(documents::context_in_file(path())?),
+                Setter::List(set) => {
+                    set(&mut choices, checked_json(as_array(InputFile::read(path())?), format)?.text.into())
+                }
             }
         }
         Ok(choices)

@@ -54,24 +54,27 @@ pub struct InputFile {
     pub text: String,
 }
 
+pub fn bytes(path: &Path, most: usize) -> Result<Vec<u8>, Exit> {
+    let mut bytes = Vec::new();
+    unpacked(open(path)?)
+        .and_then(|file| file.take(most as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|error| unreadable(path, error))?;
+    if bytes.len() > most {
+        return Err(Exit::Failed(format!("{} is larger than the limit of {} MiB", name(path), most / limits::MIB)));
+    }
+    Ok(bytes)
+}
+
 impl InputFile {
     pub fn read(path: &Path) -> Result<Self, Exit> {
-        let mut bytes = Vec::new();
-        unpacked(open(path)?)
-            .and_then(|file| file.take(limits::BODY_BYTES as u64 + 1).read_to_end(&mut bytes))
-            .map_err(|error| unreadable(path, error))?;
-        if bytes.len() > limits::BODY_BYTES {
-            return Err(Exit::Failed(format!(
-                "{} is larger than the limit of {} MiB",
-                name(path),
-                limits::BODY_BYTES / limits::MIB
-            )));
-        }
+        Self::of(path, bytes(path, limits::BODY_BYTES)?)
+    }
+
+    pub fn of(path: &Path, bytes: Vec<u8>) -> Result<Self, Exit> {
         let text = String::from_utf8(bytes).map_err(|_| unreadable(path, "it is not UTF-8; save it as UTF-8"))?;
         Ok(Self { name: name(path), text: text.trim_start_matches(BYTE_ORDER_MARK).replace("\r\n", "\n") })
     }
 }
-
 /// A file of JSON lines, plain or gzip.
 pub struct LineReader {
     reader: BufReader<Box<dyn Read>>,

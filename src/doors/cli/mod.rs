@@ -2,6 +2,7 @@
 
 mod args;
 mod diagnostics;
+mod documents;
 mod fill;
 mod flags;
 mod input;
@@ -12,11 +13,11 @@ mod score;
 mod table;
 mod terminal;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::net::{Ipv4Addr, Ipv6Addr};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
-use std::process::ExitCode;
 
 use clap::error::{ContextKind, ErrorKind as UsageError};
 
@@ -33,9 +34,9 @@ use args::{Command, OutputFormat, VerdictFormat};
 use diagnostics::Sources;
 use input::InputFile;
 
-/// Runs the `fillplan` command with the arguments of this process.
-pub fn run() -> ExitCode {
-    let outcome = match Command::from_arguments(std::env::args_os().collect()) {
+/// Runs the `fillplan` command, and gives its exit status. The first argument is the name of the program.
+pub fn run(arguments: Vec<OsString>) -> u8 {
+    let outcome = match Command::from_arguments(arguments) {
         Ok(command) => catch_unwind(AssertUnwindSafe(|| work::on_large_stack(|| execute(command))))
             .unwrap_or_else(|_| Err(Exit::Failed("internal error".into()))),
         Err(error) if error.kind() == UsageError::ValueValidation || error.kind() == UsageError::InvalidValue => {
@@ -58,7 +59,7 @@ pub fn run() -> ExitCode {
     if let Some(message) = message {
         _ = writeln!(io::stderr(), "fillplan: {}", terminal::visible(&message));
     }
-    ExitCode::from(status)
+    status
 }
 
 /// The variable that gave a flag its bad value, if one did.
@@ -95,6 +96,8 @@ fn execute(command: Command) -> Result<(), Exit> {
         Command::Prepare(arguments) => prepare(&arguments),
         Command::Validate(arguments) => validate(&arguments),
         Command::Fill(arguments) => fill::run(&arguments),
+        #[cfg(feature = "read")]
+        Command::Read(arguments) => documents::read(&arguments),
         Command::Score(arguments) => score::run(&arguments),
         Command::Health(listen) => health(&listen),
     }
@@ -125,7 +128,7 @@ fn prepare(arguments: &args::Prepare) -> Result<(), Exit> {
     let schema = read_json(&arguments.schema, format)?;
     let asked = arguments.flags.choices(format)?.into_preparation();
     let sources = Sources { schema: Some(&schema), ..Sources::default() };
-    let prepared = api::in_full(|| schema_in(Some(&schema)).prepared(&asked));
+    let prepared = schema_in(Some(&schema)).prepare(&asked).map_err(|error| *error.refusal);
     let prepared = prepared.map_err(|refusal| refuse(&refusal, format, &sources))?;
     if format == OutputFormat::Json {
         return Ok(print_json(&prepared.to_json())?);

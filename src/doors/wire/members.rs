@@ -5,9 +5,11 @@ use std::str::FromStr;
 
 use strum::VariantNames;
 
+use super::document::context_in;
 use super::replies::further_opinions;
 use super::split::{RawMember, split};
 use crate::api::Opinion;
+use crate::base::document::Context;
 use crate::base::json::Json;
 use crate::base::limits;
 use crate::base::path::{Path, Position};
@@ -195,10 +197,19 @@ impl<'b> RequestMembers<'b> {
             Setter::Count(set) => set(choices, self.count(name)?),
             Setter::Word(words, set) => set(choices, self.word(name, words)?),
             Setter::Names(set) => set(choices, self.strings(name)?),
-            Setter::Text(set) | Setter::Document(set) => set(choices, self.string(name)?),
+            Setter::Text(set) => set(choices, self.string(name)?),
+            Setter::Context => choices.options.set_context(self.context(name, text)?),
             Setter::List(set) => set(choices, text.into()),
         }
         Some(())
+    }
+
+    fn context(&mut self, name: &str, text: &'b str) -> Option<Context<'b>> {
+        if text.starts_with('{') {
+            return context_in(text).map_err(|refusal| self.problems.extend(refusal.detail)).ok();
+        }
+        let read = |value| if let Json::String(text) = value { Ok(text.into()) } else { Err(value) };
+        self.typed(name, || "a string or a document".to_owned(), read)
     }
 
     /// The further ones, from their list or from the count of all.

@@ -1,6 +1,7 @@
 //! The routes' JSON: `members` reads a request's options, `replies` its lists, `stored` results that come back, and `results` writes the API's results. The packages use these
 //! too. `routes` and `reply` put them together for the service and the command line.
 
+pub mod document;
 mod members;
 pub mod replies;
 #[cfg(feature = "cli")]

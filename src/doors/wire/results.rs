@@ -1,6 +1,8 @@
 //! The API's results as the JSON that the routes send.
 
+use super::document::write_area;
 use crate::api::{Error, Prepared, ReviewPage};
+use crate::base::document::{PageBox, Pages};
 use crate::base::json::{Json, ObjectWriter, write_list, write_string};
 use crate::base::problem::{Problem, Refusal};
 use crate::base::repair::{Repair, RepairPlace};
@@ -32,10 +34,23 @@ fn write_strings(out: &mut String, texts: &[String]) {
     write_list(out, texts, |out, text| write_string(out, text));
 }
 
-fn write_span(object: &mut ObjectWriter<'_>, span: Span, unit: Offsets) {
-    let range = span.counted_in(unit);
+/// How a place in the source is written.
+#[derive(Clone, Copy)]
+struct Places<'p> {
+    unit: Offsets,
+    pages: Option<&'p Pages>,
+}
+
+fn write_span(object: &mut ObjectWriter<'_>, span: Span, places: Places<'_>) {
+    let range = span.counted_in(places.unit);
     object.number("start", range.start);
     object.number("end", range.end);
+    if let Some(pages) = places.pages {
+        write_objects(object.member("boxes"), pages.boxes(&span.bytes()), |object, PageBox { page, area }| {
+            object.number("page", page);
+            write_area(object.member("box"), area);
+        });
+    }
 }
 
 fn write_usage(body: &mut ObjectWriter<'_>, usage: Option<Usage>) {
@@ -81,7 +96,7 @@ impl Prepared {
             match self.request() {
                 Some(request) => body.member("request").push_str(request),
                 None => write_objects(body.member("pieces"), self.pieces(), |object, piece| {
-                    write_span(object, piece.span(), self.offsets);
+                    write_span(object, piece.span(), Places { unit: self.offsets, pages: None });
                     object.member("request").push_str(piece.request());
                 }),
             }
@@ -108,6 +123,7 @@ impl Answer<'_> {
 }
 
 fn write_answer(body: &mut ObjectWriter<'_>, answer: &Answer<'_>) {
+    let places = Places { unit: answer.offsets, pages: answer.pages.as_deref() };
     match (&answer.calls, answer.verbatim()) {
         (Some(calls), _) => write_objects(body.member("calls"), calls, write_call),
         (None, Some(text)) => body.member("value").push_str(text),
@@ -122,9 +138,7 @@ fn write_answer(body: &mut ObjectWriter<'_>, answer: &Answer<'_>) {
     });
     Problem::write_all(body.member("warnings"), answer.warnings());
     if let Some(grounded) = &answer.grounding {
-        write_objects(body.member("grounding"), grounded, |object, grounded| {
-            write_grounded(object, grounded, answer.offsets)
-        });
+        write_objects(body.member("grounding"), grounded, |object, grounded| write_grounded(object, grounded, places));
     }
     if let Some(listed) = &answer.confidence {
         write_objects(body.member("confidence"), listed, |object, confidence| {
@@ -133,7 +147,7 @@ fn write_answer(body: &mut ObjectWriter<'_>, answer: &Answer<'_>) {
         });
     }
     if let Some(doubts) = &answer.doubts {
-        write_objects(body.member("doubts"), doubts, |object, doubt| write_doubt(object, doubt, answer.offsets));
+        write_objects(body.member("doubts"), doubts, |object, doubt| write_doubt(object, doubt, places));
     }
     if let Some(pointers) = &answer.to_check {
         write_strings(body.member("to_check"), pointers);
@@ -179,11 +193,11 @@ fn write_repair(object: &mut ObjectWriter<'_>, repair: &Repair, source: RepairSo
     }
 }
 
-fn write_grounded(object: &mut ObjectWriter<'_>, grounded: &Grounded, unit: Offsets) {
+fn write_grounded(object: &mut ObjectWriter<'_>, grounded: &Grounded, places: Places<'_>) {
     object.string("pointer", &grounded.loc.pointer());
     object.string("status", grounded.status().into());
     if let Some(span) = grounded.span() {
-        write_span(object, span, unit);
+        write_span(object, span, places);
     }
     if let Some(page) = grounded.page {
         object.number("page", page);
@@ -192,19 +206,19 @@ fn write_grounded(object: &mut ObjectWriter<'_>, grounded: &Grounded, unit: Offs
         object.number("others", found.others);
     }
     if let Some(span) = grounded.near() {
-        write_span(&mut ObjectWriter::new(object.member("near")), span, unit);
+        write_span(&mut ObjectWriter::new(object.member("near")), span, places);
     }
 }
 
-fn write_doubt(object: &mut ObjectWriter<'_>, doubt: &Doubt, unit: Offsets) {
+fn write_doubt(object: &mut ObjectWriter<'_>, doubt: &Doubt, places: Places<'_>) {
     object.string("pointer", &doubt.pointer);
     object.float("doubt", doubt.doubt);
     write_reasons(object, &doubt.reasons);
     if !doubt.rivals.is_empty() {
-        write_objects(object.member("rivals"), &doubt.rivals, |object, rival| write_rival(object, rival, unit));
+        write_objects(object.member("rivals"), &doubt.rivals, |object, rival| write_rival(object, rival, places));
     }
     if !doubt.passages.is_empty() {
-        write_objects(object.member("passages"), &doubt.passages, |object, span| write_span(object, *span, unit));
+        write_objects(object.member("passages"), &doubt.passages, |object, span| write_span(object, *span, places));
     }
     for (name, sentences) in [("rules", &doubt.rules), ("why", &doubt.why)] {
         if !sentences.is_empty() {
@@ -220,7 +234,7 @@ fn write_reasons(object: &mut ObjectWriter<'_>, reasons: &[Reason]) {
     write_list(object.member("reasons"), reasons, |out, reason| write_string(out, reason.into()));
 }
 
-fn write_rival(object: &mut ObjectWriter<'_>, rival: &Rival, unit: Offsets) {
+fn write_rival(object: &mut ObjectWriter<'_>, rival: &Rival, places: Places<'_>) {
     object.value("value", &rival.value);
     write_numbers(object.member("answers"), &rival.answers);
     match rival.witness {
@@ -230,7 +244,7 @@ fn write_rival(object: &mut ObjectWriter<'_>, rival: &Rival, unit: Offsets) {
         Witness::ClosingAnswer => object.value("closing", &Json::Bool(true)),
     }
     if let Some(span) = rival.span() {
-        write_span(object, span, unit);
+        write_span(object, span, places);
     }
     if !rival.reasons.is_empty() {
         write_reasons(object, &rival.reasons);

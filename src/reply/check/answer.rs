@@ -2,8 +2,11 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::finding::{Doubt, Finding};
+use super::options::Validation;
+use crate::base::document::Pages;
 use crate::base::json::Json;
 use crate::base::problem::{ErrorKind, Problem, Problems, Refusal};
 use crate::base::repair::Repairs;
@@ -46,6 +49,8 @@ pub struct Answer<'t> {
     pub(crate) usage: Option<Usage>,
     /// The unit in which its JSON counts places.
     pub(crate) offsets: Offsets,
+    /// Of the source, if that is a document.
+    pub(crate) pages: Option<Arc<Pages>>,
     /// What the schema has against it, if the caller's type has the last word.
     pub(crate) violations: Option<Vec<Problem>>,
 }
@@ -98,13 +103,13 @@ impl<'t> Answer<'t> {
         self.origin.is_verbatim.then(|| self.raw_text[self.origin.span.clone()].trim_ascii())
     }
 
-    pub(crate) fn count_in(&mut self, unit: Offsets) {
-        self.offsets = unit;
+    /// Says how its places are to be written.
+    pub(crate) fn count_in(&mut self, options: &Validation<'_>) {
+        (self.offsets, self.pages) = (options.offsets, options.pages.clone());
         for arguments in self.calls.iter_mut().flatten().filter_map(|call| call.outcome.as_mut().ok()) {
-            arguments.offsets = unit;
+            arguments.count_in(options);
         }
     }
-
     pub(crate) fn schema_refusal(&self) -> Option<Refusal> {
         self.violations.clone().map(|detail| Refusal::new(ErrorKind::SchemaViolation, detail))
     }
@@ -155,6 +160,7 @@ impl<'t> Answer<'t> {
             to_check: self.to_check,
             refusals: self.refusals,
             rowless: self.rowless,
+            pages: self.pages,
             usage: self.usage,
             offsets: self.offsets,
             warnings: self.warnings,

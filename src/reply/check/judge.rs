@@ -110,7 +110,8 @@ impl<'r> Judge<'r> {
     /// Why the schema refuses a value.
     pub fn violations(&self, schema: &Compiled<'_>, value: &Json<'_>) -> Vec<Problem> {
         let violations = schema.violations(value);
-        let could_decline = self.adapted.is_some() && (self.source.is_some() || self.options.had_messages);
+        let could_decline = self.adapted.is_some()
+            && (self.source.is_some() || self.options.had_messages || self.options.lacks_words());
         match schema.walker() {
             Ok(walker) if could_decline => declined::explain(walker, value, violations),
             _ => violations,

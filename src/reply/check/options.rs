@@ -1,10 +1,12 @@
 //! What steers the verdict: the members of a request to /validate, apart from the schema and the output.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use foldhash::HashSet;
 use strum::{EnumString, VariantNames};
 
+use crate::base::document::{Context, Pages};
 use crate::base::problem::{Code, Refusal, WarningKind};
 use crate::base::span::Offsets;
 use crate::grounding::Grounding;
@@ -99,6 +101,8 @@ pub struct Validation<'r> {
     pub(crate) warnings: Warnings,
     pub(crate) formats: Formats,
     pub(crate) context: Option<Cow<'r, str>>,
+    /// Set if the source is a document.
+    pub(crate) pages: Option<Arc<Pages>>,
     /// None for the default.
     pub(crate) grounding: Option<Grounding>,
     pub(crate) target: Option<Target>,
@@ -131,6 +135,7 @@ impl Default for Validation<'_> {
             warnings: Warnings::default(),
             formats: Formats::default(),
             context: None,
+            pages: None,
             grounding: None,
             target: None,
             finish_reason: None,
@@ -147,10 +152,19 @@ impl Default for Validation<'_> {
     }
 }
 
-impl Validation<'_> {
+impl<'r> Validation<'r> {
+    pub(crate) fn set_context(&mut self, Context { text, pages }: Context<'r>) {
+        (self.context, self.pages) = (Some(text), pages);
+    }
+
+    /// The source is a scan that nobody has read, so nothing can be looked for in it.
+    pub(crate) fn lacks_words(&self) -> bool {
+        self.pages.as_ref().is_some_and(|pages| !pages.has_words())
+    }
+
     pub(crate) fn check_source(&self, has_source: bool) -> Result<(), Refusal> {
         if self.grounding == Some(Grounding::Require) && !has_source {
-            let msg = "\"grounding\": \"require\" needs the source text as \"context\".";
+            let msg = "\"grounding\": \"require\" needs the source text as \"context\", or a document that has words.";
             return Err(Refusal::invalid_request("context", Code::MissingMember, msg));
         }
         Ok(())
@@ -172,7 +186,7 @@ impl Validation<'_> {
     }
 
     pub(crate) fn without_source(&self) -> Validation<'static> {
-        Validation { context: None, salvage: self.salvage.clone(), ..*self }
+        Validation { context: None, pages: self.pages.clone(), salvage: self.salvage.clone(), ..*self }
     }
 
     pub(crate) fn salvages(&self, name: &str) -> bool {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::verdict::{IDS, LineHead, LineVerdict};
 use crate::api::{self, Cache, Error, Output, Schema};
-use crate::base::limits;
 use crate::base::problem::{Refusal, shorten};
+use crate::base::{limits, work};
 use crate::doors::cli::args::VerdictFormat;
 use crate::doors::wire::RequestMembers;
 use crate::doors::wire::routes::ValidateRequest;
@@ -24,7 +24,13 @@ pub struct Defaults {
 pub fn check(number: u64, line: &[u8], cache: &Arc<Cache>, defaults: &Defaults, format: VerdictFormat) -> LineVerdict {
     let mut head = LineHead::numbered(number);
     let check = || {
-        let (text, mut members) = RequestMembers::of_body(line)?;
+        let (text, mut members) = RequestMembers::of_body_within(line, limits::LINE_BYTES)?;
+        // A document has limits of its own, and its images do not count.
+        let document = members.text("context").filter(|context| context.starts_with('{')).unwrap_or_default();
+        if line.len() - document.len() > limits::BODY_BYTES {
+            return Err(Refusal::too_large(limits::BODY_BYTES));
+        }
+        work::grant(document.len() as u64);
         head.note_ids(&members);
         head.ignored = keep_request(text, &mut members);
         let has_stop_word = members.given("finish_reason").is_some();

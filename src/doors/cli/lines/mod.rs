@@ -61,7 +61,7 @@ fn deal(mut log: LineReader, inboxes: Vec<SyncSender<Batch>>) -> io::Result<()> 
     for inbox in inboxes.iter().cycle() {
         let mut batch = Batch::new();
         let has_more = loop {
-            match log.next(limits::BODY_BYTES) {
+            match log.next(limits::LINE_BYTES) {
                 Ok(Some(line)) if line.is_empty() => {}
                 Ok(Some(line)) => batch.push((log.number, line)),
                 end => break end.map(|_| false),
