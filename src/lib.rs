@@ -45,11 +45,12 @@ mod api;
 mod doors;
 
 pub use api::{
-    Change, Check, Conversation, Error, Field, Items, Job, Journal, Members, Next, Objection, Opinion, OpinionReply,
-    Output, PieceReply, Plan, Prepared, PreparedPiece, Reply, Request, RequestId, ReviewPage, Schema, Scorer, Stream,
-    Value,
+    Change, Check, Conversation, Error, Field, Items, Job, Journal, Learner, Members, Next, Objection, Opinion,
+    OpinionReply, Output, PieceReply, Plan, Prepared, PreparedPiece, Reply, Request, RequestId, ReviewPage, Schema,
+    Scorer, Stream, Value,
 };
 pub use base::document::{Area, Document, PageBox};
+pub use base::lessons::Lessons;
 pub use base::path::Step;
 pub use base::problem::{Code, ErrorKind, Problem, WarningKind};
 pub use base::repair::RepairKind;
@@ -59,7 +60,10 @@ pub use doors::bindings;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use doors::cli::run;
+pub use evidence::export::Export;
 pub use evidence::labelled::Labelled;
+pub use evidence::lessons::Learned;
+pub use evidence::routing::Standing;
 pub use evidence::score::{Accuracy, Estimate, Gain, Mistake, ReviewStep, Score, Tally, Verdict};
 pub use grounding::{Grounded, Grounding, Status};
 pub use reply::check::{Answer, Call, Coerce, Confidence, Doubt, Pick, Reason, Rival, Validation, Warnings};

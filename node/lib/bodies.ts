@@ -14,6 +14,16 @@ export function forSdks(body: Body, target: Target | undefined): Body {
     const value = { type: "json_schema", jsonSchema: { ...others, schemaDefinition: schema } };
     Object.defineProperty(body, "responseFormat", { value, writable: true, configurable: true });
   }
+  if (target?.toLowerCase() === "bedrock") {
+    // Amazon's SDK encodes an image itself. To JSON it stays Base64.
+    for (const source of (body.messages ?? [])
+      .flatMap((turn: Body) => turn.content ?? [])
+      .map((part: Body) => part.image?.source)) {
+      const data: unknown = source?.bytes;
+      if (typeof data === "string")
+        source.bytes = Object.defineProperty(Buffer.from(data, "base64"), "toJSON", { value: () => data });
+    }
+  }
   if (target?.toLowerCase() === "gemini") {
     // Gemini's SDK reads only `config`. Without it the prompt would be lost, so this must survive `{ ...body }`.
     const { systemInstruction, generationConfig, tools, toolConfig, config } = body;

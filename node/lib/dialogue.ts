@@ -1,9 +1,10 @@
 /** One document's conversation with the caller's clients. The engine says what to send, and when it is done. */
 
 import type { Job } from "./clients.js";
+import { encodeMembers, type KeptSource, opened } from "./documents.js";
 import type { Failure, Progress, Request } from "./engine.js";
 import { errorOf, FillplanError, orThrow } from "./errors.js";
-import { decode, encodeMembers, given, isObject } from "./json.js";
+import { decode, given, isObject } from "./json.js";
 import { native } from "./native.js";
 import { rejectedReply } from "./replies.js";
 import { type Filled, filled, remember } from "./results.js";
@@ -19,7 +20,7 @@ export class Dialogue {
   usage: Usage = { input: 0, output: 0 };
   hasStarted = false;
   readonly #conversation = new native.Conversation();
-  #context: unknown;
+  #source: KeptSource;
   #underWay = 0;
   #value: unknown;
   /** The reply of /fill. */
@@ -33,7 +34,7 @@ export class Dialogue {
     readonly job: Job,
     context: unknown,
   ) {
-    this.#context = context;
+    this.#source = { context };
   }
 
   get isOver(): boolean {
@@ -94,15 +95,18 @@ export class Dialogue {
 
   withEvidence<T extends object>(result: T, reply: string): T {
     const { schema, options } = this.job;
-    return remember(result, { reply, schema, context: this.#context, offsets: options.offsets });
+    return remember(result, { reply, schema, ...this.#source, offsets: options.offsets });
   }
 
   async #start(): Promise<void> {
     const { schema, members, described, options } = this.job;
-    if (this.#context == null) {
-      throw errorOf(native.unusableSource(`\`context\` is ${this.#context}, so the model would invent every value.`));
+    const { context: named } = this.#source;
+    if (named == null) {
+      throw errorOf(native.unusableSource(`\`context\` is ${named}, so the model would invent every value.`));
     }
-    const text = encodeMembers({ ...members, context: this.#context === NO_SOURCE ? undefined : this.#context });
+    const [context, kept] = await opened(named === NO_SOURCE ? undefined : named, options.show);
+    this.#source = kept;
+    const text = encodeMembers({ ...members, context });
     await this.#engine(() => this.#conversation.start(textsOf(schema), text, described, options.journal));
     this.hasStarted = true;
   }

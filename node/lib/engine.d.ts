@@ -36,6 +36,8 @@ export declare class Stream {
   restarts(): number
 }
 
+export declare function checkIsNoFileName(context: string): Failure | null
+
 export declare function clientFailure(message: string): Failure
 
 export declare function compile(schema: SchemaText, members: string): string | Failure
@@ -43,6 +45,9 @@ export declare function compile(schema: SchemaText, members: string): string | F
 export declare const CONCURRENT_REQUESTS: number
 
 export declare const DOCUMENTS_AHEAD: number
+
+/** Each result is its id and its reply. */
+export declare function exportRows(results: Array<[string, string]>, labels: Array<string>, rows?: string | undefined | null): Array<string> | Failure
 
 export interface Failure {
   /** The route's reply. */
@@ -72,6 +77,8 @@ export declare function hasRejectedAnswer(body: string): boolean
 /** For each client, the names of the first one's settings that it gets too. Else what is wrong with them. */
 export declare function inheritedSettings(described: string, hasJournal: boolean): Array<Array<string>> | string
 
+export declare function learn(schema: SchemaText, documents: Array<string>, accuracy?: number | undefined | null): Report | Failure
+
 /** The usual call, with nothing to convert but the text. */
 export declare function loads(text: string): string | Failure
 
@@ -94,13 +101,24 @@ export interface Progress {
   outputTokens: number
 }
 
+export declare function read(path: string, ocr: string | undefined | null, hasImages: boolean): Promise<string | Failure>
+
+export declare function readForModel(path: string, show?: string | undefined | null): Promise<string | Failure>
+
+export interface Report {
+  /** Of /score or /learn. */
+  reply: string
+  table: string
+  page: string
+}
+
 export interface Request {
   id: string
   opinion: number
   body: string
 }
 
-export declare function reviewPage(schema: SchemaText, documents: Array<Shown>): string
+export declare function reviewPage(documents: Array<Shown>, isWhole: boolean): string | Failure
 
 /** As JSON text. */
 export interface SchemaText {
@@ -110,20 +128,16 @@ export interface SchemaText {
   tolerated?: string
 }
 
-export declare function score(schema: SchemaText, documents: Array<string>): Scored | Failure
+export declare function score(schema: SchemaText, documents: Array<string>): Report | Failure
 
-export interface Scored {
-  /** Of /score. */
-  reply: string
-  table: string
-  page: string
-}
-
-/** A document of the reviewer's page. `id` and `reply` are JSON text. */
+/** A document of the reviewer's page. */
 export interface Shown {
   id: string
   reply: string
-  source: string
+  schema: SchemaText
+  context: string
+  /** The file that `context` is the text of. It is read again for its images. */
+  file?: string
   offsets: string
 }
 

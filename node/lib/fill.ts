@@ -3,6 +3,7 @@
 import { Job } from "./clients.js";
 import { Dialogue, NO_SOURCE } from "./dialogue.js";
 import { inOrder } from "./dispatch.js";
+import { filesIn } from "./documents.js";
 import { errorOf, FillplanError } from "./errors.js";
 import { encode, isObject } from "./json.js";
 import type { Create, FillOptions, Source } from "./members.js";
@@ -27,10 +28,11 @@ export async function fill<S extends Schema, Reply>(
   return (await dialogue.result()) as Filled<ValueOf<S>, Reply>;
 }
 
-type Entry<Id> = readonly [Id, Source] | { id: Id; context: Source };
+type Entry<Id> = readonly [Id, Source | URL] | { id: Id; context: Source | URL };
 
-/** `{ id: source }`, a `Map`, such pairs, or records `{ id, context }`. */
-export type Documents<Id> = Iterable<Entry<Id>> | AsyncIterable<Entry<Id>> | Record<string, Source>;
+/** `{ id: source }`, a `Map`, such pairs, records `{ id, context }`, or the path of a folder of files. */
+export type Documents<Id> =
+  Iterable<Entry<Id>> | AsyncIterable<Entry<Id>> | Record<string, Source | URL> | string | URL;
 
 /** Gives `[id, result or error]` for each document, in their order. It asks only while you iterate, and keeps no results. */
 export interface Run<Id, Value> extends AsyncIterable<[Id, Filled<Value> | FillplanError]> {
@@ -63,7 +65,8 @@ class Document<Id> extends Dialogue {
   }
 }
 
-async function* dialoguesOf<Id>(job: Job, documents: Documents<Id>): AsyncGenerator<Document<Id>> {
+async function* dialoguesOf<Id>(job: Job, given: Documents<Id>): AsyncGenerator<Document<Id>> {
+  const documents = typeof given === "string" || given instanceof URL ? await filesIn(given) : given;
   const isListed = !isObject(documents) || Symbol.iterator in documents || Symbol.asyncIterator in documents;
   for await (const entry of isListed ? (documents as AsyncIterable<unknown>) : Object.entries(documents)) {
     if (Array.isArray(entry) && entry.length === 2) yield new Document(job, entry[0], entry[1]);

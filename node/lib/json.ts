@@ -55,13 +55,6 @@ export function encode(value: unknown): string {
   });
 }
 
-export function encodeMembers(members: { context?: unknown }): string {
-  if (members.context instanceof Uint8Array) {
-    throw new TypeError("`context` is the source's text, not bytes. Send a PDF or an image in `messages`.");
-  }
-  return encode(members);
-}
-
 /**
  * A reply is text, its bytes, or a provider's object.
  * @internal

@@ -1,6 +1,6 @@
 /** The members of the routes' requests. openapi.yaml describes each. */
 
-import type { Span } from "./types.js";
+import type { Document, Lessons, Span } from "./types.js";
 
 export type Target =
   | "openai"
@@ -15,7 +15,7 @@ export type Target =
   | "deepseek"
   | "systemone";
 
-export type Source = string;
+export type Source = string | Document;
 
 /** What reading a reply and asking for one have in common. */
 interface Shared {
@@ -34,6 +34,7 @@ export interface Checks extends Shared {
   pick?: "first" | "last" | "only" | "all";
   warnings?: "safe" | "report" | "refuse";
   formats?: boolean;
+  lessons?: Lessons;
   threshold?: number;
 }
 
@@ -63,6 +64,7 @@ export interface Asking extends Shared {
   messages?: readonly object[];
   use?: "format" | "tools";
   split?: number;
+  show?: "text" | "images" | "both";
   logprobs?: boolean;
 }
 
@@ -85,7 +87,9 @@ export interface Opinion {
 }
 
 /** A member that is not fillplan's, such as `model`, goes into each request's body. */
-export interface FillOptions extends Asking, Checks {
+export interface FillOptions extends Omit<Asking & Checks, "context"> {
+  /** A `file:` URL is read as a document. */
+  context?: Source | URL;
   retries?: number;
   /** How many independent answers to get, or the further ones. */
   opinions?: number | Opinion[];

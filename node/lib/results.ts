@@ -1,5 +1,7 @@
 /** The engine's successes as JavaScript objects, and the page on which a person checks them. */
 
+import { readFileSync } from "node:fs";
+import { orThrow } from "./errors.js";
 import { decode, encode } from "./json.js";
 import { native } from "./native.js";
 import { optionalTextsOf, type Schema } from "./schemas.js";
@@ -30,6 +32,7 @@ export interface Evidence {
   reply: string;
   schema: Schema | null | undefined;
   context: unknown;
+  file?: string;
   offsets: string | undefined;
 }
 
@@ -86,25 +89,69 @@ export function filled(value: unknown, reply: string, usage: Usage, replies: unk
 /** `{ id: result }`, a `Map` or such pairs. A result is that of `fill`, `fillMany` or `validate`, or an error of a run. */
 export type Results = Iterable<readonly [unknown, object]> | Record<string, object>;
 
-/** @internal */
-export function pairsOf(results: Results): (readonly [unknown, object])[] {
+function pairsOf(results: Results): [id: string, evidence: Evidence][] {
   if (Symbol.asyncIterator in results) throw new TypeError("Collect the run first, with `for await`.");
-  return Symbol.iterator in results ? Array.from(results as Iterable<[unknown, object]>) : Object.entries(results);
+  const pairs = Symbol.iterator in results ? (results as Iterable<[unknown, object]>) : Object.entries(results);
+  return Array.from(pairs, ([id, result]) => [encode(id ?? null), evidenceOf(result) ?? asStored(result)]);
 }
 
-/** @internal */
-export function replyOf(result: object): string {
-  return evidenceOf(result)?.reply ?? encode(result instanceof Error ? { error: { ...result } } : result);
+/** A route's reply, or a result that was stored. */
+function asStored(result: object): Evidence {
+  const { context, ...reply }: Record<string, unknown> =
+    result instanceof Error ? { error: { ...result } } : { ...result };
+  if (!("error" in reply || ("value" in reply && ("doubts" in reply || "valid" in reply)))) {
+    throw new TypeError("A result is that of `fill`, `fillMany` or `validate`. A bare value has lost its doubts.");
+  }
+  return { reply: encode(reply), schema: undefined, context, offsets: undefined };
 }
 
-/** One page for a whole run of one schema, such as that of `fillMany`. Labels are saved under its ids. */
-export function review(results: Results): string {
-  let schema: Evidence["schema"];
-  const documents = pairsOf(results).map(([id, result]) => {
-    const evidence = evidenceOf(result);
-    schema ??= evidence?.schema;
-    const source = typeof evidence?.context === "string" ? evidence.context : "";
-    return { id: encode(id ?? null), reply: replyOf(result), source, offsets: evidence?.offsets ?? "utf16" };
+/**
+ * One page for a whole run, such as that of `fillMany`. Labels are saved under its ids. With `whole`, the reviewer checks
+ * all of each document, as a score needs, and not only its doubts.
+ */
+export function review(results: Results, { whole = false }: { whole?: boolean } = {}): string {
+  const documents = pairsOf(results).map(([id, { reply, schema, context, file, offsets = "utf16" }]) => {
+    return {
+      id,
+      reply,
+      schema: optionalTextsOf(schema),
+      context: encode(context) ?? "",
+      offsets,
+      ...(file && { file }),
+    };
   });
-  return native.reviewPage(optionalTextsOf(schema), documents);
+  return orThrow(native.reviewPage(documents, whole));
+}
+
+/** A line that the reviewer's page saves. */
+export interface Label {
+  id: unknown;
+  value: unknown;
+  context?: string;
+  checked?: string[];
+}
+
+export interface Row {
+  id: unknown;
+  status: "accepted" | "reviewed" | "pending" | "refused";
+  [field: string]: unknown;
+}
+
+export interface ExportOptions {
+  /** The lines, or their file. */
+  labels?: Iterable<Label> | string | URL;
+  /** A list, such as "/lines". Each of its items gets a row. */
+  rows?: string;
+}
+
+/** A row for each document. One that is pending or refused has no values. */
+export function exportRows(results: Results, { labels = [], rows }: ExportOptions = {}): Row[] {
+  const isFile = typeof labels === "string" || labels instanceof URL;
+  const lines = isFile
+    ? readFileSync(labels, "utf8")
+        .split("\n")
+        .map((line) => line.trim())
+    : Array.from(labels, encode);
+  const replies = pairsOf(results).map(([id, { reply }]): [string, string] => [id, reply]);
+  return orThrow(native.exportRows(replies, lines.filter(Boolean), rows)).map((row) => decode<Row>(row));
 }

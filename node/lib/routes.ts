@@ -1,9 +1,10 @@
 /** The engine's operations. The last argument has the members of the route's request. */
 
 import { forSdks, withOwnTurns } from "./bodies.js";
+import { encodeMembers } from "./documents.js";
 import type { Given } from "./engine.js";
 import { orThrow } from "./errors.js";
-import { decode, encode, encodeMembers, given, wellFormed } from "./json.js";
+import { decode, encode, given, wellFormed } from "./json.js";
 import type { PrepareMembers, ValidateMembers } from "./members.js";
 import { native } from "./native.js";
 import type { Plan } from "./plan.js";

@@ -1,8 +1,9 @@
 /** A reply that is read while it arrives. */
 
+import { encodeMembers } from "./documents.js";
 import type { Stream as NativeStream } from "./engine.js";
 import { orThrow } from "./errors.js";
-import { decode, encode, encodeMembers, given, isObject } from "./json.js";
+import { decode, encode, given, isObject } from "./json.js";
 import type { Checks } from "./members.js";
 import { native } from "./native.js";
 import { optionalTextsOf, type Schema, settled, typeOf, type ValueOf } from "./schemas.js";

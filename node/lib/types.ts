@@ -8,6 +8,26 @@ export interface Span {
   end: number;
 }
 
+/** Left, top, right and bottom, in fractions of the page. */
+export type Box = [number, number, number, number];
+
+/** A place in the source. In a document it has a box for each line that it covers. Pages count from 1. */
+export interface Place extends Span {
+  boxes?: { page: number; box: Box }[];
+}
+
+/** A source that came from paper, as `read` makes it. Its words are counted in code points. */
+export interface Document {
+  text: string;
+  pages: { image?: string; words: (Span & { box: Box })[] }[];
+}
+
+/** What `learn` gives. Store it as it is. */
+export interface Lessons {
+  format: number;
+  threshold: number;
+}
+
 export interface Problem {
   loc: (string | number)[];
   code: string;
@@ -16,10 +36,10 @@ export interface Problem {
   column?: number;
 }
 
-export interface Grounded extends Partial<Span> {
+export interface Grounded extends Partial<Place> {
   pointer: string;
   status: "exact" | "normalized" | "missing";
-  near?: Span;
+  near?: Place;
   page?: number;
   others?: number;
 }
@@ -28,7 +48,7 @@ export type Reason =
   "disputed" | "missing" | "out_of_place" | "repeated" | "omitted" | "broken_rule" | "unlikely" | "unusual";
 
 /** What another answer, piece or attempt has. */
-export interface Rival extends Partial<Span> {
+export interface Rival extends Partial<Place> {
   value: unknown;
   answers: number[];
   piece?: number;
@@ -47,7 +67,7 @@ export interface Doubt {
   rivals?: Rival[];
   /** The value lacks something here: a field or row that was voted out, or omitted rows. */
   absent?: true;
-  passages?: Span[];
+  passages?: Place[];
   rules?: string[];
   why?: string[];
 }

@@ -1,9 +1,12 @@
 """One document's conversation with the caller's clients. The engine says what to send, and when it is done."""
 
+import asyncio
+import os
 import threading
 from typing import Any
 
 from . import _native
+from ._documents import KeptSource
 from ._error import Error
 from ._job import Job
 from ._json import decode, given
@@ -17,7 +20,7 @@ class Dialogue:
 
     def __init__(self, job: Job, context: Any, *, is_bare: bool = False) -> None:
         self.job = job
-        self.context: Any = None
+        self.source = KeptSource()
         self.replies: list[Any] = []
         self.under_way = 0
         # The first. No more is then sent, but what is under way is paid for, and so still received.
@@ -26,10 +29,17 @@ class Dialogue:
         self._lock = threading.Lock()
         self._conversation: _native.Conversation | None = None
         try:
-            self.context = job.source(context)
-            self._conversation = job.start(self.context, is_bare=is_bare)
+            given_context, self.source = job.source(context)
+            self._conversation = job.start(given_context, is_bare=is_bare)
         except (Error, TypeError, OSError) as refusal:
             self.failure = refusal
+
+    @classmethod
+    async def off_loop(cls, job: Job, context: Any, *, is_bare: bool = False) -> "Dialogue":
+        """To read a file would hold up the event loop."""
+        if isinstance(context, os.PathLike):
+            return await asyncio.to_thread(cls, job, context, is_bare=is_bare)
+        return cls(job, context, is_bare=is_bare)
 
     @property
     def has_started(self) -> bool:
@@ -92,7 +102,7 @@ class Dialogue:
         return dict(zip(("input", "output"), tokens, strict=True))
 
     def evidence(self, reply: str = "{}") -> Evidence:
-        return Evidence.of(reply, self.job.schema.text, self.context, self.job.members.get("offsets"))
+        return Evidence(reply, self.job.schema.text, self.source, self.job.members.get("offsets"))
 
     def result(self) -> Filled[Any]:
         """Once it is over. What was paid for goes with any exception, the client's own too."""

@@ -75,7 +75,8 @@ async def aextract(
     """As `extract`, for an asynchronous client."""
     concurrency, journal = request.pop("concurrency", None), request.pop("journal", None)
     job = Job(create, schema, request | {"target": target, "retries": retries}, journal)
-    return _value_of(await run_async(Dialogue(job, context, is_bare=True), concurrency or _native.CONCURRENT_REQUESTS))
+    dialogue = await Dialogue.off_loop(job, context, is_bare=True)
+    return _value_of(await run_async(dialogue, concurrency or _native.CONCURRENT_REQUESTS))
 
 
 def _value_of(filled: Filled[T]) -> T:

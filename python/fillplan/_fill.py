@@ -6,7 +6,8 @@ from typing import Any, TypeVar, overload
 from . import _native
 from ._dialogue import Dialogue
 from ._dispatch import run, run_async
-from ._job import NO_SOURCE, Job, Path
+from ._documents import FileName
+from ._job import NO_SOURCE, Job
 from ._members import Source, Target
 from ._results import Filled
 
@@ -25,7 +26,7 @@ def fill(
     retries: int = ...,
     split: int | None = ...,
     opinions: Opinions = ...,
-    journal: Path | None = ...,
+    journal: FileName | None = ...,
     concurrency: int | None = ...,
     **request: Any,
 ) -> Filled[T]: ...
@@ -39,7 +40,7 @@ def fill(
     retries: int = ...,
     split: int | None = ...,
     opinions: Opinions = ...,
-    journal: Path | None = ...,
+    journal: FileName | None = ...,
     concurrency: int | None = ...,
     **request: Any,
 ) -> Filled[Any]: ...
@@ -52,7 +53,7 @@ def fill(
     retries: int = 2,
     split: int | None = None,
     opinions: Opinions = 1,
-    journal: Path | None = None,
+    journal: FileName | None = None,
     concurrency: int | None = None,
     **request: Any,
 ) -> Filled[Any]:
@@ -76,7 +77,7 @@ async def afill(
     retries: int = ...,
     split: int | None = ...,
     opinions: Opinions = ...,
-    journal: Path | None = ...,
+    journal: FileName | None = ...,
     concurrency: int | None = ...,
     **request: Any,
 ) -> Filled[T]: ...
@@ -90,7 +91,7 @@ async def afill(
     retries: int = ...,
     split: int | None = ...,
     opinions: Opinions = ...,
-    journal: Path | None = ...,
+    journal: FileName | None = ...,
     concurrency: int | None = ...,
     **request: Any,
 ) -> Filled[Any]: ...
@@ -103,11 +104,11 @@ async def afill(
     retries: int = 2,
     split: int | None = None,
     opinions: Opinions = 1,
-    journal: Path | None = None,
+    journal: FileName | None = None,
     concurrency: int | None = None,
     **request: Any,
 ) -> Filled[Any]:
     """As `fill`, for an asynchronous client. It has up to four requests under way, unless you set `concurrency`."""
     members = {"target": target, "retries": retries, "split": split, "opinions": opinions}
     job = Job(create, schema, request | members, journal)
-    return await run_async(Dialogue(job, context), concurrency or _native.CONCURRENT_REQUESTS)
+    return await run_async(await Dialogue.off_loop(job, context), concurrency or _native.CONCURRENT_REQUESTS)

@@ -1,16 +1,15 @@
 """The keyword arguments of `fill`, sorted into the engine's members and each client's settings."""
 
-import os
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from . import _native
 from ._clients import Client, described_setting
+from ._documents import FileName, KeptSource, opened
 from ._json import decode, encode, encode_members
 from ._schemas import schema_of
-from ._turns import OwnTurns
+from ._turns import OwnTurns, with_image_bytes
 
-Path = str | os.PathLike[str]
 # A `context` that was left out. None is not the same: it is what a failed lookup gives.
 NO_SOURCE: Any = object()
 
@@ -18,7 +17,9 @@ NO_SOURCE: Any = object()
 class Job:
     """All of a call but its source, so that the documents of a run share it."""
 
-    def __init__(self, create: Callable[..., Any], schema: Any, request: dict[str, Any], journal: Path | None) -> None:
+    def __init__(
+        self, create: Callable[..., Any], schema: Any, request: dict[str, Any], journal: FileName | None
+    ) -> None:
         self.schema = schema_of(schema)
         self.members = {name: value for name, value in request.items() if name in _native.FILL_MEMBERS}
         settings = {name: value for name, value in request.items() if name not in self.members}
@@ -37,11 +38,10 @@ class Job:
             self.members["messages"] = self.turns.as_json
         self.journal = None if journal is None else _native.Journal(journal)
 
-    def source(self, context: Any) -> Any:
-        """What the engine takes as `context`."""
+    def source(self, context: Any) -> tuple[Any, KeptSource]:
         if context is None:
             raise _native.unusable_source("`context` is None, so the model would invent every value.")
-        return None if context is NO_SOURCE else context
+        return opened(None if context is NO_SOURCE else context, self.members.get("show"))
 
     def start(self, source: Any, *, is_bare: bool) -> _native.Conversation:
         members = encode_members(self.members | {"context": source})
@@ -53,7 +53,7 @@ class Job:
 
     def body_of(self, request: _native.Request) -> dict[str, Any]:
         body: dict[str, Any] = decode(request.body)
-        self.turns.restore(body)
+        self.turns.restore(with_image_bytes(body))
         return body
 
 

@@ -4,6 +4,7 @@ import base64
 import contextlib
 import datetime
 import json
+import os
 import sys
 from collections.abc import Callable, Mapping
 from decimal import Decimal
@@ -47,8 +48,10 @@ def encode_members(members: Mapping[str, Any]) -> str:
     """Elsewhere bytes are written in Base64, as an image's are. A model cannot read a source so."""
     if isinstance(members.get("context"), bytes | bytearray):
         raise TypeError(
-            "`context` is the source's text, not bytes. Decode a text file; send a PDF or an image in `messages`."
+            "`context` is the source's text, not bytes. Decode a text file; pass a PDF or an image as its `Path`."
         )
+    if isinstance(members.get("context"), os.PathLike):
+        raise TypeError("Here `context` is a text or a document. Pass `fillplan.read(path)`.")
     if isinstance(members.get("context"), float):
         raise TypeError("`context` is the source's text, not a number. In pandas, an empty cell is NaN.")
     return encode(members) if members else ""

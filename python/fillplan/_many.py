@@ -1,5 +1,6 @@
 """`fill` for many documents, several at a time."""
 
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from typing import Any, Generic, TypeVar, overload
@@ -8,20 +9,25 @@ from . import _native
 from ._clients import AsynchronousClient
 from ._dialogue import Dialogue
 from ._dispatch import Dispatcher
+from ._documents import FileName, files_in
 from ._error import Error
-from ._job import Job, Path
+from ._job import Job
 from ._results import Filled
 
 T = TypeVar("T")
-# `{id: source}`, such pairs, or records `{"id", "context"}`.
-Documents = Mapping[Any, Any] | Iterable[Any]
-NEEDS_IDS = 'Each document needs an id. Pass `{id: text}`, `enumerate(texts)`, or records `{"id": …, "context": …}`.'
+# `{id: source}`, such pairs, records `{"id", "context"}`, paths of files, or the path of their folder.
+Documents = Mapping[Any, Any] | Iterable[Any] | os.PathLike[str]
+NEEDS_IDS = (
+    'Each document needs an id. Pass `{id: text}`, `enumerate(texts)`, records `{"id": …, "context": …}`, or a `Path`.'
+)
 
 
 class Run(Generic[T]):
     """Gives `(id, Filled or Error)` for each document, in their order. It asks only while you iterate, and keeps no results."""
 
     def __init__(self, job: Job, documents: Documents, concurrency: int) -> None:
+        if isinstance(documents, os.PathLike):
+            documents = files_in(documents)
         self.usage = {"input": 0, "output": 0}
         self.finished = self.refused = 0
         self._total = f" of {len(documents)}" if isinstance(documents, Sized) else ""
@@ -63,6 +69,8 @@ class _Document(Dialogue):
     def __init__(self, job: Job, entry: Any) -> None:
         if isinstance(entry, Mapping) and "id" in entry:
             self.id, context = entry["id"], entry.get("context")
+        elif isinstance(entry, os.PathLike):
+            self.id, context = os.fspath(entry), entry
         elif isinstance(entry, tuple | list) and len(entry) == 2:
             self.id, context = entry
         else:
@@ -98,7 +106,7 @@ def fill_many(
     documents: Documents,
     *,
     concurrency: int = ...,
-    journal: Path | None = ...,
+    journal: FileName | None = ...,
     **request: Any,
 ) -> Run[T]: ...
 @overload
@@ -108,7 +116,7 @@ def fill_many(
     documents: Documents,
     *,
     concurrency: int = ...,
-    journal: Path | None = ...,
+    journal: FileName | None = ...,
     **request: Any,
 ) -> Run[Any]: ...
 def fill_many(
@@ -117,10 +125,10 @@ def fill_many(
     documents: Documents,
     *,
     concurrency: int = _native.CONCURRENT_REQUESTS,
-    journal: Path | None = None,
+    journal: FileName | None = None,
     **request: Any,
 ) -> Run[Any]:
-    """`fill` for each of `{id: text}`, or of an iterable of such pairs. One refusal or client's error does not end the run."""
+    """`fill` for each of `{id: source}`, or each file of a folder. One refusal or client's error does not end the run."""
     if isinstance(documents, list | tuple | str) and documents and isinstance(documents[0], str):
         raise TypeError(NEEDS_IDS)
     if "context" in request:

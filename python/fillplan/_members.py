@@ -1,5 +1,6 @@
 """The routes' members as keyword arguments, for editors and type checkers. The engine checks them itself."""
 
+import os
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypedDict
 
@@ -22,7 +23,8 @@ Target = (
 )
 
 
-Source = str
+# A text, a document as `read` makes it, or the path of a PDF, PNG or JPEG.
+Source = str | Mapping[str, Any] | os.PathLike[str]
 
 
 class Shared(TypedDict, total=False):
@@ -38,6 +40,7 @@ class Asking(Shared, total=False):
     messages: Sequence[Any] | None
     use: Literal["format", "tools"] | None
     split: int | None
+    show: Literal["text", "images", "both"] | None
     logprobs: bool | None
 
 
@@ -49,6 +52,7 @@ class Checking(Shared, total=False):
     pick: Literal["first", "last", "only", "all"] | None
     warnings: Literal["safe", "report", "refuse"] | None
     formats: bool | None
+    lessons: Mapping[str, Any] | None
     threshold: float | None
 
 

@@ -1,27 +1,18 @@
 """What the page for a reviewer is made from, and how a notebook shows a page."""
 
 import html
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from ._documents import KeptSource
 
 
 class Evidence(NamedTuple):
-    """All is text, so that no number is rounded on its way to the page, and a result pickles."""
+    """The reply and the schema are text, so that no number is rounded on its way to the page, and a result pickles."""
 
     reply: str = "{}"
     schema: str | None = None
-    source: str = ""
-    offsets: str = "code_points"
-
-    @classmethod
-    def of(cls, reply: str, schema: str | None, context: Any, offsets: str | None) -> "Evidence":
-        source = context if isinstance(context, str) else ""
-        # Half of a surrogate pair gets its document refused, and must not cost the page of all the others.
-        return cls(
-            reply,
-            schema,
-            source if source.isascii() else source.encode(errors="replace").decode(),
-            offsets or "code_points",
-        )
+    source: KeptSource = KeptSource()
+    offsets: str | None = None
 
 
 def in_frame(page: str) -> str:

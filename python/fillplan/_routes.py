@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
 
 from . import _native
 from ._clients import OLLAMA_GUARDS
+from ._documents import KeptSource, opened
 from ._json import decode, encode, encode_members, given
-from ._members import Asking, Checking, Validating
+from ._members import Asking, Checking, Shared, Validating
 from ._results import Result
 from ._review import Evidence
 from ._schemas import NO_SCHEMA, Purpose, purpose_of, schema_of
-from ._turns import OwnTurns, without_nulls
+from ._turns import OwnTurns, with_image_bytes, without_nulls
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -22,10 +23,11 @@ T = TypeVar("T")
 def validate(reply: Any = None, schema: Any = None, **members: Unpack[Validating]) -> Result:
     """Finds, repairs and checks the JSON in a reply: text, a dict, or an SDK's response object."""
     known = NO_SCHEMA if schema is None else schema_of(schema, purpose_of(members))
+    source = _open_context(members)
     text = _native.validate(_output(reply, members), known.native, encode_members(members))
     success: dict[str, Any] = {"value": None, **decode(text)}
     result = Result(**success)
-    result._evidence = Evidence.of(text, known.text, members.get("context"), members.get("offsets"))
+    result._evidence = Evidence(text, known.text, source, members.get("offsets"))
     return result
 
 
@@ -38,6 +40,7 @@ def compile(schema: Any, *, profile: Literal["strict", "extended"] | None = None
 def prepare(schema: Any, **members: Unpack[Asking]) -> dict[str, Any]:
     """`{"request": …, "warnings": …}`, where `request` is the body to send to the `target`, but for `model`."""
     turns = OwnTurns([])
+    _open_context(members, members.get("show"))
     if isinstance(messages := members.get("messages"), list | tuple):
         # Other SDKs, and plain HTTP, take an image in Base64. Amazon's would encode that again.
         if str(members.get("target")).lower() == "bedrock":
@@ -45,7 +48,7 @@ def prepare(schema: Any, **members: Unpack[Asking]) -> dict[str, Any]:
         members["messages"] = turns.as_json or decode(encode(messages, without_nulls))
     prepared: dict[str, Any] = decode(_native.prepare(schema_of(schema).native, encode_members(members)))
     for part in prepared.get("pieces", [prepared]):
-        turns.restore(part["request"])
+        turns.restore(with_image_bytes(part["request"]))
         for name in OLLAMA_GUARDS:
             part["request"].pop(name, None)
     return prepared
@@ -66,9 +69,17 @@ def parse(reply: Any, schema: Any, **members: Unpack[Validating]) -> Any:
     """The reply as an instance of a type, or as the value that a JSON Schema describes."""
     if type(reply) is str and not members:
         return _native.parse(reply, schema_of(schema, Purpose.ANY_REPLY).native, "")
+    _open_context(members)
     return _native.parse(
         _output(reply, members), schema_of(schema, purpose_of(members)).native, encode_members(members)
     )
+
+
+def _open_context(members: Shared, show: str | None = None) -> KeptSource:
+    if "context" not in members:
+        return KeptSource()
+    members["context"], kept = opened(members["context"], show)
+    return kept
 
 
 def _output(reply: Any, members: Validating) -> _native.Given:

@@ -1,5 +1,6 @@
 """The caller's own turns on their way through the engine, which knows only JSON."""
 
+import base64
 import hashlib
 from collections.abc import Sequence
 from typing import Any
@@ -8,6 +9,7 @@ from ._json import decode, encode, is_sdk_object, plain
 
 # The members of a request that hold turns.
 TURNS = ("messages", "contents", "input")
+STAND_IN = "bytes:"
 
 
 def without_nulls(value: Any) -> Any:
@@ -28,7 +30,7 @@ class OwnTurns:
     def _stand_in(self, value: Any) -> Any:
         if not isinstance(value, bytes):
             return without_nulls(value)
-        name = f"bytes:{hashlib.sha256(value).hexdigest()}"
+        name = STAND_IN + hashlib.sha256(value).hexdigest()
         self._bytes[name] = value
         return name
 
@@ -43,3 +45,18 @@ class OwnTurns:
         if isinstance(value, list):
             return [self._with_bytes(item) for item in value]
         return self._bytes.get(value, value) if isinstance(value, str) else value
+
+
+def with_image_bytes(body: dict[str, Any]) -> dict[str, Any]:
+    """Amazon's SDK encodes an image itself, so the pages of a document go to it as bytes. No other target has this form."""
+    for turn in body.get("messages", ()):
+        parts = turn.get("content") if isinstance(turn, dict) else None
+        for image in (part.get("image") for part in parts if isinstance(part, dict)) if isinstance(parts, list) else ():
+            source = image.get("source") if isinstance(image, dict) else None
+            if (
+                isinstance(source, dict)
+                and isinstance(data := source.get("bytes"), str)
+                and not data.startswith(STAND_IN)
+            ):
+                source["bytes"] = base64.b64decode(data)
+    return body

@@ -4,12 +4,16 @@ mod conversation;
 mod errors;
 mod given;
 mod objects;
+mod runs;
 mod schema;
 mod stream;
 mod threads;
 
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use fillplan::Offsets;
 use fillplan::bindings::{self, Delivery, Keywords};
-use fillplan::{Offsets, ReviewPage, Scorer};
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
@@ -30,6 +34,8 @@ mod _native {
     use super::errors::{client_failure, unusable_source};
     #[pymodule_export]
     use super::objects::integer;
+    #[pymodule_export]
+    use super::runs::{export, learn, review_page, score};
     #[pymodule_export]
     use super::schema::Schema;
     #[pymodule_export]
@@ -84,26 +90,25 @@ mod _native {
         Ok(bindings::prepare(&schema.inner, keywords(members, Delivery::Report)).or_raise(py)?.to_json())
     }
 
-    /// The reply of /score, its table and its page.
+    /// The document as JSON text.
     #[pyfunction]
-    fn score(py: Python<'_>, schema: &Schema, documents: &Bound<'_, PyAny>) -> PyResult<(String, String, String)> {
-        let mut scorer = Scorer::new(&schema.inner).or_raise(py)?;
-        for (position, document) in documents.try_iter()?.enumerate() {
-            let document = document?;
-            let labelled = bindings::labelled(document.cast::<PyString>()?.to_str()?, position, None).or_raise(py)?;
-            scorer.add(&labelled).or_raise(py)?;
-        }
-        let score = scorer.score().or_raise(py)?;
-        Ok((score.to_json(), score.to_string(), score.html()))
+    fn read(py: Python<'_>, path: PathBuf, ocr: Option<String>, has_images: bool) -> PyResult<String> {
+        py.detach(|| bindings::read(&path, ocr, has_images)).or_raise(py)
     }
 
-    /// Each document is its id and its reply as JSON text, its source, and the name of its offsets' unit.
     #[pyfunction]
-    fn review_page(schema: &Schema, documents: Vec<(String, String, String, String)>) -> String {
-        let mut page = ReviewPage::new(&schema.inner);
-        for (id, reply, source, offsets) in documents {
-            bindings::add_to_page(&mut page, Some(&id), &reply, &source, offsets.parse().unwrap_or_default());
-        }
-        page.html()
+    fn read_for_model(py: Python<'_>, path: PathBuf, show: Option<&str>) -> PyResult<String> {
+        py.detach(|| bindings::read_for_model(&path, show)).or_raise(py)
+    }
+
+    #[pyfunction]
+    fn check_is_no_file_name(py: Python<'_>, context: &Bound<'_, PyString>) -> PyResult<()> {
+        context.to_str().map_or(Ok(()), bindings::check_is_no_file_name).or_raise(py)
+    }
+
+    /// The `fillplan` command. Gives its exit status.
+    #[pyfunction]
+    fn run_command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+        py.detach(|| fillplan::run(arguments))
     }
 }

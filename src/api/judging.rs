@@ -1,9 +1,12 @@
 //! Sets up the judge for one output: the schema in the right form, and the source to look in.
 
+use std::sync::Arc;
+
 use super::reply::Content;
 use super::{Output, Schema};
 use crate::base::json::Json;
-use crate::base::problem::Refusal;
+use crate::base::lessons::{Lessons, Questions};
+use crate::base::problem::{Code, Refusal};
 use crate::base::span::Span;
 use crate::base::work;
 use crate::evidence::conclusion::conclude;
@@ -185,7 +188,22 @@ impl Schema {
         if self.callers_type.is_some() {
             against.tolerates = Some(&tolerates);
         }
+        let questions = options.lessons.as_ref().map(|lessons| self.questions_for(lessons)).transpose()?;
+        against.questions = questions.as_deref();
         verdict(Judge::new(against, options)?)
+    }
+
+    fn questions_for(&self, lessons: &Lessons) -> Result<Arc<Questions>, Refusal> {
+        let needs_schema = || {
+            Refusal::invalid_request(
+                "schema",
+                Code::MissingMember,
+                "\"lessons\" need the schema that they were learned for.",
+            )
+        };
+        let questions = self.products.as_ref().ok_or_else(needs_schema)?.questions()?;
+        lessons.0.check_fit(&questions)?;
+        Ok(questions)
     }
 
     /// The wider schema is loaded only when the schema itself refuses a value, which is rare.

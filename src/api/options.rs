@@ -85,6 +85,11 @@ impl<'r> Validation<'r> {
         Self { threshold: Some(doubt), ..self }
     }
 
+    /// What [a learner](crate::Learner) has made of your labels.
+    pub fn lessons(self, lessons: &crate::Lessons) -> Self {
+        Self { lessons: Some(lessons.clone()), ..self }
+    }
+
     /// The unit of `start` and `end` in JSON. A [`Span`](crate::Span) knows all units.
     pub fn offsets(self, offsets: Offsets) -> Self {
         Self { offsets, ..self }

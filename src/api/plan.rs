@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
+use crate::base::lessons::Questions;
 use crate::base::problem::Problem;
+use crate::base::work;
 use crate::schema::plan::PlanText;
 
 /// Which fields of a schema are decided, extracted or generated: the success of `POST /compile`.
@@ -36,6 +38,16 @@ impl Plan {
 
     pub(super) fn memory(&self) -> usize {
         self.json.len() + self.warnings().iter().map(Problem::size).sum::<usize>()
+    }
+
+    pub(super) fn questions(&self) -> Questions {
+        #[derive(Default, Deserialize)]
+        struct Asked {
+            questions: serde_json::Map<String, serde_json::Value>,
+        }
+        work::scan(self.json.len());
+        let Asked { questions } = serde_json::from_str(&self.json).unwrap_or_default();
+        Questions::new(questions.iter().filter_map(|(pointer, hash)| Some((pointer.as_str(), hash.as_str()?))))
     }
 
     /// The whole plan, in the form that callers store.

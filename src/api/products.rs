@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, PoisonError, RwLock, Weak};
 
 use super::{Cache, Plan};
+use crate::base::lessons::Questions;
 use crate::base::problem::{ErrorKind, Problem, Refusal};
 use crate::request::{Adapted, RequestKind, Use};
 use crate::schema::compile::{self, Loaded, Loading, Tools};
@@ -24,6 +25,7 @@ pub struct Products {
     plans: Shelf<Profile, Plan>,
     loaded: Shelf<Loading, Loaded>,
     adapted: Shelf<(Loading, RequestKind), Adapted>,
+    questions: Shelf<(), Questions>,
     memory: AtomicUsize,
     /// The cache that is told when the products grow, if any.
     cache: Weak<Cache>,
@@ -31,14 +33,23 @@ pub struct Products {
 
 impl Products {
     pub fn new(text: &str, cache: Weak<Cache>) -> Arc<Self> {
-        let (plans, loaded, adapted, memory) = Default::default();
-        Arc::new(Self { text: text.into(), plans, loaded, adapted, memory, cache })
+        let (plans, loaded, adapted, questions, memory) = Default::default();
+        Arc::new(Self { text: text.into(), plans, loaded, adapted, questions, memory, cache })
     }
 
     pub fn plan(self: &Arc<Self>, profile: Profile) -> Result<Arc<Plan>, Refusal> {
         self.get_or_build(&self.plans, profile, || {
             let plan = Plan::new(compile::compile(&self.text, profile, &mut |_| {})?);
             Ok((plan.memory(), plan))
+        })
+    }
+
+    /// A schema that has no plan, such as one of several tools, has none.
+    pub fn questions(self: &Arc<Self>) -> Result<Arc<Questions>, Refusal> {
+        self.get_or_build(&self.questions, (), || {
+            let questions = self.plan(Profile::Extended).map(|plan| plan.questions()).unwrap_or_default();
+            let memory = 32 * questions.fields().len();
+            Ok((memory, questions))
         })
     }
 

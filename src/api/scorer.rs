@@ -56,11 +56,7 @@ impl Scorer {
 /// These spend from a budget that their caller has opened.
 impl Scorer {
     pub(crate) fn of(schema: &Schema) -> Result<Self, Refusal> {
-        let schema =
-            schema.products.as_ref().map(|products| products.loaded(Formats::default(), Extent::Whole)).transpose()?;
-        if let Some(Err(problems)) = schema.as_deref().and_then(Loaded::for_text).map(|schema| schema.walker()) {
-            return Err(Refusal::new(ErrorKind::InvalidSchema, problems.to_vec()));
-        }
+        let schema = schema.products.as_ref().map(|_| schema.for_labels()).transpose()?;
         Ok(Self { schema, card: Scorecard::default() })
     }
 
@@ -81,6 +77,17 @@ impl Scorer {
             return Err(Refusal::invalid_request(Path::from("documents"), Code::InvalidMember, msg));
         }
         Ok(self.card.score())
+    }
+}
+
+impl Schema {
+    /// Values are compared with labels along its plan, so it must have one.
+    pub(super) fn for_labels(&self) -> Result<Arc<Loaded>, Refusal> {
+        let loaded = self.products()?.loaded(Formats::default(), Extent::Whole)?;
+        if let Some(Err(problems)) = loaded.for_text().map(|schema| schema.walker()) {
+            return Err(Refusal::new(ErrorKind::InvalidSchema, problems.to_vec()));
+        }
+        Ok(loaded)
     }
 }
 

@@ -242,6 +242,14 @@ pub const UNLIKELY_BELOW: f64 = 0.8;
 pub const RESAMPLES: usize = 1_000;
 /// More documents than this are resampled in as many random batches.
 pub const RESAMPLED_BATCHES: usize = 200;
+/// Values in one stored result or label, with its grounding and its document.
+pub const STORED_VALUES: usize = 2_000_000;
+/// Characters of a value on the page of a score.
+pub const PAGE_CELL_CHARS: usize = 1_000;
+/// Documents on a page for a reviewer, values in one of them, and bytes of the page.
+pub const PAGE_DOCUMENTS: usize = 20_000;
+pub const PAGE_VALUES: usize = 250_000;
+pub const PAGE_BYTES: usize = 400 * MIB;
 /// Thresholds of doubt in a score's `review`.
 pub const REVIEW_THRESHOLDS: usize = 12;
 /// Mistakes in each table of a score's page.
@@ -324,4 +332,25 @@ mod of_binary {
     pub const DISCARDED_BYTES: usize = 64 * MIB;
     /// Bytes of a reply that does not count against the memory for large bodies.
     pub const UNCOUNTED_REPLY_BYTES: usize = 64 * KIB;
+}
+
+/// For lessons.
+pub mod lessons {
+    /// The accuracy that is asked for by default.
+    pub const ACCURACY: f64 = 0.99;
+    /// Parts that the labelled documents are dealt into. Each is measured with the lessons of the others.
+    pub const FOLDS: usize = 5;
+    /// Fields that the weights are fitted to. Of more, a sample is taken.
+    pub const EXAMPLES: usize = 30_000;
+    /// What lessons hold at most: weights, values, words and forms that were seen, and fields. The commonest are kept.
+    pub const WEIGHTS: usize = 8_000;
+    pub const SEEN: usize = 12_000;
+    pub const RECORDS: usize = 10_000;
+    /// Bytes and words at the start of a value that lessons look at.
+    pub const VALUE_BYTES: usize = 256;
+    pub const WORDS: usize = 24;
+    /// Further steps for a request to /learn.
+    pub const STEPS: u64 = 240_000_000;
+    /// Memory for the lessons that requests have sent.
+    pub const CACHE_BYTES: u64 = 16 * super::MIB as u64;
 }

@@ -2,6 +2,7 @@
 
 pub mod document;
 pub mod json;
+pub mod lessons;
 pub mod limits;
 pub mod path;
 pub mod problem;

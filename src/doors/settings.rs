@@ -46,6 +46,8 @@ pub enum Setter {
     Text(for<'r> fn(&mut Choices<'r>, Cow<'r, str>)),
     /// A text or a document. The command line reads it from a file.
     Context,
+    /// A JSON value. The command line reads it from a file.
+    Lessons,
     /// An array, as JSON text.
     List(for<'r> fn(&mut Choices<'r>, Cow<'r, str>)),
 }
@@ -63,7 +65,7 @@ const BOTH: &[Route] = &[Route::Prepare, Route::Validate];
 const ASKING: &[Route] = &[Route::Prepare];
 const CHECKING: &[Route] = &[Route::Validate];
 
-static SETTINGS: [Setting; 21] = [
+static SETTINGS: [Setting; 22] = [
     Setting {
         name: "target",
         routes: BOTH,
@@ -172,6 +174,7 @@ static SETTINGS: [Setting; 21] = [
         setter: Setter::Flag(|to, flag| to.options.formats = flag.into()),
         help: "Whether \"format\" is asserted [default: true]",
     },
+    Setting { name: "lessons", routes: CHECKING, setter: Setter::Lessons, help: "What learn has made of your labels" },
     Setting {
         name: "threshold",
         routes: CHECKING,

@@ -1,13 +1,19 @@
 //! The one ending of every answer, be it written whole, joined or voted. The last findings are added, all become doubts, and a
 //! caller who cannot see doubts gets a refusal.
 
+use indexmap::IndexSet;
+
+use super::lessons::Reading;
+use super::lessons::apply::{self, Choice};
 use super::{doubts, rules};
+use crate::base::lessons::Taught;
 use crate::base::path::Path;
 use crate::base::problem::{Code, ErrorKind, Problem, Problems, Refusal, listed, shown};
 use crate::base::span::{Offsets, Ruler};
 use crate::grounding::{Grounding, Source, omissions};
 use crate::reply::check::judge::{Judge, Outcome};
 use crate::reply::check::{Answer, Delivery, Detail, Doubt, Finding, Reason, Validation, Warnings};
+use crate::schema::compile::{Compiled, Loaded};
 use crate::schema::plan::Walker;
 
 pub fn conclude<'t>(judge: &Judge<'_>, mut answer: Answer<'t>) -> Outcome<'t> {
@@ -28,27 +34,49 @@ pub fn conclude<'t>(judge: &Judge<'_>, mut answer: Answer<'t>) -> Outcome<'t> {
     let has_rules = schema.is_some_and(|schema| !schema.rules.is_empty());
     let could_doubt =
         has_rules || answer.grounding.is_some() || answer.confidence.is_some() || !answer.voters.is_empty();
-    if !could_doubt && answer.findings.is_empty() && options.threshold.is_none() {
+    if !could_doubt && answer.findings.is_empty() && !options.has_threshold() {
         return Ok(answer);
     }
-    let mut last_findings = missing_values(&answer);
-    if let Some((schema, Ok(walker))) = schema.map(|schema| (schema, schema.walker())) {
-        last_findings.extend(rules::broken(&schema.rules, walker, &answer.value));
-        last_findings.extend(judge.searched.into_iter().flat_map(|source| omitted_rows(walker, &answer, source)));
+    let (mut doubts, mut threshold) = (plain_doubts(judge, schema, &answer), options.threshold);
+    if let Some((taught, reading)) = lessons_on(judge, &answer, &doubts) {
+        let threshold = *threshold.get_or_insert_with(|| apply::default_threshold(taught, reading));
+        doubts = apply::doubts(taught, reading, threshold);
     }
-    let mut doubts = doubts::reduce(&answer, answer.findings.iter().chain(&last_findings));
     doubts.sort_by(|a, b| b.doubt.total_cmp(&a.doubt));
-    if let Some(threshold) = options.threshold {
-        let mut pointers: Vec<_> =
+    if let Some(threshold) = threshold {
+        let pointers: IndexSet<_> =
             doubts.iter().filter(|doubt| doubt.doubt >= threshold).map(|doubt| doubt.pointer.clone()).collect();
-        pointers.dedup();
-        answer.to_check = Some(pointers);
+        answer.to_check = Some(pointers.into_iter().collect());
     }
     if options.delivery == Delivery::BareValue && options.warnings == Warnings::Refuse {
-        refuse_doubted(&answer, &doubts, options)?;
+        refuse_doubted(&answer, &doubts, options, threshold)?;
     }
     answer.doubts = Some(doubts);
     Ok(answer)
+}
+
+/// Without lessons, in the order of the findings.
+fn plain_doubts(judge: &Judge<'_>, schema: Option<&Compiled<'_>>, answer: &Answer<'_>) -> Vec<Doubt> {
+    let mut last_findings = missing_values(answer);
+    if let Some((schema, Ok(walker))) = schema.map(|schema| (schema, schema.walker())) {
+        last_findings.extend(rules::broken(&schema.rules, walker, &answer.value));
+        last_findings.extend(judge.searched.into_iter().flat_map(|source| omitted_rows(walker, answer, source)));
+    }
+    doubts::reduce(answer, answer.findings.iter().chain(&last_findings))
+}
+
+fn lessons_on<'a>(judge: &Judge<'a>, answer: &'a Answer<'a>, doubts: &'a [Doubt]) -> Option<(&'a Taught, Reading<'a>)> {
+    let (walker, source) = (judge.loaded.and_then(Loaded::text_walker), judge.searched.map(|source| source.text));
+    Some((&judge.options.lessons.as_ref()?.0, Reading { walker, questions: judge.questions?, answer, doubts, source }))
+}
+
+/// Where the lessons would follow another answer than the vote did.
+pub(super) fn choices(judge: &Judge<'_>, schema: Option<&Compiled<'_>>, voted: &Answer<'_>) -> Vec<Choice> {
+    if judge.options.lessons.is_none() || !voted.findings.iter().any(|finding| finding.reason == Reason::Disputed) {
+        return Vec::new();
+    }
+    let doubts = plain_doubts(judge, schema, voted);
+    lessons_on(judge, voted, &doubts).map(|(taught, reading)| apply::choices(taught, reading)).unwrap_or_default()
 }
 
 fn missing_values(answer: &Answer<'_>) -> Vec<Finding> {
@@ -70,15 +98,20 @@ fn omitted_rows(walker: Walker<'_>, answer: &Answer<'_>, source: &Source<'_>) ->
 }
 
 /// A bare value has nowhere to show a doubt.
-fn refuse_doubted(answer: &Answer<'_>, doubts: &[Doubt], options: &Validation<'_>) -> Result<(), Refusal> {
+fn refuse_doubted(
+    answer: &Answer<'_>,
+    doubts: &[Doubt],
+    options: &Validation<'_>,
+    threshold: Option<f64>,
+) -> Result<(), Refusal> {
     let passes = |reason: &Reason| match reason {
         Reason::Missing | Reason::Omitted => options.grounding == Some(Grounding::Report),
-        Reason::Unlikely => options.threshold.is_none(),
+        Reason::Unlikely => threshold.is_none(),
         _ => false,
     };
     let mut problems = Problems::default();
     for doubt in doubts {
-        if !doubt.reasons.iter().all(passes) && options.threshold.is_none_or(|threshold| doubt.doubt >= threshold) {
+        if !doubt.reasons.iter().all(passes) && threshold.is_none_or(|threshold| doubt.doubt >= threshold) {
             problems.push(Problem::new(
                 Path::in_output(&answer.value, &doubt.pointer),
                 Code::Doubted,

@@ -19,6 +19,13 @@ pub struct Labelled<'t> {
     pub(crate) context: Option<Cow<'t, str>>,
 }
 
+impl<'t> Labelled<'t> {
+    /// The run's answer for this document. Without one, it counts as refused.
+    pub fn result(self, answer: Answer<'t>) -> Self {
+        Self { result: Some(answer), ..self }
+    }
+}
+
 /// What a result and its label are paired by. The length comes first, so that 9 is sorted before 10.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct DocumentId(usize, String);

@@ -157,6 +157,8 @@ pub enum Code {
     SchemaEcho,
     NotInContext,
     Doubted,
+    InvalidLessons,
+    PageTooLarge,
     // Violations.
     WrongType,
     MissingProperty,
@@ -200,6 +202,8 @@ pub enum Code {
     UnknownReply,
     RowsAdded,
     UnreadableLabel,
+    AccuracyNotReached,
+    FewLabels,
 }
 
 /// What a warning on an answer is about, which decides whether the answer is returned.
@@ -227,6 +231,8 @@ impl Code {
             | Self::UnknownReply
             | Self::RowsAdded
             | Self::UnreadableLabel
+            | Self::AccuracyNotReached
+            | Self::FewLabels
             | Self::Unconstrained
             | Self::SourceTooLong
             | Self::NotInContext

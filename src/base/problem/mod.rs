@@ -230,13 +230,17 @@ pub fn cause_of(error: &serde_json::Error) -> String {
     message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause).to_owned()
 }
 
+/// Control characters, the separators of lines and paragraphs, and every mark of direction.
+pub fn acts_on_terminal(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{061C}' | '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
 /// A user's text with escapes for what could steer a terminal.
 pub fn printable(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     for character in text.chars() {
-        let is_unsafe = character.is_control()
-            || matches!(character, '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
-        if is_unsafe { out.extend(character.escape_debug()) } else { out.push(character) }
+        if acts_on_terminal(character) { out.extend(character.escape_debug()) } else { out.push(character) }
     }
     out
 }

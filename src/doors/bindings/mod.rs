@@ -4,7 +4,15 @@
 
 #![allow(missing_docs)]
 
+#[cfg(feature = "read")]
+mod files;
+mod runs;
+
 use std::sync::{Arc, LazyLock};
+
+#[cfg(feature = "read")]
+pub use files::*;
+pub use runs::*;
 
 pub use crate::api::{Pending, around_long_work, integer_bytes};
 pub use crate::reply::check::Delivery;
@@ -14,14 +22,12 @@ use super::clients;
 use super::settings::{Choices, Route};
 use super::wire::RequestMembers;
 use super::wire::replies::Several;
-use super::wire::stored::Places;
-use crate::api::{
-    Cache, CallersType, Check, Conversation, Error, Objection, Output, Plan, Prepared, ReviewPage, Schema, Stream,
-};
+
+use crate::api::{Cache, CallersType, Check, Conversation, Error, Objection, Output, Plan, Prepared, Schema, Stream};
 use crate::base::problem::{Code, ErrorKind, Refusal};
 use crate::base::span::Offsets;
 use crate::base::{limits, work};
-use crate::evidence::labelled::Labelled;
+
 use crate::reply::check::{Pick, Validation};
 use crate::reply::providers;
 
@@ -166,11 +172,6 @@ pub fn settle(check: Check<'_>, objections: Vec<Vec<Objection>>) {
     check.settle_each(objections);
 }
 
-/// `id` and `reply` are JSON text.
-pub fn add_to_page(page: &mut ReviewPage, id: Option<&str>, reply: &str, source: &str, offsets: Offsets) {
-    page.add_reply(id, reply, source, offsets);
-}
-
 /// For text with half of a surrogate pair, or bytes that are not UTF-8.
 pub fn not_unicode() -> Error {
     Refusal::not_unicode().into()
@@ -200,11 +201,6 @@ impl RunGuard {
         let is_of_run = kind == <&str>::from(ErrorKind::InvalidSchema) || code == <&str>::from(Code::InvalidJournal);
         is_of_run || self.failures_in_a_row == limits::FAILURES_IN_A_ROW
     }
-}
-
-/// `position` is that in `documents`, for messages. Places count only for lessons.
-pub fn labelled(text: &str, position: usize, places: Option<Offsets>) -> Result<Labelled<'_>, Error> {
-    Ok(Labelled::from_text(text, position, places.map_or(Places::Ignored, Places::CountedIn))?)
 }
 
 /// For a document of a run that cannot even be sent, such as one that is no text.

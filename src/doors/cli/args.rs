@@ -11,6 +11,8 @@ use strum::VariantNames;
 
 use super::flags::{FillFlags, PrepareFlags, ValidateFlags};
 use crate::base::json::Json;
+use crate::base::limits;
+use crate::base::span::Offsets;
 use crate::doors::http::{Listen, Settings};
 use crate::schema::plan::Profile;
 
@@ -23,6 +25,7 @@ Examples:
   fillplan validate --lines requests.jsonl --schema schema.json > replies.jsonl
   fillplan fill --lines documents.jsonl --schema schema.json --target openai --model NAME --batch batch.jsonl
   fillplan score run.jsonl --labels labels.jsonl
+  fillplan learn run.jsonl --labels labels.jsonl --schema schema.json > lessons.json
 
 With no command, fillplan serves. \"-\" is standard input.
 Exit status: 0 success, 1 refusal, 2 wrong usage or an unreadable file.";
@@ -60,6 +63,11 @@ Examples:
   fillplan score run.jsonl --labels labels.jsonl
   fillplan score run.jsonl --labels labels.jsonl --baseline last-week.jsonl --format html > score.html";
 
+const REVIEW_EXAMPLES: &str = "\
+Examples:
+  fillplan review run.jsonl --documents documents.jsonl --schema schema.json --sample 100 > sample.html
+  fillplan review run.jsonl --documents documents.jsonl --schema schema.json --labels labels.jsonl > left.html";
+
 /// Compiles JSON Schemas into fill plans, and recovers and validates the JSON in a model's text
 #[derive(Parser)]
 #[command(name = "fillplan", version, propagate_version = true, after_help = EXAMPLES)]
@@ -86,6 +94,17 @@ pub enum Command {
     /// Measure a run against labels
     #[command(after_help = SCORE_EXAMPLES)]
     Score(Scoring),
+    /// Make the page on which a person checks what is left to check, or a random sample
+    #[command(after_help = REVIEW_EXAMPLES)]
+    Review(Review),
+    /// Learn from a run and its labels which fields to check, and which answer to trust
+    #[command(
+        after_help = "Example:\n  fillplan learn run.jsonl --labels labels.jsonl --schema schema.json > lessons.json"
+    )]
+    Learn(Learn),
+    /// Print the accepted and the reviewed documents of a run as a table
+    #[command(after_help = "Example:\n  fillplan export run.jsonl --labels labels.jsonl --rows /lines > lines.csv")]
+    Export(Export),
     /// Exit 0 if the server is live
     Health(Listen),
 }
@@ -239,13 +258,72 @@ pub struct Read {
 }
 
 #[derive(Args)]
-pub struct Scoring {
+pub struct Run {
     /// One result a line, each with its "id", as from fill or validate --lines [default: standard input]
     #[arg(value_name = "RUN")]
-    pub run: Option<PathBuf>,
-    /// One {"id", "value"} a line, as the reviewer's page saves them
+    pub results: Option<PathBuf>,
+    /// One {"id", "value"} a line, as the reviewer's page saves them. Of several files, the last that has an id counts
     #[arg(long, value_name = "FILE")]
-    pub labels: PathBuf,
+    pub labels: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Review {
+    #[command(flatten)]
+    pub run: Run,
+    /// One {"id", "context"} a line: the documents that the run was made from
+    #[arg(long, value_name = "FILE")]
+    pub documents: PathBuf,
+    /// A JSON Schema, which corrections are checked against
+    #[arg(long, value_name = "FILE")]
+    pub schema: PathBuf,
+    /// Draw this many documents at random, to be checked whole
+    #[arg(long, value_name = "N")]
+    pub sample: Option<std::num::NonZeroUsize>,
+    /// The unit of "start" and "end" in the run
+    #[arg(long, default_value = "code_points", value_parser = one_of::<Offsets>(), ignore_case = true)]
+    pub offsets: Offsets,
+}
+
+#[derive(Args)]
+#[command(mut_arg("labels", |labels| labels.required(true)))]
+pub struct Learn {
+    #[command(flatten)]
+    pub run: Run,
+    /// The JSON Schema of the run
+    #[arg(long, value_name = "FILE")]
+    pub schema: PathBuf,
+    /// How right the fields that nobody checks should be
+    #[arg(long, value_name = "SHARE", default_value_t = limits::lessons::ACCURACY, value_parser = super::flags::share)]
+    pub accuracy: f64,
+    /// The unit of "start" and "end" in the run
+    #[arg(long, default_value = "code_points", value_parser = one_of::<Offsets>(), ignore_case = true)]
+    pub offsets: Offsets,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum TableFormat {
+    Csv,
+    Json,
+}
+
+#[derive(Args)]
+pub struct Export {
+    #[command(flatten)]
+    pub run: Run,
+    /// A list, such as /lines. Each of its items gets a row
+    #[arg(long, value_name = "POINTER")]
+    pub rows: Option<String>,
+    /// csv, or json: one object a line
+    #[arg(long, default_value = "csv", ignore_case = true, hide_possible_values = true)]
+    pub format: TableFormat,
+}
+
+#[derive(Args)]
+#[command(mut_arg("labels", |labels| labels.required(true)))]
+pub struct Scoring {
+    #[command(flatten)]
+    pub run: Run,
     /// An earlier run, to compare with
     #[arg(long, value_name = "RUN")]
     pub baseline: Option<PathBuf>,

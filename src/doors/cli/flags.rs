@@ -7,9 +7,11 @@ use clap::builder::{BoolishValueParser, PossibleValuesParser, RangedU64ValuePars
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches, value_parser};
 
 use super::args::OutputFormat;
+use super::diagnostics::Sources;
 use super::input::InputFile;
-use super::{Exit, checked_json, documents};
+use super::{Exit, checked_json, documents, refuse};
 use crate::api::Opinion;
+use crate::base::lessons::Lessons;
 use crate::doors::settings::{Choices, Route, Setter, Setting};
 use crate::reply::check::Validation;
 
@@ -52,7 +54,9 @@ fn flag(&Setting { name, setter, help, .. }: &Setting, route: Route) -> Arg {
         }
         Setter::Names(_) => flag.value_name("NAMES").value_delimiter(',').action(clap::ArgAction::Append),
         Setter::Text(_) => flag.value_name("TEXT"),
-        Setter::Context | Setter::List(_) => flag.value_name("FILE").value_parser(value_parser!(PathBuf)),
+        Setter::Context | Setter::Lessons | Setter::List(_) => {
+            flag.value_name("FILE").value_parser(value_parser!(PathBuf))
+        }
     }
 }
 
@@ -107,6 +111,11 @@ impl<R: OfRoute> Flags<R> {
                 }
                 Setter::Text(set) => set(&mut choices, text().into()),
                 Setter::Context => choices.options.set_context(documents::context_in_file(path())?),
+                Setter::Lessons => {
+                    let lessons = Lessons::from_json(&InputFile::read(path())?.text);
+                    choices.options.lessons =
+                        Some(lessons.map_err(|error| refuse(&error.refusal, format, &Sources::default()))?);
+                }
                 Setter::List(set) => {
                     set(&mut choices, checked_json(as_array(InputFile::read(path())?), format)?.text.into())
                 }

@@ -3,11 +3,14 @@
 mod args;
 mod diagnostics;
 mod documents;
+mod export;
 mod fill;
 mod flags;
 mod input;
+mod learn;
 mod lines;
 mod locate;
+mod review;
 mod runs;
 mod score;
 mod table;
@@ -26,6 +29,7 @@ use crate::base::json::Style;
 use crate::base::problem::{ErrorKind, Refusal};
 use crate::base::{limits, work};
 use crate::doors::http::{self, Listen};
+use crate::doors::wire::page::Background;
 use crate::doors::wire::replies::Several;
 use crate::doors::wire::{RequestMembers, RouteReply};
 use crate::schema::compile;
@@ -79,6 +83,21 @@ enum Exit {
     ReaderLeft,
 }
 
+impl Exit {
+    fn into_message(self) -> String {
+        match self {
+            Self::Failed(message) | Self::Usage(message) => message,
+            Self::Refused | Self::ReaderLeft => String::new(),
+        }
+    }
+}
+
+impl From<Refusal> for Exit {
+    fn from(refusal: Refusal) -> Self {
+        Self::Failed(refusal.detail.first().map(|problem| problem.msg.clone()).unwrap_or_default())
+    }
+}
+
 impl From<io::Error> for Exit {
     fn from(error: io::Error) -> Self {
         if error.kind() == io::ErrorKind::BrokenPipe {
@@ -99,6 +118,9 @@ fn execute(command: Command) -> Result<(), Exit> {
         #[cfg(feature = "read")]
         Command::Read(arguments) => documents::read(&arguments),
         Command::Score(arguments) => score::run(&arguments),
+        Command::Learn(arguments) => learn::run(&arguments),
+        Command::Review(arguments) => review::run(&arguments),
+        Command::Export(arguments) => export::run(&arguments),
         Command::Health(listen) => health(&listen),
     }
 }
@@ -167,9 +189,8 @@ fn validate(arguments: &args::Validate) -> Result<(), Exit> {
     let outcome = api::in_full(|| schema.answer(output, &options));
     if verdict_format == VerdictFormat::Html {
         let reply = outcome.as_ref().map_or_else(|refusal| refusal.clone().into(), RouteReply::of_answer);
-        let mut page = ReviewPage::new(&schema);
-        page.add_reply(None, &reply.body, options.context.as_deref().unwrap_or_default(), options.offsets);
-        writeln!(io::stdout(), "{}", page.html())?;
+        let page = ReviewPage::of_one(&schema, &reply.body, &Background::of(&options)).map_err(Exit::from)?;
+        writeln!(io::stdout(), "{page}")?;
     }
     let answer = outcome.map_err(|refusal| refuse(&refusal, format, &sources))?;
     match verdict_format {

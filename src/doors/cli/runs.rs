@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::io::{self, Write};
 use std::path::Path;
+use std::rc::Rc;
 
 use super::terminal::visible;
-use super::{Exit, input};
+use super::{Exit, args, input};
 use crate::api::Error;
 use crate::base::json::Json;
 use crate::base::limits;
@@ -25,6 +26,7 @@ pub enum Holds {
 }
 
 pub struct Line {
+    file: Rc<str>,
     pub number: u64,
     /// As JSON text.
     pub id: String,
@@ -34,7 +36,6 @@ pub struct Line {
 /// Sorted, so that the order of the lines changes nothing.
 #[derive(Default)]
 pub struct Lines {
-    name: String,
     pub by_id: BTreeMap<DocumentId, Line>,
 }
 
@@ -56,9 +57,28 @@ pub fn members_of(line: &str) -> Result<RequestMembers<'_>, String> {
 
 pub const NEEDS_ID: &str = "it needs an \"id\", as a number or as text";
 
+impl args::Run {
+    /// Its results and its labels. `others` are the command's other files.
+    pub fn read<'p>(&'p self, others: impl IntoIterator<Item = &'p Path>) -> Result<(Lines, Lines), Exit> {
+        let results = input::or_standard_input(self.results.as_deref());
+        input::check_distinct(self.labels.iter().map(|path| path.as_path()).chain([results]).chain(others))?;
+        let mut labels = Lines::default();
+        for path in &self.labels {
+            labels.by_id.extend(Lines::read(path, Holds::Labels)?.by_id);
+        }
+        Ok((Lines::read(results, Holds::Results)?, labels))
+    }
+}
+
 impl Lines {
+    pub fn in_file_order(&self) -> Vec<(&DocumentId, &Line)> {
+        let mut lines: Vec<_> = self.by_id.iter().collect();
+        lines.sort_by_key(|(_, line)| line.number);
+        lines
+    }
+
     pub fn read(path: &Path, holds: Holds) -> Result<Self, Exit> {
-        let mut by_id = BTreeMap::<DocumentId, Line>::new();
+        let (mut by_id, file) = (BTreeMap::<DocumentId, Line>::new(), Rc::<str>::from(input::name(path)));
         input::for_each_line(path, |number, text| {
             let members = members_of(text)?;
             let (id, written) = id_in(&members).ok_or(NEEDS_ID)?;
@@ -70,12 +90,12 @@ impl Lines {
                     Err(format!("the id {} is repeated from line {}", quoted(first.key().text()), first.get().number))
                 }
                 Entry::Vacant(place) => {
-                    place.insert(Line { number, id: written.to_owned(), text: text.to_owned() });
+                    place.insert(Line { file: file.clone(), number, id: written.to_owned(), text: text.to_owned() });
                     Ok(())
                 }
             }
         })?;
-        Ok(Self { name: input::name(path), by_id })
+        Ok(Self { by_id })
     }
 
     pub fn read_if_named(path: Option<&Path>, holds: Holds) -> Result<Option<Self>, Exit> {
@@ -84,11 +104,11 @@ impl Lines {
 
     pub fn at_fault(&self, line: &Line, refusal: Refusal) -> Exit {
         let cause = Error::from(refusal).problems().first().map(|problem| problem.msg.clone()).unwrap_or_default();
-        Exit::Usage(format!("{}, line {}: {cause}", self.name, line.number))
+        Exit::Usage(format!("{}, line {}: {cause}", line.file, line.number))
     }
 
     fn parsed<'l>(&self, line: &'l Line) -> Result<Json<'l>, Exit> {
-        parse::member("line", &line.text).map_err(|refusal| self.at_fault(line, refusal))
+        stored::parsed("line", &line.text).map_err(|refusal| self.at_fault(line, refusal))
     }
 
     /// The result with this id. None if it is a refusal, or there is none.

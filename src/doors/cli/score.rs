@@ -5,23 +5,19 @@ use std::io::{self, Write};
 use super::args::{Scoring, VerdictFormat};
 use super::diagnostics::Sources;
 use super::runs::{Holds, Lines};
-use super::{Exit, input, print_json, read_json, refuse, schema_in};
+use super::{Exit, print_json, read_json, refuse, schema_in};
 use crate::api::{Error, Scorer};
 use crate::base::problem::quoted;
 use crate::doors::wire::stored::Places;
 
 pub fn run(arguments: &Scoring) -> Result<(), Exit> {
     let format = VerdictFormat::or_default(arguments.format);
-    let path = input::or_standard_input(arguments.run.as_deref());
-    input::check_distinct(
-        [path, &arguments.labels].into_iter().chain(arguments.baseline.as_deref()).chain(arguments.schema.as_deref()),
-    )?;
+    let (results, labels) =
+        arguments.run.read(arguments.baseline.as_deref().into_iter().chain(arguments.schema.as_deref()))?;
     let schema = arguments.schema.as_deref().map(|path| read_json(path, format.of_messages())).transpose()?;
     let refused = |error: Error| {
         refuse(&error.refusal, format.of_messages(), &Sources { schema: schema.as_ref(), ..Sources::default() })
     };
-    let labels = Lines::read(&arguments.labels, Holds::Labels)?;
-    let results = Lines::read(path, Holds::Results)?;
     let baseline = Lines::read_if_named(arguments.baseline.as_deref(), Holds::Results)?;
 
     let mut scorer = Scorer::new(&schema_in(schema.as_ref())).map_err(refused)?;

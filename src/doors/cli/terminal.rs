@@ -2,9 +2,7 @@
 
 use std::borrow::Cow;
 
-fn acts_on_terminal(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
-}
+use crate::base::problem::acts_on_terminal;
 
 /// One line of text with a picture in place of each control character, so that columns stay put.
 pub fn visible(text: &str) -> String {

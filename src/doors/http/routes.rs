@@ -32,8 +32,18 @@ use crate::base::work;
 use crate::doors::wire::routes::{self, Operation, RequestHead};
 use crate::doors::wire::{Media, Outcome, RouteReply};
 
-const PATHS: [&str; 9] =
-    ["/validate", "/prepare", "/compile", "/fill", "/score", "/healthz", "/readyz", "/metrics", "/openapi.yaml"];
+const PATHS: [&str; 10] = [
+    "/validate",
+    "/prepare",
+    "/compile",
+    "/fill",
+    "/score",
+    "/learn",
+    "/healthz",
+    "/readyz",
+    "/metrics",
+    "/openapi.yaml",
+];
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 const TRACEPARENT: HeaderName = HeaderName::from_static("traceparent");
 const JSON: &str = "application/json";
@@ -66,6 +76,7 @@ impl App {
             .route("/validate", post(|State(shared), request| operate(shared, Operation::Validate, request)))
             .route("/fill", post(|State(shared), request| operate(shared, Operation::Fill, request)))
             .route("/score", post(|State(shared), request| operate(shared, Operation::Score, request)))
+.route("/learn", post(|State(shared), request| operate(shared, Operation::Learn, request)))
             .route("/healthz", get(async || content(JSON, r#"{"status":"ok"}"#)))
             .route("/readyz", get(readiness))
             .route(
@@ -77,7 +88,7 @@ impl App {
             .route("/openapi.yaml", get(async || content("application/yaml", include_str!("../../../openapi.yaml"))))
             .method_not_allowed_fallback(async || {
                 let msg =
-                    "This route does not take this method. /compile, /prepare, /validate, /fill and /score take POST, the others GET.";
+                    "This route does not take this method. /compile, /prepare, /validate, /fill, /score and /learn take POST, the others GET.";
                 respond(RouteReply::rejection(ErrorKind::MethodNotAllowed, Code::WrongMethod, msg), None)
             })
             .fallback(async || {

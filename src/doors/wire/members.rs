@@ -11,6 +11,7 @@ use super::split::{RawMember, split};
 use crate::api::Opinion;
 use crate::base::document::Context;
 use crate::base::json::Json;
+use crate::base::lessons::Lessons;
 use crate::base::limits;
 use crate::base::path::{Path, Position};
 use crate::base::problem::{
@@ -199,6 +200,10 @@ impl<'b> RequestMembers<'b> {
             Setter::Names(set) => set(choices, self.strings(name)?),
             Setter::Text(set) => set(choices, self.string(name)?),
             Setter::Context => choices.options.set_context(self.context(name, text)?),
+            Setter::Lessons => {
+                choices.options.lessons =
+                    Lessons::known(text).map_err(|refusal| self.problems.extend(refusal.detail)).ok()
+            }
             Setter::List(set) => set(choices, text.into()),
         }
         Some(())

@@ -2,7 +2,9 @@
 //! too. `routes` and `reply` put them together for the service and the command line.
 
 pub mod document;
+mod lessons;
 mod members;
+pub mod page;
 pub mod replies;
 #[cfg(feature = "cli")]
 mod reply;

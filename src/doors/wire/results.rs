@@ -1,12 +1,13 @@
 //! The API's results as the JSON that the routes send.
 
 use super::document::write_area;
-use crate::api::{Error, Prepared, ReviewPage};
+use crate::api::{Error, Prepared};
 use crate::base::document::{PageBox, Pages};
 use crate::base::json::{Json, ObjectWriter, write_list, write_string};
 use crate::base::problem::{Problem, Refusal};
 use crate::base::repair::{Repair, RepairPlace};
 use crate::base::span::{Offsets, Span};
+use crate::evidence::lessons::Learned;
 use crate::evidence::score::{Accuracy, Estimate, Mistake, Score};
 use crate::grounding::Grounded;
 use crate::reply::check::{Answer, Call, Callee, Doubt, Reason, RepairSource, Rival, Witness, retry};
@@ -102,13 +103,6 @@ impl Prepared {
             }
             Problem::write_all(body.member("warnings"), self.warnings());
         })
-    }
-}
-
-impl ReviewPage {
-    /// Adds a document. Its corrections are saved under `id`.
-    pub fn add(&mut self, id: &str, answer: &Answer<'_>, source: &str) {
-        self.add_reply(Some(&Json::from(id).to_string()), &answer.to_json(), source, answer.offsets);
     }
 }
 
@@ -261,22 +255,9 @@ impl Score {
     /// The body that `POST /score` would send.
     pub fn to_json(&self) -> String {
         object(0, |body| {
-            body.number("documents", self.documents);
-            write_accuracy(&mut ObjectWriter::new(body.member("totals")), &self.totals);
-            write_objects(body.member("fields"), &self.fields, |object, (field, accuracy)| {
-                object.string("field", field);
-                write_accuracy(object, accuracy);
-            });
+            write_figures(body, self);
             write_objects(body.member("mistakes"), &self.mistakes, write_mistake);
-            if let Some(steps) = &self.review {
-                write_objects(body.member("review"), steps, |object, step| {
-                    object.float("doubt", step.doubt);
-                    object.float("reviewed", step.reviewed);
-                    object.float("documents", step.documents);
-                    object.float("caught", step.caught);
-                    write_estimate(object, step.rest);
-                });
-            }
+            write_review(body, self);
             if let Some(change) = &self.change {
                 let mut object = ObjectWriter::new(body.member("change"));
                 write_estimate(&mut object, change.accuracy);
@@ -286,6 +267,39 @@ impl Score {
             Problem::write_all(body.member("warnings"), &self.warnings);
         })
     }
+}
+
+impl Learned {
+    /// The body that `POST /learn` would send.
+    pub fn to_json(&self) -> String {
+        object(0, |body| {
+            body.member("lessons").push_str(&self.lessons.to_json());
+            body.float("threshold", self.lessons.0.threshold);
+            write_figures(body, &self.score);
+            write_review(body, &self.score);
+            Problem::write_all(body.member("warnings"), &self.score.warnings);
+        })
+    }
+}
+
+fn write_figures(body: &mut ObjectWriter<'_>, score: &Score) {
+    body.number("documents", score.documents);
+    write_accuracy(&mut ObjectWriter::new(body.member("totals")), &score.totals);
+    write_objects(body.member("fields"), &score.fields, |object, (field, accuracy)| {
+        object.string("field", field);
+        write_accuracy(object, accuracy);
+    });
+}
+
+fn write_review(body: &mut ObjectWriter<'_>, score: &Score) {
+    let Some(steps) = &score.review else { return };
+    write_objects(body.member("review"), steps, |object, step| {
+        object.float("doubt", step.doubt);
+        object.float("reviewed", step.reviewed);
+        object.float("documents", step.documents);
+        object.float("caught", step.caught);
+        write_estimate(object, step.rest);
+    });
 }
 
 fn write_accuracy(object: &mut ObjectWriter<'_>, Accuracy { tally, estimate }: &Accuracy) {

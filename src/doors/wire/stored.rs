@@ -28,12 +28,17 @@ impl<'t> Labelled<'t> {
         Ok(Self::from_text(text, 0, Places::CountedIn(Offsets::CodePoints))?)
     }
 
+    /// From a line that the reviewer's page saves: `{"id", "context", "value", "checked"}`. It has no [result](Self::result) yet.
+    pub fn from_label(line: &'t str) -> Result<Self, Error> {
+        Ok(work::with_room(|| label_in(parsed("labels", line)?))?)
+    }
+
     /// `position` is that in `documents`, for messages.
     pub(crate) fn from_text(text: &'t str, position: usize, places: Places) -> Result<Self, Refusal> {
         if text.len() > limits::REQUESTS_BYTES {
             return Err(Refusal::too_large(limits::REQUESTS_BYTES));
         }
-        work::with_room(|| Self::read(parse::member("documents", text)?, places)).map_err(|mut refusal| {
+        work::with_room(|| Self::read(parsed("documents", text)?, places)).map_err(|mut refusal| {
             for problem in refusal.detail.iter_mut().filter(|problem| problem.loc.root() != Path::from("documents")) {
                 problem.loc = std::mem::take(&mut problem.loc).inside("documents", position);
             }
@@ -47,6 +52,10 @@ impl<'t> Labelled<'t> {
             return Err(Refusal::invalid_request("label", Code::MissingMember, msg));
         };
         let context = take(&mut document, "context").and_then(text_of_context);
+        let places = match (places, document.text("offsets").and_then(|unit| unit.parse().ok())) {
+            (Places::CountedIn(_), Some(own)) => Places::CountedIn(own),
+            _ => places,
+        };
         Ok(Self {
             id: take(&mut document, "id").unwrap_or_default(),
             label,
@@ -58,8 +67,19 @@ impl<'t> Labelled<'t> {
     }
 }
 
+pub fn parsed<'t>(name: &str, text: &'t str) -> Result<Json<'t>, Refusal> {
+    parse::member_within(name, text, limits::STORED_VALUES)
+}
+
 /// A line of labels: `{"id", "context", "value", "checked"}`.
 pub fn label_in(mut line: Json<'_>) -> Result<Labelled<'_>, Refusal> {
+    if line.get("value").is_none() {
+        return Err(Refusal::invalid_request(
+            "labels",
+            Code::MissingMember,
+            "A label is {\"id\", \"value\"}, as the reviewer's page saves it.",
+        ));
+    }
     Ok(Labelled {
         id: take(&mut line, "id").unwrap_or_default(),
         label: take(&mut line, "value").unwrap_or_default(),

@@ -6,19 +6,36 @@ use html_escape::encode_text;
 
 use crate::base::json::Json;
 use crate::base::limits;
-use crate::evidence::score::{Mistake, ReviewStep, Score, Table};
+use crate::base::problem::{printable, shorten};
+use crate::evidence::lessons::Learned;
+use crate::evidence::score::{Mistake, ReviewStep, Score, Table, routing_in_words};
 
 /// Of the plot's area, in the units of its view box.
 const WIDTH: f64 = 520.0;
 const HEIGHT: f64 = 240.0;
 
-impl Score {
-    /// One file of HTML that loads nothing, with the tables, a plot of review against accuracy, and the mistakes.
+impl Learned {
+    /// One file of HTML that loads nothing, as that of a [`Score`].
     pub fn html(&self) -> String {
+        self.score.page("With lessons, on documents that they had not seen", self.lessons.0.accuracy, self.routing)
+    }
+}
+
+impl Score {
+    /// One file of HTML that loads nothing: the accuracy, what must be checked for 99 %, the tables, and the mistakes.
+    pub fn html(&self) -> String {
+        self.page("Score", limits::lessons::ACCURACY, self.for_goal)
+    }
+
+    fn page(&self, title: &str, goal: f64, routing: Option<ReviewStep>) -> String {
         let mut out = super::head("fillplan score", "");
-        out.push_str("<body class=\"score\"><main><h1>Score</h1>");
+        let (accuracy, advice) = (self.accuracy_in_words(), routing_in_words(goal, routing));
+        _ = write!(
+            out,
+            r#"<body class="score"><main><h1>{title}</h1><p class="answer">{accuracy}</p><p class="advice">{advice}</p>"#
+        );
         for remark in self.remarks() {
-            _ = write!(out, "<p>{}</p>", encode_text(&remark));
+            _ = write!(out, "<p>{}</p>", as_text(&remark));
         }
         out.push_str("<h2>Fields, the worst first</h2>");
         write_table(&mut out, &self.table_of_fields(), "figures");
@@ -35,20 +52,26 @@ impl Score {
     }
 }
 
+/// A mark of direction in a user's text could make a wrong value look like its label.
+fn as_text(text: &str) -> String {
+    encode_text(&shorten(printable(text), limits::PAGE_CELL_CHARS)).into_owned()
+}
+
 fn write_table(out: &mut String, table: &Table, class: &str) {
-    _ = write!(out, "<div class=\"scroller\" tabindex=\"0\"><table class=\"{class}\"><thead><tr>");
+    _ = write!(out, "<table class=\"{class}\"><thead><tr>");
     for name in table.header {
         _ = write!(out, "<th scope=\"col\">{name}</th>");
     }
     out.push_str("</tr></thead><tbody>");
     for row in &table.rows {
         out.push_str("\n<tr>");
-        for cell in row {
-            _ = write!(out, "<td><bdi>{}</bdi></td>", encode_text(cell));
+        // On a phone each row is a block, in which each cell shows the name of its column.
+        for (cell, name) in row.iter().zip(table.header) {
+            _ = write!(out, "<td data-name=\"{name}\"><bdi>{}</bdi></td>", as_text(cell));
         }
         out.push_str("</tr>");
     }
-    out.push_str("</tbody></table></div>");
+    out.push_str("</tbody></table>");
 }
 
 fn write_mistakes(out: &mut String, title: &str, mistakes: &[&Mistake]) {

@@ -114,7 +114,9 @@ impl<'a> Comparison<'a> {
         let Some(kind) = value.or(label).map(|node| node.kind).filter(|_| !is_default_of_absent) else { return };
         for doubt in self.doubts_at(&spot) {
             // Those are about other rows than the ones that stand here.
-            if !(doubt.has(Reason::Omitted) || doubt.is_absent && spot.is_row) {
+            if !(doubt.has(Reason::Omitted)
+                || doubt.is_absent && (spot.is_row || kind == NodeKind::List && value.is_some()))
+            {
                 spot.suspicion = spot.suspicion.or(Suspicion::of(doubt));
             }
         }
@@ -171,7 +173,8 @@ impl<'a> Comparison<'a> {
 
     /// A reviewer finds a missed row if it is the rival of a doubt, or if the list is doubted for what it omits.
     fn suspicions_of_missed(&self, list: &Node<'a>, missed: &[&'a Node<'a>], spot: &Spot<'a>) -> Vec<Suspicion> {
-        let omitted = self.doubts_at(spot).iter().find(|doubt| doubt.has(Reason::Omitted));
+        let omitted =
+            self.doubts_at(spot).iter().find(|doubt| doubt.has(Reason::Omitted) || doubt.is_absent && !spot.is_row);
         let mut suspicions = vec![omitted.map(|doubt| Suspicion::of(doubt)).unwrap_or_default(); missed.len()];
         let may_have_rivals = spot.is_in_value && !self.lacking.is_empty();
         let Some(lost) = may_have_rivals.then(|| self.lacking.get(spot.trail.pointer().as_str())).flatten() else {

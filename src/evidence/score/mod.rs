@@ -9,10 +9,11 @@ mod table;
 use indexmap::IndexMap;
 
 pub use document::{Mistake, ScoredDocument, Verdict};
-pub use table::Table;
+pub use table::{Table, percent, routing_in_words};
 
 use crate::base::problem::{Problem, Problems};
 use crate::base::{limits, work};
+use crate::evidence::doubts::rounded;
 use interval::Resampler;
 
 /// The fields of each verdict.
@@ -93,9 +94,11 @@ pub struct Score {
     pub mistakes: Vec<Mistake>,
     /// From the highest threshold. None unless documents have `doubts`.
     pub review: Option<Vec<ReviewStep>>,
+    /// The least checking that leaves the rest 99 % right. None if no threshold does.
+    pub(crate) for_goal: Option<ReviewStep>,
     /// None unless documents have a `baseline`.
     pub change: Option<Gain>,
-    /// The labels that could not be read, and so are not counted.
+    /// The labels that could not be read, and so are not counted. For lessons, also where the labels fall short.
     pub warnings: Vec<Problem>,
 }
 
@@ -126,6 +129,13 @@ impl Tally {
     fn right_of_total(&self) -> [usize; 2] {
         [self.right, self.total()]
     }
+}
+
+/// Each threshold between these two checks the same fields.
+#[derive(Clone, Copy)]
+pub struct Thresholds {
+    pub lowest: f64,
+    pub highest: f64,
 }
 
 /// The documents so far. It keeps their counts and mistakes, and not their values.
@@ -185,38 +195,68 @@ impl Scorecard {
             totals,
             fields,
             mistakes: self.mistakes.clone(),
-            review: has_doubts.then(|| self.review(totals.tally, &mut resampler)),
+            review: has_doubts.then(|| self.review(&mut resampler)),
+            for_goal: self
+                .threshold_for(limits::lessons::ACCURACY)
+                .and_then(|thresholds| self.step(thresholds.highest, &mut resampler)),
             change: has_baseline.then(|| self.change()),
         }
     }
 
-    fn review(&self, all: Tally, resampler: &mut Resampler) -> Vec<ReviewStep> {
-        let mut steps = Vec::new();
-        for threshold in self.thresholds() {
-            let mut rests = Vec::new();
-            for document in &self.documents {
-                work::charge(1 + document.doubted.len() as u64);
-                let [mut right, mut total] = document.tally.right_of_total();
-                for (_, is_right) in document.doubted.iter().filter(|(doubt, _)| *doubt >= threshold) {
-                    right -= usize::from(*is_right);
-                    total -= 1;
-                }
-                rests.push([right, total]);
+    fn review(&self, resampler: &mut Resampler) -> Vec<ReviewStep> {
+        self.thresholds().into_iter().filter_map(|threshold| self.step(threshold, resampler)).collect()
+    }
+
+    pub fn review_at(&self, threshold: f64) -> Option<ReviewStep> {
+        self.step(threshold, &mut Resampler::default())
+    }
+
+    /// None if no field is left unchecked.
+    fn step(&self, threshold: f64, resampler: &mut Resampler) -> Option<ReviewStep> {
+        let (mut rests, mut all) = (Vec::new(), Tally::default());
+        for document in &self.documents {
+            work::charge(1 + document.doubted.len() as u64);
+            let [mut right, mut total] = document.tally.right_of_total();
+            for (_, is_right) in document.doubted.iter().filter(|(doubt, _)| *doubt >= threshold) {
+                right -= usize::from(*is_right);
+                total -= 1;
             }
-            let [right, total] = [0, 1].map(|column| rests.iter().map(|rest| rest[column]).sum::<usize>());
-            let mistakes = all.total() - all.right;
-            if total > 0 {
-                let opened = self.documents.iter().filter(|document| document.highest_doubt >= threshold).count();
-                steps.push(ReviewStep {
-                    documents: opened as f64 / self.documents.len() as f64,
-                    doubt: threshold,
-                    reviewed: 1.0 - total as f64 / all.total() as f64,
-                    caught: if mistakes == 0 { 1.0 } else { 1.0 - (total - right) as f64 / mistakes as f64 },
-                    rest: resampler.share(rests),
-                });
-            }
+            rests.push([right, total]);
+            all = all.plus(&document.tally);
         }
-        steps
+        let [right, total] = [0, 1].map(|column| rests.iter().map(|rest| rest[column]).sum::<usize>());
+        let mistakes = all.total() - all.right;
+        let opened = self.documents.iter().filter(|document| document.highest_doubt >= threshold).count();
+        (total > 0).then(|| ReviewStep {
+            documents: opened as f64 / self.documents.len() as f64,
+            doubt: threshold,
+            reviewed: 1.0 - total as f64 / all.total() as f64,
+            caught: if mistakes == 0 { 1.0 } else { 1.0 - (total - right) as f64 / mistakes as f64 },
+            rest: resampler.share(rests),
+        })
+    }
+
+    /// The highest thresholds at which the unchecked fields reach an accuracy. None if none does.
+    pub fn threshold_for(&self, accuracy: f64) -> Option<Thresholds> {
+        let mut doubted: Vec<_> = self.documents.iter().flat_map(|document| &document.doubted).copied().collect();
+        work::charge(5 * doubted.len() as u64);
+        doubted.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let [mut right, mut total] =
+            self.documents.iter().fold(Tally::default(), |all, document| all.plus(&document.tally)).right_of_total();
+        let (mut levels, mut highest) = (doubted.chunk_by(|a, b| a.0 == b.0), 1.0);
+        while total > 0 {
+            let next = levels.next().unwrap_or_default();
+            let below = next.first().map_or(0.0, |(doubt, _)| *doubt);
+            if below < highest && right as f64 >= accuracy * total as f64 {
+                return Some(Thresholds { highest, lowest: rounded(below + 0.001).min(highest) });
+            }
+            if next.is_empty() {
+                break;
+            }
+            (right, total, highest) =
+                (right - next.iter().filter(|(_, is_right)| *is_right).count(), total - next.len(), below);
+        }
+        None
     }
 
     /// Each doubt that occurs, or of many an even spread by the number of fields.

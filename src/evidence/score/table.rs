@@ -4,9 +4,9 @@ use std::fmt;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::{Accuracy, Estimate, Score};
+use super::{Accuracy, Estimate, ReviewStep, Score};
 use crate::base::limits;
-use crate::base::problem::{printable, shorten};
+use crate::base::problem::{Code, printable, shorten};
 
 pub struct Table {
     pub header: &'static [&'static str],
@@ -14,8 +14,25 @@ pub struct Table {
     pub rows: Vec<Vec<String>>,
 }
 
-fn percent(share: f64) -> String {
+pub fn percent(share: f64) -> String {
     format!("{:.1} %", 100.0 * share)
+}
+
+/// What must be checked for an accuracy.
+pub fn routing_in_words(accuracy: f64, step: Option<ReviewStep>) -> String {
+    let wanted = percent(accuracy).replace(".0 ", " ");
+    match step {
+        None => format!("No threshold reaches {wanted}: mistakes remain among the fields with the least doubt."),
+        Some(step) if step.reviewed == 0.0 && step.documents == 0.0 => {
+            format!("These documents reach {wanted} with nothing checked.")
+        }
+        Some(step) => format!(
+            "For {wanted}, check each field with a doubt of {} or more. That is {} of the fields, in {} of the documents.",
+            step.doubt,
+            percent(step.reviewed),
+            percent(step.documents)
+        ),
+    }
 }
 
 fn with_interval(estimate: Estimate) -> [String; 2] {
@@ -60,6 +77,14 @@ impl Score {
         })
     }
 
+    pub(crate) fn accuracy_in_words(&self) -> String {
+        let [accuracy, interval] = with_interval(self.totals.estimate);
+        if self.totals.estimate.value.is_none() {
+            return "There is no field to count.".to_owned();
+        }
+        format!("{accuracy} of {} fields are right ({interval}).", self.totals.tally.total())
+    }
+
     /// What the tables do not say, in sentences.
     pub(crate) fn remarks(&self) -> Vec<String> {
         let plural = if self.documents == 1 { "" } else { "s" };
@@ -81,10 +106,13 @@ impl Score {
                 self.partly_checked
             ));
         }
-        if let Some(first) = self.warnings.first() {
+        let (unreadable, advice): (Vec<_>, Vec<_>) =
+            self.warnings.iter().partition(|warning| warning.code == Code::UnreadableLabel);
+        remarks.extend(advice.iter().map(|warning| warning.msg.clone()));
+        if let Some(first) = unreadable.first() {
             remarks.push(format!(
                 "Labels that cannot be read, and are not counted: {}. The first is {first}",
-                self.warnings.len()
+                unreadable.len()
             ));
         }
         let unanimous = self.mistakes.iter().filter(|mistake| mistake.is_unanimous).count();
@@ -122,11 +150,18 @@ impl fmt::Display for Table {
     }
 }
 
-impl fmt::Display for Score {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Score {
+    pub(crate) fn write(&self, formatter: &mut fmt::Formatter<'_>, advice: &str) -> fmt::Result {
+        writeln!(formatter, "{} {advice}\n", self.accuracy_in_words())?;
         for table in [self.table_of_fields()].into_iter().chain(self.table_of_review()) {
             writeln!(formatter, "{table}")?;
         }
-        formatter.write_str(&self.remarks().join("\n"))
+        formatter.write_str(&self.remarks().iter().map(|remark| printable(remark)).collect::<Vec<_>>().join("\n"))
+    }
+}
+
+impl fmt::Display for Score {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write(formatter, &routing_in_words(limits::lessons::ACCURACY, self.for_goal))
     }
 }

@@ -8,10 +8,12 @@
 //! ```
 
 mod ballots;
+mod contests;
 pub(super) mod rows;
 mod tally;
 
 use super::assembly::Assembly;
+use super::conclusion;
 use super::node::{NodeBuilder, Purpose};
 use crate::base::json::Json;
 use crate::base::path::{Path, Trail};
@@ -20,6 +22,7 @@ use crate::reply::check::judge::{Judge, Outcome};
 use crate::reply::check::{Answer, RepairSource};
 use crate::schema::compile::Compiled;
 use ballots::Ballot;
+use contests::Contests;
 use tally::Tally;
 
 /// Whose answer the value is taken from. The others dispute it in either case.
@@ -45,14 +48,21 @@ pub fn vote(judge: &Judge<'_>, opinions: &[Opinion<'_>], deciding: Deciding) -> 
     };
     let schema = judge.schema_for(leader)?;
     let (voters, notes) = voters(opinions, leader);
+    let by_all = |contests| count(schema, &voters, &notes, contests, |_| true);
     if deciding == Deciding::Majority
-        && let Some(Ok(answer)) = count(schema, &voters, &notes, |_| true).map(|answer| judge.composed(answer, schema))
+        && let Some((voted, contests)) = by_all(Contests::new(judge.options.lessons.is_some()))
     {
-        return Ok(answer);
+        let choices = Some(conclusion::choices(judge, schema, &voted)).filter(|choices| !choices.is_empty());
+        let overruled = choices.and_then(|choices| by_all(contests.decided_by(choices))).map(|(answer, _)| answer);
+        if let Some(answer) =
+            overruled.into_iter().chain([voted]).find_map(|answer| judge.composed(answer, schema).ok())
+        {
+            return Ok(answer);
+        }
     }
     let is_leader = |voter: &Voter<'_>| std::ptr::eq(voter.answer, *leader);
-    match count(schema, &voters, &notes, is_leader).filter(|_| !leader.is_refused()) {
-        Some(answer) => judge.composed(answer, schema),
+    match count(schema, &voters, &notes, Contests::default(), is_leader).filter(|_| !leader.is_refused()) {
+        Some((answer, _)) => judge.composed(answer, schema),
         None => Err(refusal_of_all(opinions)),
     }
 }
@@ -95,8 +105,9 @@ fn count(
     schema: Option<&Compiled<'_>>,
     voters: &[Voter<'_>],
     notes: &[Problem],
+    contests: Contests,
     has_say: impl Fn(&Voter<'_>) -> bool,
-) -> Option<Answer<'static>> {
+) -> Option<(Answer<'static>, Contests)> {
     let walker = schema.and_then(|schema| schema.walker().ok());
     let mut assembly = Assembly { is_of_answers: true, ..Assembly::default() };
     assembly.answer.warnings.extend(notes.iter().cloned());
@@ -118,8 +129,8 @@ fn count(
         );
     }
     let refused = voters.iter().filter(|voter| voter.answer.is_refused()).map(|voter| voter.number).collect();
-    let mut tally = Tally { assembly, refused, lacks_value: false };
+    let mut tally = Tally { assembly, refused, lacks_value: false, contests };
     let value = tally.part(&ballots, &Trail::new("output")).unwrap_or(Json::Null);
     (!tally.lacks_value && tally.assembly.refused_places.is_empty())
-        .then_some(Answer { value, ..tally.assembly.answer })
+        .then_some((Answer { value, ..tally.assembly.answer }, tally.contests))
 }

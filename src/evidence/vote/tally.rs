@@ -1,11 +1,13 @@
 //! Walks the answers side by side, takes the winner at each place, and notes the others as its rivals.
 
 use super::ballots::{self, Ballot};
+use super::contests::Contests;
 use super::rows::{self, AlignedRow};
 use crate::base::json::Json;
 use crate::base::path::{Link, Trail};
 use crate::base::work;
 use crate::evidence::assembly::{Assembly, container};
+use crate::evidence::lessons::apply::Subject;
 use crate::evidence::node::{Node, NodeKind, SharedMember, side_by_side};
 use crate::reply::check::{Finding, Reason, Rival};
 
@@ -15,6 +17,7 @@ pub struct Tally {
     pub refused: Vec<usize>,
     /// At some place every answer was refused.
     pub lacks_value: bool,
+    pub contests: Contests,
 }
 
 impl Tally {
@@ -50,6 +53,8 @@ impl Tally {
     }
 
     fn scalar<'a>(&mut self, ballots: &[Ballot<'a>], winner: Ballot<'a>, trail: &Trail<'a>) -> Option<Json<'static>> {
+        self.contests.note(ballots, trail, Subject::Field);
+        let winner = self.contests.favourite(ballots, false).filter(|ballot| ballot.counts).unwrap_or(winner);
         let losers: Vec<_> = ballots.iter().copied().filter(|ballot| !winner.agrees(*ballot)).collect();
         self.dispute(&losers, trail, false);
         for other in ballots.iter().filter(|ballot| ballot.answer != winner.answer) {
@@ -127,7 +132,7 @@ impl Tally {
         by_say.sort_by_key(|ballot| (!ballot.counts, Some(ballot.answer) != whole));
         let lists: Vec<_> = by_say.iter().map(|ballot| ballot.node.map_or(&[][..], |list| &list.children)).collect();
         let voters = by_say.iter().filter(|ballot| ballot.counts).count();
-        let mut items = Vec::new();
+        let (mut items, mut lost_here) = (Vec::new(), 0);
         for AlignedRow { readings } in rows::aligned(&lists) {
             let holders = readings[..voters].iter().flatten().count();
             let is_in_leading_list = voters > 0 && readings[0].is_some();
@@ -139,9 +144,16 @@ impl Tally {
                 by_say.iter().zip(readings).map(|(ballot, row)| ballot.on(row).counting_if(row.is_some())).collect();
             inner.sort_by_key(|ballot| ballot.answer);
             let trail = trail.index(items.len());
+            let stays = self.contests.favourite(&inner, true).map_or(stays, |favourite| favourite.node.is_some());
             if stays && inner.iter().any(|ballot| ballot.counts) {
+                if holders < voters {
+                    self.contests.note(&inner, &trail, Subject::KeptRow);
+                }
                 items.extend(self.row(&mut inner, &trail));
+                lost_here = 0;
             } else if has_fields {
+                self.contests.note(&inner, &trail, Subject::LostRow(lost_here));
+                lost_here += 1;
                 inner.retain(|ballot| ballot.node.is_some());
                 self.dispute(&inner, &trail, true);
             }

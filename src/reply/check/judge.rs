@@ -7,6 +7,7 @@ use super::confidence::TokenText;
 use super::options::{Delivery, Pick, Role, Validation};
 use super::{confidence, declined, grounding};
 use crate::base::json::Json;
+use crate::base::lessons::Questions;
 use crate::base::limits;
 use crate::base::path::Position;
 use crate::base::problem::{Code, ErrorKind, Problem, Refusal};
@@ -33,6 +34,8 @@ pub struct Against<'s> {
     /// The text that `source` looks in.
     pub searched: Option<&'s Source<'s>>,
     pub tolerates: Option<TypeCheck<'s>>,
+    /// Set if there are lessons.
+    pub questions: Option<&'s Questions>,
 }
 
 #[derive(Clone, Copy)]
@@ -42,6 +45,7 @@ pub struct Judge<'r> {
     source: Option<Grounder<'r>>,
     pub searched: Option<&'r Source<'r>>,
     tolerates: Option<TypeCheck<'r>>,
+    pub questions: Option<&'r Questions>,
     pub options: &'r Validation<'r>,
     pub spelling: Option<&'r TokenText>,
 }
@@ -60,7 +64,7 @@ pub type Outcome<'t> = Result<Answer<'t>, Refusal>;
 impl<'r> Judge<'r> {
     /// Refuses options that do not go together.
     pub fn new(
-        Against { loaded, adapted, source, searched, tolerates }: Against<'r>,
+        Against { loaded, adapted, source, searched, tolerates, questions }: Against<'r>,
         options: &'r Validation<'r>,
     ) -> Result<Self, Refusal> {
         if options.delivery == Delivery::BareValue && options.pick == Pick::All {
@@ -84,7 +88,7 @@ impl<'r> Judge<'r> {
         if !guesses.is_empty() {
             return Err(Refusal::new(ErrorKind::InvalidSchema, guesses));
         }
-        Ok(Self { loaded, adapted, source, searched, tolerates, options, spelling: None })
+        Ok(Self { loaded, adapted, source, searched, tolerates, questions, options, spelling: None })
     }
 
     /// The schema that an answer is for: its tool's, if it is a call.

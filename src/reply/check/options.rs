@@ -7,6 +7,7 @@ use foldhash::HashSet;
 use strum::{EnumString, VariantNames};
 
 use crate::base::document::{Context, Pages};
+use crate::base::lessons::Lessons;
 use crate::base::problem::{Code, Refusal, WarningKind};
 use crate::base::span::Offsets;
 use crate::grounding::Grounding;
@@ -112,6 +113,7 @@ pub struct Validation<'r> {
     pub(crate) role: Role,
     /// The doubt from which a field is to be checked.
     pub(crate) threshold: Option<f64>,
+    pub(crate) lessons: Option<Lessons>,
     pub(crate) offsets: Offsets,
     /// The request had the caller's own turns, which may hold a source that is no text.
     pub(crate) had_messages: bool,
@@ -142,6 +144,7 @@ impl Default for Validation<'_> {
             delivery: Delivery::default(),
             role: Role::default(),
             threshold: None,
+            lessons: None,
             offsets: Offsets::default(),
             had_messages: false,
             is_in_conversation: false,
@@ -186,7 +189,13 @@ impl<'r> Validation<'r> {
     }
 
     pub(crate) fn without_source(&self) -> Validation<'static> {
-        Validation { context: None, pages: self.pages.clone(), salvage: self.salvage.clone(), ..*self }
+        Validation {
+            context: None,
+            pages: self.pages.clone(),
+            lessons: self.lessons.clone(),
+            salvage: self.salvage.clone(),
+            ..*self
+        }
     }
 
     pub(crate) fn salvages(&self, name: &str) -> bool {
@@ -196,12 +205,17 @@ impl<'r> Validation<'r> {
         }
     }
 
+    /// Lessons bring their own.
+    pub(crate) fn has_threshold(&self) -> bool {
+        self.threshold.is_some() || self.lessons.is_some()
+    }
+
     /// A bare value has nowhere to say that the source lacks it, so by default that is a refusal. With a threshold,
     /// that decides.
     pub(crate) fn requires_grounding(&self) -> bool {
         match self.grounding {
             Some(chosen) => chosen == Grounding::Require,
-            None => self.delivery == Delivery::BareValue && self.threshold.is_none(),
+            None => self.delivery == Delivery::BareValue && !self.has_threshold(),
         }
     }
 }

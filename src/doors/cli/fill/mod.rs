@@ -24,6 +24,7 @@ use crate::base::limits;
 use crate::base::problem::{Code, Problems, Refusal, listed};
 use crate::doors::settings::{Choices, Route};
 use crate::doors::wire::RequestMembers;
+use crate::doors::wire::page::Background;
 use crate::evidence::labelled::DocumentId;
 use batch::Batch;
 use settings::Settings;
@@ -126,7 +127,7 @@ impl Run {
             return Err(Refusal::invalid_request("opinions", Code::InvalidMember, msg));
         }
         if self.format == VerdictFormat::Html {
-            head.keep_source(&choices.options);
+            head.background = Background::of(&choices.options);
         }
         let mut job = choices.into_job();
         let settings = self.settings.apply(&mut job, &own_settings);

@@ -9,6 +9,7 @@ use crate::base::problem::{Refusal, shorten};
 use crate::base::{limits, work};
 use crate::doors::cli::args::VerdictFormat;
 use crate::doors::wire::RequestMembers;
+use crate::doors::wire::page::Background;
 use crate::doors::wire::routes::ValidateRequest;
 use crate::reply::check::Validation;
 
@@ -43,10 +44,10 @@ pub fn check(number: u64, line: &[u8], cache: &Arc<Cache>, defaults: &Defaults, 
         if matches!(request.output(), Output::Response(_)) && !has_stop_word {
             request.options.finish_reason = None;
         }
-        if format == VerdictFormat::Html {
-            head.keep_source(&request.options);
-        }
         let schema = if request.schema.is_some() { &cache.schema(request.schema) } else { &defaults.schema };
+        if format == VerdictFormat::Html {
+            head.background = Background { schema: Some(schema.clone()), ..Background::of(&request.options) };
+        }
         Ok(schema.answer(request.output(), &request.options)?.into_owned())
     };
     let outcome = catch_unwind(AssertUnwindSafe(|| api::in_full(check))).unwrap_or_else(|_| Err(Refusal::internal()));

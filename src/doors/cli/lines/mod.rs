@@ -78,7 +78,7 @@ fn deal(mut log: LineReader, inboxes: Vec<SyncSender<Batch>>) -> io::Result<()> 
     Ok(())
 }
 
-fn print(outboxes: Vec<Receiver<Vec<LineVerdict>>>, printer: &mut Printer) -> io::Result<()> {
+fn print(outboxes: Vec<Receiver<Vec<LineVerdict>>>, printer: &mut Printer) -> Result<(), Exit> {
     for batch in outboxes.iter().cycle().map_while(|outbox| outbox.recv().ok()) {
         for verdict in batch {
             printer.print(verdict)?;

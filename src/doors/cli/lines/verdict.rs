@@ -8,12 +8,12 @@ use super::summary::{Facts, Summary};
 use crate::api::{Error, ReviewPage, Schema};
 use crate::base::limits;
 use crate::base::problem::{ErrorKind, listed, shorten};
-use crate::base::span::Offsets;
 use crate::doors::cli::Exit;
 use crate::doors::cli::args::VerdictFormat;
 use crate::doors::cli::terminal::{safe_json, visible};
 use crate::doors::wire::RequestMembers;
-use crate::reply::check::{Answer, Validation};
+use crate::doors::wire::page::Background;
+use crate::reply::check::Answer;
 
 /// Members that are copied to the reply.
 pub const IDS: [&str; 2] = ["id", "custom_id"];
@@ -25,8 +25,7 @@ pub struct LineHead {
     /// The name and the JSON text of each of its ids.
     ids: Vec<(&'static str, String)>,
     /// Only for the page.
-    pub source: String,
-    pub offsets: Offsets,
+    pub background: Background<'static>,
     pub ignored: Vec<String>,
 }
 
@@ -48,10 +47,6 @@ impl LineHead {
         // Outside a string these are white space, which would be escaped as if it were inside one.
         self.ids =
             IDS.into_iter().filter_map(|name| Some((name, members.text(name)?.replace(['\t', '\r'], " ")))).collect();
-    }
-
-    pub fn keep_source(&mut self, options: &Validation<'_>) {
-        (self.source, self.offsets) = (options.context.as_deref().unwrap_or_default().to_owned(), options.offsets);
     }
 
     pub fn with(mut self, outcome: &Result<Answer<'_>, Error>, format: VerdictFormat) -> LineVerdict {
@@ -115,9 +110,11 @@ impl Printer {
         self.stdout = BufWriter::new(Box::new(UntilReaderLeaves));
     }
 
-    pub fn print(&mut self, LineVerdict { head, printed, callers_fault, facts }: LineVerdict) -> io::Result<()> {
+    pub fn print(&mut self, LineVerdict { head, printed, callers_fault, facts }: LineVerdict) -> Result<(), Exit> {
         if let Some(page) = &mut self.page {
-            page.add_reply(head.ids.last().map(|(_, id)| id.as_str()), &printed, &head.source, head.offsets);
+            // A line of batch results has the provider's id before the caller's.
+            let id = head.ids.iter().map(|(_, id)| id.as_str()).rfind(|id| *id != "null");
+            page.add_reply(id, &printed, &head.background)?;
         } else if self.format == VerdictFormat::Text {
             writeln!(self.stdout, "{printed}")?;
         } else {
@@ -142,6 +139,9 @@ impl Printer {
         self.progress.finish_and_clear();
         if let Some(page) = &self.page {
             writeln!(self.stdout, "{}", page.html())?;
+            if let Some(fault) = page.fault_of_ids() {
+                writeln!(io::stderr(), "{}", visible(&fault))?;
+            }
         }
         self.flush()?;
         write!(io::stderr(), "{}", self.summary)?;

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use super::{Reviewed, required_schema, verdict};
+use super::{required_schema, verdict};
 use crate::api::{Budget, Cache, Conversation, Replayed, Request};
 use crate::base::json::{ObjectWriter, write_list};
 use crate::base::limits;
 use crate::base::path::Path;
 use crate::base::problem::{Code, Problem, Problems, Refusal};
 use crate::doors::settings::{Choices, Route};
+use crate::doors::wire::page::Background;
 use crate::doors::wire::{Media, Outcome, RequestMembers, RouteReply, replies};
 use crate::reply::check::Validation;
 
@@ -18,8 +19,8 @@ pub fn route(cache: &Arc<Cache>, mut members: RequestMembers<'_>, media: Media) 
     members.require_target();
     members.choose(Route::Fill, &mut choices);
     members.finish(["schema", "replies"].into_iter().chain(Route::Fill.names()))?;
+    let page = (media == Media::Html).then(|| Background::of(&choices.options));
     let job = choices.into_job();
-    let (source, offsets) = (job.asked.context.clone(), job.options.offsets);
     let mut conversation = Conversation::within(&schema, job, Budget::of_request())?;
     let mut unknown = Vec::new();
     for (position, (id, reply)) in replies::with_ids(given.unwrap_or("[]"))?.into_iter().enumerate() {
@@ -49,7 +50,7 @@ pub fn route(cache: &Arc<Cache>, mut members: RequestMembers<'_>, media: Media) 
             ..RouteReply::success(write_requests(&requests, warnings.as_slice()))
         });
     };
-    let mut reply = verdict(*outcome, media, Reviewed { schema: &schema, source: source.as_deref(), offsets });
+    let mut reply = verdict(*outcome, &schema, page)?;
     // Each round goes through the earlier ones again, so only the last counts them.
     reply.counts.get_or_insert_default().retries.extend(conversation.retried());
     Ok(reply)

@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::{Reviewed, verdict};
+use super::verdict;
 use crate::api::{Cache, Error, Output};
 use crate::base::problem::{Code, Refusal};
 use crate::doors::settings::{Choices, Route};
+use crate::doors::wire::page::Background;
 use crate::doors::wire::replies::Several;
 use crate::doors::wire::{Media, RequestMembers, RouteReply};
 use crate::reply::check::Validation;
@@ -63,5 +64,5 @@ pub fn route(cache: &Arc<Cache>, members: RequestMembers<'_>, media: Media) -> R
     let request = ValidateRequest::read(members, Validation::new())?;
     let (schema, options) = (&cache.schema(request.schema), &request.options);
     let outcome = schema.answer(request.output(), options).map_err(Error::from);
-    Ok(verdict(outcome, media, Reviewed { schema, source: options.context.as_deref(), offsets: options.offsets }))
+    verdict(outcome, schema, (media == Media::Html).then(|| Background::of(options)))
 }

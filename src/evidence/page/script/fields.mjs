@@ -1,70 +1,142 @@
 // The values as cards: one for each row, and one for all that stands outside rows. Doubted cards come first.
 
-import { button, element, quote } from "./dom.mjs";
+import { button, counted, decision, element, quote } from "./dom.mjs";
+import { explain } from "./doubts.mjs";
 import { asText, toJson } from "./json.mjs";
+import { cannotBeEmptied, REQUIRED } from "./label.mjs";
+import { isRow } from "./parts.mjs";
 
 /** @import { Json } from "./json.mjs" */
-/** @import { Part, Review } from "./review.mjs" */
+/** @import { Part, Problem, Stretch, Task } from "./parts.mjs" */
+/** @import { Reading } from "./plan.mjs" */
+/** @import { Review } from "./review.mjs" */
 /** @import { SourceView } from "./source.mjs" */
-/** @typedef {{ head: Part, fields: Part[], doubt: number, box?: HTMLElement }} Card */
+/** @typedef {{ head: Part, fields: Part[], rank: number, box?: HTMLElement }} Card */
 
 const CARDS_AT_ONCE = 100;
-
-/** @type {Record<string, string>} */
-const REASONS = {
-  missing: "The source does not have this value.",
-  out_of_place: "The source has this value only in another row.",
-  repeated: "This row may have been given twice.",
-  unlikely: "The model was not sure of this value.",
-};
+const NOTES = 20;
 
 /** @type {(part: Part | undefined, head?: Part) => string[]} The names that lead to a part. */
 const namesOf = (part, head) => (part?.parent && part !== head ? [...namesOf(part.parent, head), part.name] : []);
+
+/** @type {(problem: Problem) => HTMLElement} Rows count from 1 here, as on the cards. */
+function noteOf({ loc, msg }) {
+  const place = loc.filter((step) => step !== "output").map((step) => (typeof step === "number" ? step + 1 : step));
+  return element("li", {}, quote(place.join(" › ")), " ", element("bdi", {}, msg));
+}
 
 export class FieldsView {
   /** @type {Card[]} */
   #cards = [];
   /** @type {Map<Part, Card>} */
   #cardOf = new Map();
-  /** @type {Map<Part, { focus: HTMLElement, refresh: () => void }>} */
+  /** @type {Map<Part | Task, HTMLElement>} What takes the focus. */
   #controls = new Map();
+  /** @type {Map<Part, string>} Why what was typed is not taken. */
+  #faults = new Map();
+  /** @type {(() => void)[]} */
+  #refreshers = [];
   #more = button("Show more", () => this.#showMore());
+  #form = element("fieldset", { ariaLabel: "Values" });
+  box = element("section", { className: "fields", ariaLabel: "Values" });
+  /** @type {Task | undefined} The doubt that the focus was last in. */
+  task;
 
   /**
    * @param {Review} review
    * @param {SourceView} source
-   * @param {() => void} changed
+   * @param {{ changed: () => void, done: (task: Task) => void }} owner
    */
-  constructor(review, source, changed) {
+  constructor(review, source, { changed, done }) {
     this.review = review;
     this.source = source;
     this.changed = changed;
-    this.box = element("section", { className: "fields", ariaLabel: "Values" });
-    const { error, warnings = [] } = review.reply;
-    if (error) this.box.append(element("h2", { className: "refused" }, `Refused: ${error.type}`));
-    for (const { loc, msg } of (error?.detail ?? warnings).slice(0, 20))
-      this.box.append(element("p", { className: "note" }, quote(loc.slice(1).join(" › ")), " ", msg));
-    this.#collect(review.root);
-    this.#cards.sort((a, b) => b.doubt - a.doubt);
-    this.box.append(this.#more);
+    this.done = done;
+    this.#collect(review.parts.root);
+    this.#cards.sort((a, b) => b.rank - a.rank);
+    this.#form.append(this.#more);
+    this.box.append(...this.#notes(), this.#form);
     this.#showMore();
+    new IntersectionObserver((seen) => seen.some((entry) => entry.isIntersecting) && this.#showMore()).observe(
+      this.#more,
+    );
+  }
+
+  /** The cards that the reviewer has not scrolled to. */
+  get unseen() {
+    return this.#cards.filter((card) => !card.box).length;
+  }
+
+  refresh() {
+    this.#form.disabled = this.review.listing.isFinished;
+    for (const refresh of this.#refreshers) refresh();
+  }
+
+  /** @type {(subject: Part | Task) => void} */
+  goTo(subject) {
+    const part = "part" in subject ? subject.part : subject;
+    const card = this.#cardOf.get(part);
+    if (card && !card.box) this.#more.before(this.#drawCard(card));
+    const controls = [subject, ...part.tasks, part].flatMap((one) => this.#controls.get(one) ?? []);
+    controls.find((control) => control.offsetParent && !control.matches(":disabled"))?.focus();
+    if ("part" in subject) this.task = subject;
+  }
+
+  /** @type {(part: Part, fault: string) => void} */
+  complain(part, fault) {
+    this.#faults.set(part, fault);
+    this.goTo(part);
+    this.refresh();
+  }
+
+  /** @type {(holder: Part, passage?: Stretch, name?: string) => void} */
+  addRow(holder, passage, name) {
+    const [part, known] = [this.review.add(holder, name, passage), this.#cards.length];
+    if (!part) return;
+    this.#collect(part);
+    const earlier = holder.children.filter((child) => child.origin === "added" && child !== part).pop();
+    this.#cardOf.get(earlier ?? holder)?.box?.after(...this.#cards.slice(known).map((card) => this.#drawCard(card)));
+    this.changed();
+    this.goTo(part);
+  }
+
+  #notes() {
+    const { error, warnings = [] } = this.review.reply;
+    // Those that are about one value stand at that value, as its doubt.
+    const notes = error?.detail ?? warnings.filter(({ code }) => code !== "out_of_place");
+    const title = error
+      ? `Refused: ${error.type.replaceAll("_", " ")}. Check every field.`
+      : counted(notes.length, "note");
+    const list = element("ul", {}, ...notes.slice(0, NOTES).map(noteOf));
+    const boxes = [
+      element(
+        "details",
+        { className: error ? "refused" : "", open: Boolean(error), hidden: notes.length === 0 },
+        element("summary", {}, title),
+        list,
+      ),
+    ];
+    if (error?.raw_text)
+      boxes.push(
+        element("details", {}, element("summary", {}, "What the model wrote"), element("pre", {}, error.raw_text)),
+      );
+    return boxes;
   }
 
   /** @type {(part: Part, card?: Card) => void} */
   #collect(part, outer) {
-    let card = outer;
-    if (
-      !card ||
+    const isApart =
       part.kind === "list" ||
-      part.parent?.kind === "list" ||
-      part.isOffered ||
-      (part.kind === "object" && (part.doubt || part.node?.entries))
-    ) {
-      card = { head: part, fields: [], doubt: 0 };
-      this.#cards.push(card);
-    }
+      isRow(part) ||
+      part.origin ||
+      (part.kind === "object" && (part.tasks.length > 0 || part.node?.entries));
+    const card = outer && !isApart ? outer : { head: part, fields: [], rank: 0 };
+    if (card !== outer) this.#cards.push(card);
     this.#cardOf.set(part, card);
-    card.doubt = Math.max(card.doubt, part.doubt?.doubt ?? 0);
+    // An added row stands with its list, and both above the rows that nothing is known against.
+    const hasAdded = part.children.some((child) => child.origin === "added");
+    const besideList = part.origin === "added" ? (outer?.rank ?? 0) : hasAdded ? Number.MIN_VALUE : 0;
+    card.rank = Math.max(card.rank, besideList, ...part.tasks.map((task) => task.doubt.doubt));
     if (part.kind === "scalar") card.fields.push(part);
     for (const child of part.children) this.#collect(child, card);
   }
@@ -75,213 +147,209 @@ export class FieldsView {
     this.#more.hidden = hidden.length <= CARDS_AT_ONCE;
   }
 
-  /** @type {(part: Part) => void} */
-  goTo(part) {
-    const card = this.#cardOf.get(part);
-    if (card && !card.box) this.#more.before(this.#drawCard(card));
-    this.#controls.get(part)?.focus.focus();
-  }
-
-  /** The doubts that are not settled, the highest first. */
-  openDoubts() {
-    const open = [...this.#cardOf.keys()].filter((part) => this.review.isOpen(part));
-    return open.sort((a, b) => (b.doubt?.doubt ?? 0) - (a.doubt?.doubt ?? 0));
-  }
-
-  /** @type {(part: Part) => void} */
-  #settled(part) {
-    this.#refresh(part);
-    this.changed();
-  }
-
-  /** @type {(part: Part) => void} */
-  #refresh(part) {
-    this.#controls.get(part)?.refresh();
-    for (const child of part.children) this.#refresh(child);
+  /** @type {(refresh: () => void) => void} */
+  #keepFresh(refresh) {
+    this.#refreshers.push(refresh);
+    refresh();
   }
 
   /** @type {(card: Card) => HTMLElement} */
   #drawCard(card) {
-    const { head, fields } = card;
-    const title = element("h2", {}, quote(namesOf(head).join(" › ") || "The document"));
-    const box = element("article", {}, title);
+    const [{ head, fields }, { review }] = [card, this];
+    const name = namesOf(head).join(" › ") || "The document";
+    const title = element("h2", {}, quote(name));
+    const box = element("article", { ariaLabel: name, tabIndex: -1 }, title);
     card.box = box;
-    const isRow =
-      head.isOffered ||
-      (head.parent?.kind === "list" && !head.parent.node?.prefix?.includes(/** @type {never} */ (head.node)));
-    const toggle = button("", () => {
-      this.review.setRemoved(head, !this.review.isRemoved(head));
-      this.#settled(head);
+    const toggle = decision("", () => {
+      review.setRemoved(head, !review.isRemoved(head));
+      this.changed();
     });
-    if (isRow || (head.parent && head.kind !== "scalar" && head.doubt)) title.append(toggle);
-    const why = element("div", { className: "why" });
-    if (head.kind !== "scalar" || head.isOffered) box.append(why);
-    for (const field of fields) box.append(this.#drawField(field, namesOf(field, head).join(" › ") || "value"));
-    if (head.kind === "list" ? head.node?.item !== null : head.node?.entries) box.append(this.#drawAdder(head, box));
-    box.hidden = box.children.length === 2 && fields.length === 0 && head.kind === "object" && !head.doubt && !isRow;
-
-    const own = this.#controls.get(head);
-    if (head.doubt && (head.kind !== "scalar" || head.isOffered)) why.append(...this.#explain(head));
-    const refresh = () => {
-      own?.refresh();
-      const isRemoved = this.review.isRemoved(head);
-      toggle.textContent = isRemoved ? (head.isOffered ? "Take it" : "Put back") : "Remove";
-      box.classList.toggle("removed", this.review.isLeftOut(head));
-      why.classList.toggle("open", this.review.isOpen(head));
-      // A rival that is taken for a whole object or list stands in place of its fields.
-      box.classList.toggle("replaced", head.kind !== "scalar" && head.key in this.review.edits.values);
-    };
-    this.#controls.set(head, {
-      focus:
-        why.querySelector("button") ??
-        own?.focus ??
-        box.querySelector("textarea, select") ??
-        box.querySelector("button") ??
-        box,
-      refresh,
+    if (isRow(head) || head.origin) title.append(toggle);
+    const replaced = element("p", {});
+    if (head.kind !== "scalar" || head.origin === "offered")
+      box.append(...head.tasks.map((task) => this.#drawTask(task)), replaced);
+    for (const field of fields) box.append(this.#drawField(field, namesOf(field, head).join(" › ") || "value", name));
+    if (head.kind === "list" ? head.node?.item !== null : head.node?.entries) box.append(this.#drawAdder(head, name));
+    box.hidden = head.kind === "object" && head.tasks.length === 0 && !box.querySelector("button, textarea, select");
+    if (head.kind !== "scalar") this.#controls.set(head, box.querySelector("textarea, select") ?? box);
+    this.#keepFresh(() => {
+      toggle.textContent = review.isRemoved(head) ? "Put back" : "Remove";
+      toggle.ariaLabel = `${toggle.textContent} ${name}`;
+      toggle.hidden = head.origin === "offered" && head.tasks.some((task) => !review.isSettled(task));
+      box.classList.toggle("removed", review.isLeftOut(head) && !toggle.hidden);
+      const isReplaced = head.kind !== "scalar" && review.isCorrected(head);
+      replaced.replaceChildren(
+        ...(isReplaced ? ["Replaced by ", quote(asText(review.current(head))), " ", this.#undoer(head)] : []),
+      );
     });
-    refresh();
     return box;
   }
 
-  /** @type {(holder: Part, box: HTMLElement) => HTMLElement} */
-  #drawAdder(holder, box) {
-    const name = element("input", {
-      ariaLabel: "The new entry's name",
-      placeholder: "name",
-      hidden: holder.kind === "list",
+  /** @type {(task: Task) => HTMLElement} */
+  #drawTask(task) {
+    const box = explain(task, {
+      review: this.review,
+      source: this.source,
+      done: this.done,
+      addRow: (list, passage) => this.addRow(list, passage),
     });
-    const add = () => {
-      const wanted = holder.kind === "list" ? "added" : name.value.trim();
-      if (holder.kind !== "list" && (!wanted || holder.children.some((child) => child.name === wanted)))
-        return name.focus();
-      const [part, known] = [this.review.add(holder, wanted), this.#cards.length];
-      if (!part) return;
-      this.#collect(part);
-      box.after(...this.#cards.slice(known).map((card) => this.#drawCard(card)));
-      this.goTo(part);
-      this.changed();
-    };
-    return element("p", {}, name, button(holder.kind === "list" ? "Add a row" : "Add an entry", add));
+    // The focus rests on the doubt and on none of its buttons, so that Enter decides nothing unseen.
+    if (task.part.kind !== "scalar" || task.part.origin === "offered")
+      this.#controls.set(task, Object.assign(box, { tabIndex: -1 }));
+    box.addEventListener("focus", () =>
+      task.doubt.passages ? this.source.showPlace(task.doubt.passages[0]) : this.source.show(task.part),
+    );
+    box.addEventListener("focusin", () => {
+      this.task = task;
+    });
+    this.#keepFresh(() => {
+      box.classList.toggle("open", this.review.isOpen(task));
+      box.hidden = this.review.isSettled(task) && !task.isAboutRows;
+    });
+    return box;
   }
 
-  /** @type {(part: Part, label: string) => HTMLElement} */
-  #drawField(part, label) {
+  /** @type {(part: Part) => HTMLElement} */
+  #undoer(part) {
+    const undo = () => {
+      this.review.undo(part);
+      this.#faults.delete(part);
+      this.changed();
+      this.goTo(part);
+    };
+    return button("Undo", undo, { ariaLabel: `Undo ${namesOf(part).join(" › ")}`, className: "quiet" });
+  }
+
+  /** @type {(holder: Part, title: string) => HTMLElement} */
+  #drawAdder(holder, title) {
+    if (holder.kind === "list")
+      return element(
+        "p",
+        {},
+        decision("Add a row", () => this.addRow(holder), { ariaLabel: `Add a row to ${title}` }),
+      );
+    const name = element("input", { ariaLabel: "The new entry's name", placeholder: "name" });
+    const add = () => {
+      const wanted = name.value.trim();
+      if (!wanted || holder.children.some((child) => child.name === wanted)) return name.focus();
+      name.value = "";
+      return this.addRow(holder, undefined, wanted);
+    };
+    return element("p", {}, name, decision("Add an entry", add));
+  }
+
+  /** @type {(part: Part, label: string, card: string) => HTMLElement} */
+  #drawField(part, label, card) {
     const { review } = this;
     const known = review.plan.optionsOf(part.node, part.given);
-    /** @type {Json[] | undefined} */
     const options = known && [
       ...new Map([null, ...known, part.given ?? null].map((option) => [toJson(option), option])).values(),
     ];
     const input = options
-      ? element("select", {}, ...options.map((option) => element("option", {}, asText(option))))
+      ? element("select", {}, ...options.map((option) => element("option", { value: toJson(option) }, asText(option))))
       : element("textarea", { rows: 1, dir: "auto", spellcheck: false });
-    const [state, fault] = [element("small", {}), element("p", { className: "fault", role: "alert" })];
+    input.ariaLabel = `${label}, in ${card}`;
+    const [state, fault, undo] = [
+      element("small", {}),
+      element("p", { className: "fault", role: "alert" }),
+      this.#undoer(part),
+    ];
+    undo.tabIndex = -1;
     const box = element(
       "div",
       { className: "field" },
       element("label", { title: part.node?.description ?? "" }, quote(label), state, input),
+      undo,
       fault,
     );
-    const why = element("div", { className: "why" }, ...(part.isOffered ? [] : this.#explain(part)));
-    box.append(why);
+    if (part.origin !== "offered") box.append(...part.tasks.map((task) => this.#drawTask(task)));
+    /** A text area changes line ends, and that must not count as a correction. */
+    const shown = () =>
+      options ? toJson(review.current(part) ?? null) : asText(review.current(part)).replace(/\r\n?/g, "\n");
 
-    let shown = "";
-    const refresh = () => {
-      const value = review.current(part) ?? null;
-      if (options && input instanceof HTMLSelectElement)
-        input.selectedIndex = options.findIndex((option) => toJson(option) === toJson(value));
-      else if (!fault.textContent) input.value = asText(value);
-      // A text area changes line ends, and that must not count as a correction.
-      if (!fault.textContent) shown = input.value;
+    this.#keepFresh(() => {
+      const text = review.draft(part) ?? shown();
+      if (input.value !== text) input.value = text;
       input.disabled = review.isLeftOut(part);
-      const isCorrected = part.key in review.edits.values;
-      state.textContent = isCorrected
-        ? `corrected from ${asText(part.given) || "nothing"}`
-        : review.edits.confirmed[part.key]
-          ? "confirmed"
-          : "";
-      for (const one of [box, why]) one.classList.toggle("open", review.isOpen(part));
-    };
-    /** @type {() => boolean} */
-    const commit = () => {
-      /** @type {import("./plan.mjs").Reading} */
-      let reading = { value: review.current(part) ?? null };
-      if (options && input instanceof HTMLSelectElement) reading = { value: options[input.selectedIndex] ?? null };
-      else if (input.value !== shown)
-        reading = input.value.trim() ? review.plan.read(part.node, input.value, part.given) : { value: null };
-      fault.textContent = "fault" in reading ? reading.fault : "";
-      input.ariaInvalid = String("fault" in reading);
-      if ("value" in reading) review.set(part, reading.value);
-      this.#settled(part);
+      input.ariaInvalid = String(this.#faults.has(part));
+      if (fault.textContent !== (this.#faults.get(part) ?? "")) fault.textContent = this.#faults.get(part) ?? "";
+      state.textContent = this.#stateOf(part);
+      undo.hidden = !review.isSettled(part) || part.origin === "offered";
+    });
+    const enter = () => {
+      const reading = this.#readingOf(
+        part,
+        input.value === shown() && !review.reply.error ? undefined : input.value,
+        options,
+      );
+      if ("fault" in reading) this.#faults.set(part, reading.fault);
+      else {
+        this.#faults.delete(part);
+        review.set(part, reading.value);
+      }
+      this.changed();
       return "value" in reading;
     };
-    input.onchange = commit;
+    input.oninput = () => {
+      review.setDraft(part, input.value === shown() ? undefined : input.value);
+      state.textContent = this.#stateOf(part);
+    };
+    input.onchange = () => review.draft(part) !== undefined && enter();
     input.onkeydown = (event) => {
       if (event.key === "Escape") {
-        fault.textContent = "";
-        input.ariaInvalid = "false";
-        this.#settled(part);
+        if (review.draft(part) === undefined && part.origin !== "offered") review.undo(part);
+        review.setDraft(part, undefined);
+        this.#faults.delete(part);
+        this.changed();
       }
-      if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+      if (
+        event.key !== "Enter" ||
+        event.shiftKey ||
+        event.ctrlKey ||
+        event.metaKey ||
+        event.altKey ||
+        event.isComposing
+      )
+        return;
       event.preventDefault();
-      const wasOpen = review.isOpen(part);
-      const [next] = commit() && wasOpen ? this.openDoubts() : [];
-      if (next) this.goTo(next);
+      const task = part.tasks.find((one) => review.isOpen(one));
+      if (!enter()) return;
+      if (task) this.done(task);
+      else this.#goToFieldAfter(input);
     };
-    box.addEventListener("focusin", () => {
-      this.box.querySelector(".field.chosen")?.classList.remove("chosen");
-      box.classList.add("chosen");
+    input.onfocus = () => {
+      this.task = part.tasks[0] ?? this.task;
       this.source.show(part);
-    });
-    this.#controls.set(part, { focus: input, refresh });
-    refresh();
+    };
+    this.#controls.set(part, input);
     return box;
   }
 
-  /** @type {(part: Part) => HTMLElement[]} Why a part is doubted, in words, and what can be done about it. */
-  #explain(part) {
-    const { doubt, grounded } = part;
-    const wording = this.source.wording(part);
-    const page = grounded?.page ? ` On page ${grounded.page}.` : "";
-    if (!doubt)
-      return grounded?.status === "normalized" && wording
-        ? [element("p", {}, "The source writes ", quote(wording), `.${page}`)]
-        : [];
-    const lines = doubt.reasons
-      .filter((reason) => reason in REASONS)
-      .map((reason) => element("p", {}, REASONS[reason]));
-    /** @type {(value: Json) => HTMLElement} */
-    const taker = (value) =>
-      button("Take it", () => {
-        this.review.set(part, value);
-        this.#settled(part);
-      });
-    if (wording) {
-      const reading = grounded?.near && this.review.plan.read(part.node, wording, part.given);
-      lines.push(
-        element(
-          "p",
-          {},
-          grounded?.near ? "The nearest passage is " : "The source writes ",
-          quote(wording),
-          `.${page} `,
-          reading && "value" in reading ? taker(reading.value) : "",
-        ),
-      );
-    }
-    for (const { value, count } of doubt.rivals) {
-      const who = count === 1 ? "Another answer has" : `${count} other answers have`;
-      if (part.isOffered) lines.push(element("p", {}, `${who} this, but it was voted out.`));
-      else if (value === null)
-        lines.push(element("p", {}, `${who} nothing here. `, part.kind === "scalar" ? taker(null) : ""));
-      else lines.push(element("p", {}, `${who} `, quote(asText(value)), ". ", taker(value)));
-    }
-    const confirm = button(part.isOffered ? "Leave it out" : "Confirm", () => {
-      if (part.isOffered) this.review.setRemoved(part, true);
-      else this.review.confirm(part);
-      this.#settled(part);
-    });
-    return [...lines, element("p", {}, confirm, ` Doubt ${doubt.doubt}`)];
+  /** @type {(part: Part, text: string | undefined, options: Json[] | undefined) => Reading} Undefined if nothing was typed. */
+  #readingOf(part, text, options) {
+    if (text === undefined) return { value: this.review.current(part) ?? null };
+    const isBlank = options ? text === "null" : !text.trim();
+    if (isBlank)
+      return cannotBeEmptied(part)
+        ? { fault: isRow(part) ? "Remove the row in place of emptying it." : REQUIRED }
+        : { value: null };
+    const chosen = options?.find((option) => toJson(option) === text);
+    return chosen !== undefined ? { value: chosen } : this.review.plan.read(part.node, text, part.given);
+  }
+
+  /** @type {(part: Part) => string} */
+  #stateOf(part) {
+    const { review } = this;
+    if (review.draft(part) !== undefined) return "not entered yet";
+    if (review.isCorrected(part)) return `corrected from ${asText(part.given).slice(0, 80) || "nothing"}`;
+    return review.isSettled(part) ? "confirmed" : "";
+  }
+
+  /** @type {(input: HTMLElement) => void} */
+  #goToFieldAfter(input) {
+    const inputs = /** @type {HTMLElement[]} */ (
+      Array.from(this.box.querySelectorAll(":is(textarea, select):enabled"))
+    );
+    inputs[inputs.indexOf(input) + 1]?.focus();
   }
 }

@@ -28,14 +28,14 @@ import { asText, dig, Numeral, parseJson, toJson } from "./json.mjs";
 const NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
 
 export class Plan {
-  /**
-   * @param {{ tree: PlanNode, fields: PlanField[] } | null} plain
-   * @param {Json | undefined} exact The same, with its numbers as written.
-   */
-  constructor(plain, exact) {
+  /** @param {string | undefined} text JSON. Without it, the schema says nothing. */
+  constructor(text) {
+    /** @type {{ tree: PlanNode, fields: PlanField[] } | undefined} */
+    const plain = text && JSON.parse(text);
     this.root = plain?.tree;
     this.fields = plain?.fields ?? [];
-    this.exact = exact;
+    /** The same, with its numbers as written. */
+    this.exact = text && parseJson(text);
     /** @type {Map<string, PlanNode>} */
     this.byPointer = new Map();
     for (const open = this.root ? [this.root] : []; open.length > 0; ) {
@@ -69,6 +69,14 @@ export class Plan {
           : member.kind !== "const" || toJson(own) === JSON.stringify(member.value);
       });
     });
+  }
+
+  /** @type {(node: PlanNode | undefined) => "scalar" | "object" | "list" | undefined} Undefined if it may be any. */
+  kindOf(node) {
+    if (node?.kind === "object") return "object";
+    if (node?.kind === "array") return "list";
+    const type = this.fields[node?.field ?? -1]?.type ?? "";
+    return ["string", "number", "integer", "boolean"].includes(type) ? "scalar" : undefined;
   }
 
   /**

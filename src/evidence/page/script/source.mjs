@@ -1,35 +1,44 @@
 // The source, with each value marked in it. Marks are drawn only near the view, so that a long table stays quick.
 
-import { element } from "./dom.mjs";
+import { bringIntoView, DIRECTION_MARKS, element, partitionPoint } from "./dom.mjs";
+import { asText, Numeral } from "./json.mjs";
+import { PaperView } from "./paper.mjs";
+import { isRow } from "./parts.mjs";
 
-/** @import { Part, Review, Stretch } from "./review.mjs" */
-/** @typedef {Stretch & { part: Part }} Mark */
+/** @import { Json } from "./json.mjs" */
+/** @import { Part, Stretch } from "./parts.mjs" */
+/** @import { Review } from "./review.mjs" */
+/** @typedef {Stretch & { part?: Part }} Mark In the units of JavaScript. */
 /** @typedef {Stretch & { box: HTMLElement, marks: Mark[] }} Block */
 
 const BLOCK_LINES = 100;
 /** A line this long is no row of a table. */
 const PROSE_CHARACTERS = 1000;
+/** With more values than this, only the doubted ones have a box on the pages. */
+const BOXES = 2000;
 const RIGHT_TO_LEFT = /[\u0590-\u08FF\uFB1D-\uFDFF\uFE70-\uFEFC\u202A-\u202E\u2066-\u2069]/;
-const DIRECTION_MARKS = /[\u200E\u200F\u202A-\u202E\u2066-\u2069]/g;
 
 export class SourceView {
   /** @type {Map<Part, Mark>} */
   #marks = new Map();
   /** @type {Block[]} */
   #blocks = [];
-  /** @type {Part | undefined} */
-  #chosen;
-  /** @type {Part | undefined} Whose mark is kept in view. */
-  #landmark;
+  /** @type {Mark | undefined} What is pointed at. */
+  #pointed;
+  /** A landmark only says where to look. */
+  #pointedAs = "chosen";
+  box = element("section", { className: "source", ariaLabel: "The source's text", tabIndex: 0 });
 
   /**
    * @param {Review} review
    * @param {(part: Part) => void} choose Called when a mark is clicked.
    */
   constructor(review, choose) {
+    this.review = review;
     this.text = review.source;
     this.choose = choose;
-    this.box = element("section", { className: "source", ariaLabel: "Source", tabIndex: 0 });
+    this.inUnits = converter(this.text, review.offsets);
+    this.paper = review.pages.length > 0 ? new PaperView(review.pages, this.text) : undefined;
     const lines = this.text.split(/(?<=\n)/);
     this.box.classList.toggle(
       "wraps",
@@ -47,50 +56,104 @@ export class SourceView {
       observer.observe(box);
       start += text.length;
     }
-    const inUnits = converter(this.text, review.offsets);
-    for (const part of review.allParts()) {
-      const { start, end } = part.grounded?.near ?? part.grounded ?? {};
-      if (start === undefined || end === undefined) continue;
-      const mark = { start: inUnits(start), end: inUnits(end), part };
-      this.#marks.set(part, mark);
-      for (const block of this.#blocksOf(mark)) block.marks.push(mark);
+    if (!this.text.trim()) this.box.append("There is no text to check the values against.");
+    for (const part of review.parts.byKey.values()) {
+      const own = this.#converted(part.passage ?? part.grounded?.near ?? part.grounded);
+      const omitted = part.tasks
+        .flatMap((task) => task.doubt.passages ?? [])
+        .map((passage) => this.#converted(passage));
+      if (own) this.#marks.set(part, own);
+      for (const mark of [own, ...omitted]) if (mark) this.#add(Object.assign(mark, { part }), part);
     }
   }
 
-  /** @type {(part: Part) => string | undefined} The source's own words for a value. */
-  wording(part) {
-    const mark = this.#marks.get(part);
-    return mark && this.text.slice(mark.start, mark.end);
+  /** @type {(mark: Mark, part: Part) => void} */
+  #add(mark, part) {
+    for (const block of this.#blocksOf(mark)) block.marks.push(mark);
+    if (part.tasks.length > 0 || this.review.parts.byKey.size <= BOXES) {
+      this.paper?.draw(mark, part.tasks.length > 0 ? "doubted" : "", () => this.choose(part));
+    }
   }
 
-  /** @type {(part: Part) => void} */
+  /** @type {(stretch: Partial<Stretch> | undefined) => Mark | undefined} */
+  #converted({ start, end } = {}) {
+    return start === undefined || end === undefined
+      ? undefined
+      : { start: this.inUnits(start), end: this.inUnits(end) };
+  }
+
+  /** @type {(stretch: Partial<Stretch> | undefined) => string} The source's own words, as one line. */
+  wording(stretch) {
+    const mark = this.#converted(stretch);
+    return mark ? this.text.slice(mark.start, mark.end).replace(DIRECTION_MARKS, "").replace(/\s+/g, " ").trim() : "";
+  }
+
+  /** @type {(part: Part) => void} Points at where a part's value stands now, or else at its row. */
   show(part) {
-    // A value that the source lacks is to be looked for in its row.
-    const inRow = part.parent?.parent?.kind === "list" ? part.parent.children : [];
-    const landmark = [part, ...inRow].find((one) => this.#marks.has(one));
-    const changed = [this.#chosen, landmark].flatMap((one) => this.#blocksOf(one && this.#marks.get(one)));
-    [this.#chosen, this.#landmark] = [part, landmark];
-    for (const mark of this.box.querySelectorAll(".landmark")) mark.classList.remove("landmark");
-    for (const block of new Set(changed)) this.#draw(block);
-    const mark = this.box.querySelector(".landmark")?.getBoundingClientRect();
-    if (!mark) return;
-    const view = this.box.getBoundingClientRect();
-    if (mark.top < view.top || mark.bottom > view.bottom - 16)
-      this.box.scrollTop += mark.top - view.top - view.height / 2;
-    if (mark.left < view.left || mark.right > view.right) this.box.scrollLeft += mark.left - view.left - view.width / 4;
+    const { review } = this;
+    const landmark = this.#landmarkOf(part);
+    const isSought = part.kind === "scalar" && (review.isCorrected(part) || !part.grounded);
+    const isOwn = this.#marks.has(part) && !part.grounded?.near;
+    const own = isSought ? this.#find(review.current(part), landmark) : isOwn ? landmark : undefined;
+    this.#point(own ?? landmark, own ? "chosen" : "landmark");
+  }
+
+  /** @type {(stretch: Partial<Stretch>) => void} For a rival or a passage. */
+  showPlace(stretch) {
+    this.#point(this.#converted(stretch), "chosen");
+  }
+
+  reveal() {
+    this.#point(this.#pointed, this.#pointedAs);
+  }
+
+  /** @type {(part: Part | undefined) => Mark | undefined} */
+  #landmarkOf(part) {
+    if (!part) return undefined;
+    const own =
+      this.#marks.get(part) ??
+      (isRow(part) ? part.children.map((child) => this.#marks.get(child)).find(Boolean) : undefined);
+    return own ?? (isRow(part) ? undefined : this.#landmarkOf(part.parent));
+  }
+
+  /** @type {(value: Json | undefined, near: Mark | undefined) => Mark | undefined} What a person typed, in any case and spacing. */
+  #find(value, near) {
+    const words = asText(value).trim().slice(0, PROSE_CHARACTERS).split(/\s+/);
+    if (!words[0] || typeof value === "boolean") return undefined;
+    const [whole, fraction = ""] = words[0].replace("-", "").split(".");
+    const numeral = `(?<![\\d.,])${whole.replace(/\B(?=(\d{3})+$)/g, "[.,' ]?")}${fraction ? `[.,]${fraction}0*` : "(?:[.,]0+)?"}(?![.,]?\\d)`;
+    const literal = words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("\\s+");
+    /** @type {Mark | undefined} */
+    let best;
+    const from = near?.start ?? 0;
+    for (const { index, 0: found } of this.text.matchAll(
+      new RegExp(value instanceof Numeral ? numeral : `(?<![a-z\\d])${literal}(?![a-z\\d])`, "gi"),
+    )) {
+      if (best && Math.abs(index - from) >= Math.abs(best.start - from)) break;
+      best = { start: index, end: index + found.length };
+    }
+    return best;
+  }
+
+  /** @type {(mark: Mark | undefined, className: string) => void} */
+  #point(mark, className) {
+    const changed = new Set([...this.#blocksOf(this.#pointed), ...this.#blocksOf(mark)]);
+    [this.#pointed, this.#pointedAs] = [mark, className];
+    for (const block of changed) this.#draw(block);
+    const first = this.box.querySelector(".chosen, .landmark");
+    if (first) bringIntoView(first, this.box);
+    this.paper?.point(mark, className);
   }
 
   /** @type {(stretch: Stretch | undefined) => Block[]} */
   #blocksOf(stretch) {
     if (!stretch) return [];
-    let [low, high] = [0, this.#blocks.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (this.#blocks[middle].end <= stretch.start) low = middle + 1;
-      else high = middle;
-    }
-    for (high = low; high < this.#blocks.length && this.#blocks[high].start < stretch.end; ) high++;
-    return this.#blocks.slice(low, high);
+    const blocks = this.#blocks;
+    const first = partitionPoint(blocks.length, (index) => blocks[index].end <= stretch.start);
+    return blocks.slice(
+      first,
+      partitionPoint(blocks.length, (index) => blocks[index].start < stretch.end),
+    );
   }
 
   /** @type {(entries: IntersectionObserverEntry[]) => void} */
@@ -104,7 +167,9 @@ export class SourceView {
     const drawn = document.createDocumentFragment();
     let at = start;
     for (const line of this.text.slice(start, end).split(/(?<=\n)/)) {
-      const own = marks.filter((mark) => mark.start < at + line.length && mark.end > at);
+      const own = [...new Set([...marks, this.#pointed ?? { start, end: start }])].filter(
+        (mark) => mark.start < at + line.length && mark.end > at,
+      );
       // A browser would turn a row of right-to-left cells around. So each cell is set apart, at the width of its columns.
       const cells = RIGHT_TO_LEFT.test(line) ? line.split(/([ \t]{2,}|\t|\r?\n)/) : [line];
       for (const [index, cell] of cells.entries()) {
@@ -136,19 +201,18 @@ export class SourceView {
         over.push(/** @type {Mark} */ (waiting.pop()));
       over = over.filter((mark) => mark.end > from);
       const text = this.text.slice(from, sorted[index + 1]).replace(DIRECTION_MARKS, "");
-      const parts = over.map((mark) => mark.part);
-      if (parts.length === 0) {
+      if (over.length === 0) {
         holder.append(text);
         continue;
       }
       // Another click leads to the next value at the same place.
-      const position = this.#chosen ? parts.indexOf(this.#chosen) : -1;
-      const mark = element("mark", { onclick: () => this.choose(parts[(position + 1) % parts.length]) }, text);
-      mark.classList.toggle("chosen", position >= 0);
-      mark.classList.toggle("landmark", this.#landmark !== undefined && parts.includes(this.#landmark));
+      const parts = over.flatMap((mark) => mark.part ?? []);
+      const next = parts[(parts.indexOf(/** @type {Part} */ (this.#pointed?.part)) + 1) % parts.length];
+      const mark = element("mark", { onclick: () => next && this.choose(next) }, text);
+      mark.classList.toggle(this.#pointedAs, this.#pointed !== undefined && over.includes(this.#pointed));
       mark.classList.toggle(
         "doubted",
-        parts.some((part) => part.doubt),
+        parts.some((part) => part.tasks.length > 0),
       );
       holder.append(mark);
     }
