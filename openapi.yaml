@@ -1,3 +1,4 @@
+# The parser of the OpenAPI Generator takes at most 50 aliases.
 openapi: 3.1.0
 info:
   title: fillplan
@@ -7,7 +8,9 @@ info:
     A body is JSON whatever its Content-Type says, plain or with `Content-Encoding: gzip`.
     The same request always gets the same bytes back.
     Later releases may add members, codes and kinds of repair; they remove or rename none.
-    With `Accept: text/html`, and no other type, /validate and /fill give the page for a reviewer, and /score its own.
+    With `Accept: text/html`, and no other type, /validate and /fill give the page for a reviewer, and /score and /learn a report.
+    An unknown query parameter is refused.
+    A member without a type is any JSON. In Go, keep it as `json.RawMessage`: a map would reorder it, and round its numbers.
     Every reply has an `x-request-id` header: the request's own, or a new one.
   license:
     name: MIT OR Apache-2.0
@@ -88,6 +91,7 @@ paths:
           content:
             application/json:
               schema: { $ref: "#/components/schemas/Answer" }
+            text/html: { schema: { type: string } }
         "400": { $ref: "#/components/responses/BadRequest" }
         "408": { $ref: "#/components/responses/Timeout" }
         "413": { $ref: "#/components/responses/TooLarge" }
@@ -115,6 +119,7 @@ paths:
           content:
             application/json:
               schema: { $ref: "#/components/schemas/FillReply" }
+            text/html: { schema: { type: string } }
         "400": { $ref: "#/components/responses/BadRequest" }
         "408": { $ref: "#/components/responses/Timeout" }
         "413": { $ref: "#/components/responses/TooLarge" }
@@ -138,6 +143,32 @@ paths:
           content:
             application/json:
               schema: { $ref: "#/components/schemas/Score" }
+            text/html: { schema: { type: string } }
+        "400": { $ref: "#/components/responses/BadRequest" }
+        "408": { $ref: "#/components/responses/Timeout" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "422": { $ref: "#/components/responses/Refused" }
+        "500": { $ref: "#/components/responses/Internal" }
+        "503": { $ref: "#/components/responses/Overloaded" }
+  /learn:
+    post:
+      operationId: learn
+      summary: Learn from a run and its labels
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/LearnRequest" }
+            example:
+              schema: { type: object, properties: { total: { type: number } } }
+              documents: [{ id: 1, label: { total: 12 }, value: { total: 21 } }]
+      responses:
+        "200":
+          description: The lessons, and how they would do on new documents.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Learned" }
+            text/html: { schema: { type: string } }
         "400": { $ref: "#/components/responses/BadRequest" }
         "408": { $ref: "#/components/responses/Timeout" }
         "413": { $ref: "#/components/responses/TooLarge" }
@@ -193,34 +224,35 @@ components:
               status: { type: string }
     BadRequest:
       description: "`invalid_request`; or `not_found` and `method_not_allowed`, which have the same body."
-      content: &refusal
-        application/json:
-          schema: { $ref: "#/components/schemas/Refusal" }
+      content: { application/json: { schema: { $ref: "#/components/schemas/Refusal" } } }
     Timeout:
       description: "`request_timeout`: the body did not arrive in time."
-      content: *refusal
+      content: { application/json: { schema: { $ref: "#/components/schemas/Refusal" } } }
     TooLarge:
-      description: "`payload_too_large`: the body is over 8 MiB."
-      content: *refusal
+      description: "`payload_too_large`: the body is over 8 MiB, or for /fill and /learn over 32 MiB."
+      content: { application/json: { schema: { $ref: "#/components/schemas/Refusal" } } }
     Refused:
       description: The schema or the model's output is refused. `error.type` says which, and why.
-      content: *refusal
+      content:
+        application/json:
+          schema: { $ref: "#/components/schemas/Refusal" }
+        text/html: { schema: { type: string } }
     Internal:
       description: "`internal_error`: a bug, which affects this request alone."
-      content: *refusal
+      content: { application/json: { schema: { $ref: "#/components/schemas/Refusal" } } }
     Overloaded:
       description: "`overloaded`: try again, or try another instance."
       headers:
         Retry-After:
           description: Seconds to wait.
           schema: { type: integer }
-      content: *refusal
+      content: { application/json: { schema: { $ref: "#/components/schemas/Refusal" } } }
   schemas:
     Schema:
       description: |
         A JSON Schema of draft 4, 6, 7, 2019-09 or 2020-12, bare or in a provider's envelope: a response format,
         a tool, a list of tools or a whole request. It has no type here, so that an SDK's own types fit.
-        The order of its properties is that of the prompt and the answer. A Go map sorts them: use `json.RawMessage`.
+        The order of its properties is that of the prompt and the answer.
     CompileRequest:
       type: object
       required: [schema]
@@ -234,6 +266,38 @@ components:
     Target:
       type: string
       enum: [openai, openai-responses, anthropic, bedrock, gemini, ollama, llama.cpp, vllm, sglang, deepseek, systemone]
+    Source:
+      description: The text to extract from, or a `Document`. It has no type here, so that either fits.
+      if: { type: object }
+      then: { $ref: "#/components/schemas/Document" }
+    Document:
+      description: A source that came from paper, as `fillplan read` makes it.
+      type: object
+      required: [text, pages]
+      properties:
+        text: { type: string, description: "It keeps the rows and columns of each page, and a form feed ends a page." }
+        pages:
+          type: array
+          items:
+            type: object
+            required: [words]
+            properties:
+              image: { type: string, description: "A `data:image/…` URL. None is ever fetched." }
+              words:
+                type: array
+                items:
+                  type: object
+                  required: [start, end, box]
+                  properties:
+                    start: { type: integer, minimum: 0, description: In code points. }
+                    end: { type: integer, minimum: 0 }
+                    box: { $ref: "#/components/schemas/Box" }
+    Box:
+      description: Left, top, right and bottom, in fractions of the page as it is displayed.
+      type: array
+      items: { type: number, format: double }
+    Lessons:
+      description: What /learn gave. Store it as it is. It has no type here, since Java's client would send an empty map for none.
     PrepareRequest:
       type: object
       required: [schema, target]
@@ -241,9 +305,11 @@ components:
       properties:
         schema: { $ref: "#/components/schemas/Schema" }
         target: { $ref: "#/components/schemas/Target" }
-        context: &context
-          description: The source text to extract from.
+        context: { $ref: "#/components/schemas/Source" }
+        show: &show
+          description: What the model sees of a document. By default that is its text, and the image of each page that has no words.
           type: [string, "null"]
+          enum: [text, images, both, null]
         instructions: &instructions
           description: Your own words for the model, added to the system prompt.
           type: [string, "null"]
@@ -258,6 +324,7 @@ components:
               id: {}
               context: { type: string }
               value: {}
+              checked: { type: array, items: { type: string } }
         messages: &messages
           description: Your own turns in the target's format, images and files too. They follow the examples, untouched.
           type: [array, "null"]
@@ -348,9 +415,14 @@ components:
         formats: &formats
           description: Whether `format` is asserted. True by default.
           type: [boolean, "null"]
-        context:
-          description: The source text, in which to find the extracted values. Needs a schema.
-          type: [string, "null"]
+        context: { $ref: "#/components/schemas/Source" }
+        lessons: { $ref: "#/components/schemas/Lessons" }
+        threshold: &threshold
+          description: The doubt from which a field is listed in `to_check`. The default is that of `lessons`.
+          type: [number, "null"]
+          format: double
+          minimum: 0
+          maximum: 1
         grounding:
           description: "`report`, the default, lists missing values. `require` refuses them, and needs `context`."
           type: [string, "null"]
@@ -402,12 +474,15 @@ components:
           description: With `require`, a grammar has only what the source holds, and a missing value is asked for again.
           type: [string, "null"]
           enum: [report, require, null]
-        context: *context
+        context: { $ref: "#/components/schemas/Source" }
         instructions: *instructions
         examples: *examples
         messages: *messages
         use: *use
         split: *split
+        show: *show
+        lessons: { $ref: "#/components/schemas/Lessons" }
+        threshold: *threshold
         logprobs: *logprobs
         offsets: *offsets
         finish_reason: *finish_reason
@@ -461,20 +536,25 @@ components:
         confidence: &confidence
           description: Present when `response` has the log-probabilities of the answer's tokens. It ranks values, and is not calibrated.
           type: array
-          items:
-            type: object
-            required: [pointer, probability]
-            properties:
-              pointer: { type: string }
-              probability: { type: number, minimum: 0, maximum: 1 }
+          items: { $ref: "#/components/schemas/Confidence" }
         doubts: &doubts
-          description: The fields that a person should check, the most doubtful first. Present with `context`, `answers` or log-probabilities.
+          description: The fields that a person should check, the most doubtful first. Present with `context`, `answers`, log-probabilities, rules or `lessons`.
           type: array
           items: { $ref: "#/components/schemas/Doubt" }
+        to_check: &to_check
+          description: With `lessons` or `threshold`, the pointers of the doubts at or above the threshold. If it is empty, nobody need open the document.
+          type: array
+          items: { type: string }
         voters: &voters
           description: The answers or opinions that took part in a vote.
           type: array
           items: { type: integer }
+    Confidence:
+      type: object
+      required: [pointer, probability]
+      properties:
+        pointer: { type: string }
+        probability: { type: number, format: double, minimum: 0, maximum: 1 }
     FillReply:
       description: It has `requests` while the model has more to answer. Then it is an `Answer` with `usage`.
       type: object
@@ -494,6 +574,7 @@ components:
         grounding: *grounding
         confidence: *confidence
         doubts: *doubts
+        to_check: *to_check
         voters: *voters
     ModelRequest:
       type: object
@@ -514,20 +595,52 @@ components:
       required: [pointer, doubt, reasons]
       properties:
         pointer: { type: string }
-        doubt: { type: number, format: double, description: "Above 0 and at most 1. It ranks fields, and is no probability." }
-        reasons:
+        doubt: { type: number, format: double, description: "Above 0 and at most 1. It ranks fields. With `lessons` it is the probability of a mistake." }
+        reasons: &reasons
           type: array
-          items: { type: string, x-extensible-enum: [disputed, missing, out_of_place, repeated, unlikely] }
+          items: { type: string, x-extensible-enum: [disputed, missing, out_of_place, repeated, omitted, broken_rule, unlikely, unusual] }
         rivals:
           type: array
           items: { $ref: "#/components/schemas/Rival" }
-        absent: { type: boolean, description: "The field or row was voted out, and `pointer` is where it would stand." }
+        absent: { type: boolean, description: "The value lacks something here: a field or a row that was voted out, or rows of this list." }
+        passages:
+          description: Where the omitted rows stand.
+          type: array
+          items: { $ref: "#/components/schemas/Place" }
+        rules: { type: array, items: { type: string }, description: The messages of the rules that do not hold. }
+        why: { type: array, items: { type: string }, description: "What the labels have against it, in sentences." }
+    Place:
+      description: A stretch of the source.
+      type: object
+      required: [start, end]
+      properties:
+        start: { type: integer, minimum: 0 }
+        end: { type: integer, minimum: 0 }
+        boxes: &boxes
+          description: In a document, one for each line that it covers.
+          type: array
+          items: { $ref: "#/components/schemas/PageBox" }
+    PageBox:
+      type: object
+      required: [page, box]
+      properties:
+        page: { type: integer, description: From 1. }
+        box: { $ref: "#/components/schemas/Box" }
     Rival:
       type: object
       required: [answers]
       properties:
-        value: { description: Null if these answers gave none. }
+        value: { description: "Null if these answers gave none." }
         answers: { type: array, items: { type: integer } }
+        piece: { type: integer, description: The piece of a long source that gave it. }
+        attempt: { type: integer, description: "The earlier attempt that gave it, from 0." }
+        closing: { type: boolean, description: The closing question on a long source gave it. }
+        start: { type: integer, minimum: 0 }
+        end: { type: integer, minimum: 0 }
+        boxes: *boxes
+        reasons: *reasons
+        probability: { type: number, format: double }
+        refused: { type: boolean, description: "The schema refused it, so it cannot be taken." }
     ScoreRequest:
       type: object
       required: [documents]
@@ -543,29 +656,57 @@ components:
       required: [label]
       properties:
         id: {}
-        label: { description: The right value. }
-        value: { description: The run's value. A refused document has none. }
-        baseline: { description: Another run's value. }
+        label: { description: "The right value." }
+        value: { description: "The run's value. A refused document has none." }
+        baseline: { description: "Another run's value." }
         doubts: *doubts
         voters: *voters
+        checked: { type: [array, "null"], items: { type: string }, description: "The pointers that a person settled, unless they vouched for the whole label." }
+        context: { $ref: "#/components/schemas/Source" }
+        grounding: *grounding
+        confidence: *confidence
+    LearnRequest:
+      type: object
+      required: [schema, documents]
+      additionalProperties: false
+      properties:
+        schema: { $ref: "#/components/schemas/Schema" }
+        documents:
+          type: array
+          items: { $ref: "#/components/schemas/ScoredDocument" }
+        accuracy: { type: [number, "null"], format: double, description: "How right the unchecked fields should be, by default 0.99." }
+        offsets: *offsets
     Score:
       type: object
-      required: [documents, totals, fields, mistakes]
+      required: [documents, totals, fields, mistakes, warnings]
       properties:
         documents: { type: integer }
         totals: { $ref: "#/components/schemas/Accuracy" }
-        fields:
+        fields: &fields
           description: The worst first.
           type: array
           items: { $ref: "#/components/schemas/Accuracy" }
         mistakes:
           type: array
           items: { $ref: "#/components/schemas/Mistake" }
-        review:
+        review: &review
           description: Present if documents have `doubts`.
           type: array
           items: { $ref: "#/components/schemas/ReviewStep" }
         change: { $ref: "#/components/schemas/Change" }
+        warnings: { $ref: "#/components/schemas/Problems" }
+    Learned:
+      description: The figures are for documents that the lessons had not seen.
+      type: object
+      required: [lessons, threshold, documents, totals, fields, warnings]
+      properties:
+        lessons: { $ref: "#/components/schemas/Lessons" }
+        threshold: { type: number, format: double, description: "It is 0 if none reached `accuracy`." }
+        documents: { type: integer }
+        totals: { $ref: "#/components/schemas/Accuracy" }
+        fields: *fields
+        review: *review
+        warnings: { $ref: "#/components/schemas/Problems" }
     Accuracy:
       type: object
       required: [right, wrong, missed, invented, accuracy, interval]
@@ -575,7 +716,7 @@ components:
         wrong: { type: integer }
         missed: { type: integer }
         invented: { type: integer }
-        accuracy: &accuracy { type: [number, "null"], format: double }
+        accuracy: { type: [number, "null"], format: double }
         interval: &interval
           description: The ends of a 95 % interval, by resampling documents.
           type: array
@@ -595,19 +736,20 @@ components:
     ReviewStep:
       description: What it gains to check each field with at least this `doubt`. `accuracy` is that of the rest.
       type: object
-      required: [doubt, reviewed, caught, accuracy, interval]
+      required: [doubt, reviewed, documents, caught, accuracy, interval]
       properties:
         doubt: { type: number, format: double }
         reviewed: { type: number, format: double }
+        documents: { type: number, format: double, description: The share of the documents that have such a field. }
         caught: { type: number, format: double }
-        accuracy: *accuracy
+        accuracy: { type: [number, "null"], format: double }
         interval: *interval
     Change:
       description: Against `baseline`. `accuracy` is the gain.
       type: object
       required: [accuracy, interval, fixed, broken]
       properties:
-        accuracy: *accuracy
+        accuracy: { type: [number, "null"], format: double }
         interval: *interval
         fixed: { type: integer }
         broken: { type: integer }
@@ -627,6 +769,7 @@ components:
         grounding: *grounding
         confidence: *confidence
         doubts: *doubts
+        to_check: *to_check
         error: { $ref: "#/components/schemas/Error" }
     Repair:
       description: A change to the text has the `line` and `column` of its first occurrence. A coercion has a `pointer`.
@@ -703,13 +846,8 @@ components:
         end: { type: integer, minimum: 0 }
         page: { type: integer, description: "From 1, where the source has form feeds." }
         others: { type: integer, description: The other places that fit as well. }
-        near:
-          description: For a missing string, the passage that it almost is.
-          type: object
-          required: [start, end]
-          properties:
-            start: { type: integer, minimum: 0 }
-            end: { type: integer, minimum: 0 }
+        boxes: *boxes
+        near: { $ref: "#/components/schemas/Place", description: "For a missing string, the passage that it almost is." }
     Refusal:
       type: object
       required: [error]

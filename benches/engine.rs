@@ -65,6 +65,9 @@ fn validation(request: &Value) -> impl Fn() -> String + use<> {
     if let Some(target) = request["target"].as_str() {
         options = options.target(target.parse().unwrap());
     }
+    if request["lessons"].is_object() {
+        options = options.lessons(&Lessons::from_json(&request["lessons"].to_string()).unwrap()).threshold(0.5);
+    }
     let text = request["output"].as_str().map(str::to_owned);
     let listed = |member: &str| request[member].as_array().into_iter().flatten().cloned().collect::<Vec<_>>();
     let reply = |item: &Value| Reply::text(item["output"].as_str().unwrap().to_owned());
@@ -204,5 +207,64 @@ fn vote_and_score(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, operations, prepare, ground, long_source, vote_and_score);
+/// A receipt of four fields and five rows. Of its two answers, the first takes the net amount for the total now and then.
+fn receipt(n: usize) -> Value {
+    let rows: Vec<_> = (n..n + 5).map(entry).collect();
+    let lines: String = rows
+        .iter()
+        .map(|row| {
+            format!(
+                "{:<20}{:>6}{:>12}\n",
+                row["item"].as_str().unwrap(),
+                row["quantity"].to_string(),
+                row["amount"].to_string()
+            )
+        })
+        .collect();
+    let context = format!(
+        "Mill {}\n{} Oak Lane, Harlow\n5 March 2031\n\n{lines}\nNet {}.50\nTotal {}.75\n",
+        n % 90,
+        n % 70,
+        7 * n,
+        8 * n
+    );
+    let answer = |total: f64| json!({"shop": format!("Mill {}", n % 90), "address": format!("{} Oak Lane, Harlow", n % 70), "on": "2031-03-05", "total": total, "rows": rows});
+    let (label, text) = (answer(8.0 * n as f64 + 0.75), json!({"type": "string"}));
+    let first = if n.is_multiple_of(7) { answer(7.0 * n as f64 + 0.5) } else { label.clone() };
+    let schema = json!({"properties": {"shop": text, "address": text, "on": {"type": "string", "format": "date"}, "total": {"type": "number"}, "rows": entries()}});
+    json!({"schema": schema, "context": context, "answers": [{"output": first.to_string()}, {"output": label.to_string()}], "label": label})
+}
+
+fn lessons(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("lessons");
+    group.sample_size(10);
+    let schema = schema_of(&receipt(0));
+    let labelled = |n: usize| {
+        let (mut request, mut result) =
+            (receipt(n), serde_json::from_str::<Value>(&validation(&receipt(n))()).unwrap());
+        (result["label"], result["context"]) = (request["label"].take(), request["context"].take());
+        result.to_string()
+    };
+    let learned = |documents: &[String]| {
+        let mut learner = Learner::new(&schema).unwrap();
+        documents.iter().for_each(|document| learner.add(&Labelled::from_json(document).unwrap()).unwrap());
+        learner.learn(0.99).unwrap().lessons
+    };
+    let documents: Vec<_> = (1..=10_000).map(labelled).collect();
+    for count in [1000, 10_000] {
+        group.bench_function(format!("learn/{count}"), |bencher| bencher.iter(|| learned(&documents[..count])));
+    }
+    let lessons: Value = serde_json::from_str(&learned(&documents[..1000]).to_json()).unwrap();
+    let mut alone = receipt(20_001);
+    (alone["output"], alone["answers"]) = (alone["label"].to_string().into(), Value::Null);
+    for (name, mut request) in [("one answer", alone), ("agreeing", receipt(20_001)), ("disputed", receipt(21_000))] {
+        for (with, lessons) in [("without", Value::Null), ("with", lessons.clone())] {
+            request["lessons"] = lessons;
+            let work = validation(&request);
+            group.bench_function(format!("{name}/{with}"), |bencher| bencher.iter(&work));
+        }
+    }
+}
+
+criterion_group!(benches, lessons, operations, prepare, ground, long_source, vote_and_score);
 criterion_main!(benches);

@@ -12,7 +12,7 @@ services:
     restart: unless-stopped
     deploy:
       resources:
-        reservations: { memory: 128M }
+        reservations: { memory: 512M }
         limits: { cpus: "2", memory: 768M }
   vllm:
     image: vllm/vllm-openai:v0.36.0

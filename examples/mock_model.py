@@ -1,6 +1,7 @@
 """A stand-in for a model server: mock_model.py [PORT]. It invents a total, and corrects it once told where."""
 
 import json
+import re
 import sys
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -16,6 +17,11 @@ class MockModel(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         total = 1284.5 if "/total" in request["messages"][-1]["content"] else 1300
         invoice = {"supplier": "Harlow Paper", "issued": "2031-03-05", "total": total, "status": "open"}
+        # On the PDFs it reads the total, but still names the supplier that it knows.
+        if printed := re.search(
+            r"Invoice \d+.*Total due: EUR ([\d,.]+)", request["messages"][-1]["content"], re.DOTALL
+        ):
+            invoice["total"] = float(printed[1].replace(",", ""))
         constraint = json.dumps(request.get("response_format") or request.get("grammar"))
         invoice = {name: value for name, value in invoice.items() if name in constraint} or invoice
         text = f"Here is the invoice:\n```python\n{invoice}\n```"

@@ -62,10 +62,10 @@ jobs:
           install -D "target/$target/release/libfillplan_node.so" "node/native/linux-$(node --print process.arch).node"
       - run: |
           npm ci --ignore-scripts
-          npx tsc -p node
+          npm run compile
           node --eval 'assert.deepEqual(require("./").loads("[1,]"), [1])'
 
-      # The server waits for Unix signals, so there is no binary for Windows. Only Linux links statically.
+      # On Windows the command comes with the wheel. Only Linux links statically.
       - name: The binary
         if: runner.os != 'Windows'
         env:
@@ -108,7 +108,7 @@ jobs:
           # Without it, packing would build the binary again.
           npm pkg delete scripts.prepare
           npm ci
-          npx tsc -p node
+          npm run compile
           npm pack --pack-destination dist
       - name: It installs and runs outside the checkout
         working-directory: ${{ runner.temp }}

@@ -2,7 +2,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: model-server
-  labels: { app.kubernetes.io/name: model-server }
+  labels: { app.kubernetes.io/name: model-server, fillplan-sidecar: "true" }
 spec:
   replicas: 1
   # The startup probe's 900 s, and as long again to stop the old pod and pull the image. The default is 600 s.
@@ -25,28 +25,6 @@ spec:
         runAsGroup: 65532
         fsGroup: 65532
         seccompProfile: { type: RuntimeDefault }
-      # A native sidecar: it starts before the model server, and stops after it.
-      initContainers:
-        - name: fillplan
-          image: fillplan
-          restartPolicy: Always
-          ports:
-            - { name: fillplan, containerPort: 7411 }
-          livenessProbe:
-            httpGet: { path: /healthz, port: fillplan }
-            periodSeconds: 10
-            timeoutSeconds: 3
-          readinessProbe:
-            httpGet: { path: /readyz, port: fillplan }
-            periodSeconds: 2
-            timeoutSeconds: 3
-          resources:
-            requests: { cpu: 250m, memory: 128Mi }
-            limits: { cpu: "2", memory: 768Mi }
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities: { drop: [ALL] }
       containers:
         - name: vllm
           image: vllm/vllm-openai

@@ -9,7 +9,7 @@ spec:
     matchLabels: { app.kubernetes.io/name: fillplan }
   template:
     metadata:
-      labels: { app.kubernetes.io/name: fillplan }
+      labels: { app.kubernetes.io/name: fillplan, fillplan-metrics: "true" }
     spec:
       automountServiceAccountToken: false
       enableServiceLinks: false
@@ -29,8 +29,11 @@ spec:
       containers:
         - name: fillplan
           image: fillplan
+          env:
+            - { name: FILLPLAN_METRICS_LISTEN, value: "0.0.0.0:7412" }
           ports:
             - { name: fillplan, containerPort: 7411 }
+            - { name: fillplan-stats, containerPort: 7412 }
           livenessProbe:
             httpGet: { path: /healthz, port: fillplan }
             periodSeconds: 10
@@ -40,7 +43,7 @@ spec:
             periodSeconds: 2
             timeoutSeconds: 3
           resources:
-            requests: { cpu: 250m, memory: 128Mi }
+            requests: { cpu: 250m, memory: 512Mi }
             limits: { cpu: "2", memory: 768Mi }
           securityContext:
             allowPrivilegeEscalation: false

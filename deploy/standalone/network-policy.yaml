@@ -1,5 +1,5 @@
 # fillplan has no authentication, so this decides who may call it: pods of this namespace with the
-# label below. Add your Prometheus as a second peer. fillplan itself calls no one.
+# label below. fillplan itself calls no one.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
@@ -14,3 +14,8 @@ spec:
             matchLabels: { fillplan-client: "true" }
       ports:
         - { protocol: TCP, port: 7411 }
+    # The health and the metrics, for a Prometheus in any namespace.
+    - from:
+        - namespaceSelector: {}
+      ports:
+        - { protocol: TCP, port: 7412 }

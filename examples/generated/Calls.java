@@ -33,6 +33,7 @@ public class Calls {
         expect("/fill", filled.getDoubts().get(0).getPointer().equals("/1"));
         var document = new ScoredDocument().label(List.of(1, 2)).value(filled.getValue()).doubts(filled.getDoubts());
         expect("/score", api.score(new ScoreRequest().addDocumentsItem(document)).getTotals().getRight() == 1);
+        expect("/learn", api.learn(new LearnRequest().schema(schema).addDocumentsItem(document)).getLessons() instanceof Map);
 
         expect("/healthz", api.live().getStatus().equals("ok"));
         expect("/readyz", api.ready().getStatus().equals("ready"));

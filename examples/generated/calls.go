@@ -3,39 +3,45 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"log"
 	"os"
+	"strings"
 
 	"github.com/example/client"
 )
 
-type object = map[string]any
+type raw = json.RawMessage
 
 func main() {
 	settings := client.NewConfiguration()
 	settings.Servers[0].URL = os.Args[1]
 	api, ctx := client.NewAPIClient(settings).DefaultAPI, context.Background()
-	schema := object{"type": "array", "items": object{"type": []string{"integer", "string"}}}
+	schema := raw(`{"type": "array", "items": {"type": ["integer", "string"]}}`)
 
 	compiling := client.NewCompileRequest(schema)
 	compiling.SetProfile("extended")
 	plan, _, err := api.Compile(ctx).CompileRequest(*compiling).Execute()
 	expect("/compile", err, err == nil && plan.Arrays[0].Pointer == "" && len(plan.Fields[0].Path) == 2)
 
-	prepared, _, err := api.Prepare(ctx).PrepareRequest(*client.NewPrepareRequest(schema, client.OPENAI)).Execute()
-	expect("/prepare", err, err == nil && prepared.Request["messages"] != nil)
+	ordered := raw(`{"type": "object", "properties": {"zulu": {"type": "string"}, "alpha": {"type": "string"}}}`)
+	prepared, _, err := api.Prepare(ctx).PrepareRequest(*client.NewPrepareRequest(ordered, client.OPENAI)).Execute()
+	expect("/prepare", err, err == nil)
+	sent, err := json.Marshal(prepared.Request["response_format"])
+	expect("the order of members", err, strings.Contains(string(sent), `"properties":{"zulu"`))
 
 	validating := client.NewValidateRequest()
-	validating.SetOutput("[1, 2,]")
+	validating.SetOutput("[9007199254740993, 2,]")
 	answer, _, err := api.Validate(ctx).ValidateRequest(*validating).Execute()
 	expect("/validate", err, err == nil && answer.Repairs[0].Kind == "extra_comma")
+	expect("a long number", nil, string(answer.Value) == "[9007199254740993,2]")
 	validating.SetOutput("[1, 2, 3")
 	_, _, err = api.Validate(ctx).ValidateRequest(*validating).Execute()
-	expect("a refusal", nil, fmt.Sprint(err.(*client.GenericOpenAPIError).Model().(client.Refusal).Error.SoFar) == "[1 2]")
+	expect("a refusal", nil, string(err.(*client.GenericOpenAPIError).Model().(client.Refusal).Error.SoFar) == "[1,2]")
 
 	job := client.NewFillRequest(schema, client.OPENAI)
-	job.SetContext("1 and 2")
+	job.SetContext(raw(`"1 and 2"`))
 	asked, _, err := api.Fill(ctx).FillRequest(*job).Execute()
 	expect("/fill", err, err == nil && len(asked.Requests) == 1)
 	reply := client.NewGivenReply(asked.Requests[0].Id)
@@ -44,9 +50,14 @@ func main() {
 	filled, _, err := api.Fill(ctx).FillRequest(*job).Execute()
 	expect("/fill, answered", err, err == nil && filled.Doubts[0].Pointer == "/1")
 
-	document := client.ScoredDocument{Label: []int{1, 2}, Value: filled.Value, Doubts: filled.Doubts}
+	document := client.ScoredDocument{Label: raw("[1, 2]"), Value: filled.Value, Doubts: filled.Doubts}
 	score, _, err := api.Score(ctx).ScoreRequest(*client.NewScoreRequest([]client.ScoredDocument{document})).Execute()
 	expect("/score", err, err == nil && score.Totals.Right == 1)
+	learned, _, err := api.Learn(ctx).LearnRequest(*client.NewLearnRequest(schema, []client.ScoredDocument{document})).Execute()
+	expect("/learn", err, err == nil)
+	job.Lessons = learned.Lessons
+	filled, _, err = api.Fill(ctx).FillRequest(*job).Execute()
+	expect("/fill, with lessons", err, err == nil && len(filled.ToCheck) > 0)
 
 	live, _, err := api.Live(ctx).Execute()
 	expect("/healthz", err, err == nil && live.Status == "ok")

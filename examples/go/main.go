@@ -8,6 +8,7 @@ import (
 	"log"
 	"net/http"
 	"os"
+	"time"
 )
 
 const source = "Invoice from Harlow Paper, issued 5 March 2031. Total due: EUR 1,284.50."
@@ -58,19 +59,28 @@ func main() {
 	}
 }
 
+// post waits and asks again while a server says that it is busy.
 func post(url, key string, body, reply any) {
 	text, err := json.Marshal(body)
 	check(err)
-	request, err := http.NewRequest("POST", url, bytes.NewReader(text))
-	check(err)
-	request.Header.Set("Content-Type", "application/json")
-	if key != "" {
-		request.Header.Set("Authorization", "Bearer "+key)
+	for attempt := 0; ; attempt++ {
+		request, err := http.NewRequest("POST", url, bytes.NewReader(text))
+		check(err)
+		request.Header.Set("Content-Type", "application/json")
+		if key != "" {
+			request.Header.Set("Authorization", "Bearer "+key)
+		}
+		response, err := http.DefaultClient.Do(request)
+		check(err)
+		isBusy := response.StatusCode == 503 || response.StatusCode == 429
+		if !isBusy || attempt == 5 {
+			defer response.Body.Close()
+			check(json.NewDecoder(response.Body).Decode(reply))
+			return
+		}
+		response.Body.Close()
+		time.Sleep(time.Second << attempt)
 	}
-	response, err := http.DefaultClient.Do(request)
-	check(err)
-	defer response.Body.Close()
-	check(json.NewDecoder(response.Body).Decode(reply))
 }
 
 func setting(name, usual string) string {

@@ -6,7 +6,7 @@ import type { Problem, Refusal, Usage } from "./types.js";
 
 /** A refusal, with the members of the route's `error` as properties. */
 export class FillplanError extends Error implements Refusal {
-  declare readonly type: string;
+  declare readonly type: Refusal["type"];
   declare readonly status: number;
   declare readonly detail: Problem[];
   declare readonly raw_text?: string;

@@ -7,7 +7,7 @@ import type { Source } from "./members.js";
 import { native } from "./native.js";
 import { evidenceOf } from "./results.js";
 import { optionalTextsOf, type Schema } from "./schemas.js";
-import type { Confidence, Doubt, Grounded, Lessons, Problem } from "./types.js";
+import type { Confidence, Described, Doubt, Grounded, Lessons } from "./types.js";
 
 /** `value` may be a whole result of `fill` or `validate`, which brings its doubts, or the error of a refused document. */
 export interface ScoredDocument {
@@ -26,45 +26,16 @@ export interface ScoredDocument {
   offsets?: string | undefined;
 }
 
-interface Estimate {
-  accuracy: number | null;
-  interval: [low: number, high: number];
-}
-
-interface Accuracy extends Estimate {
-  right: number;
-  wrong: number;
-  missed: number;
-  invented: number;
-}
-
-/** The reply of /score. It prints as a table, the worst field first. */
-export interface Score {
-  documents: number;
-  totals: Accuracy;
-  fields: (Accuracy & { field: string })[];
-  mistakes: {
-    document: number;
-    id: unknown;
-    verdict: "wrong" | "missed" | "invented";
-    pointer: string;
-    value: unknown;
-    label: unknown;
-    doubt?: number;
-    unanimous?: true;
-  }[];
-  review?: (Estimate & { doubt: number; reviewed: number; documents: number; caught: number })[];
-  change?: Estimate & { fixed: number; broken: number };
-  warnings: Problem[];
+interface Printable {
   /** One file with the table, the mistakes, and a plot of what it gains to check doubts. */
   html(): string;
 }
 
+/** The reply of /score. It prints as a table, the worst field first. */
+export type Score = Described["Score"] & Printable;
+
 /** The reply of /learn. Its figures are for documents that the lessons had not seen. */
-export interface Learned extends Omit<Score, "mistakes" | "change"> {
-  lessons: Lessons;
-  threshold: number;
-}
+export type Learned = Described["Learned"] & Printable & { lessons: Lessons };
 
 /** A whole result or a refusal may stand where its value would. */
 function outcomeOf(value: unknown): Partial<ScoredDocument> | undefined {

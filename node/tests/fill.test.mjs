@@ -62,7 +62,7 @@ test("the last error lists the attempts, and the client's own errors pass throug
   );
   await assert.rejects(
     fill(() => "", Order, { context: Buffer.from("%PDF") }),
-    /not bytes/,
+    /await read/,
   );
   await assert.rejects(
     fill(() => answer(4), Order, context),
@@ -84,7 +84,7 @@ test("a signal ends it at once, and a journal then resumes it", async (t) => {
   t.after(() => rmSync(folder, { recursive: true }));
   const [controller, options] = [
     new AbortController(),
-    { context, journal: join(folder, "run"), opinions: 2, concurrency: 1 },
+    { context, model: "m", journal: join(folder, "run"), opinions: 2, concurrency: 1 },
   ];
   let calls = 0;
   const create = (_, { signal }) => {
@@ -107,7 +107,10 @@ test("a further opinion has its own client and model", async () => {
     model: "a",
     opinions: [{ create: other, target: "anthropic", model: "b" }],
   });
-  assert.deepEqual([value.boxes, doubts.map(({ rivals }) => rivals)], [4, [[{ value: 6, answers: [1] }]]]);
+  assert.deepEqual(
+    [value.boxes, doubts.map(({ rivals }) => rivals)],
+    [4, [[{ value: 6, answers: [1], reasons: ["missing"] }]]],
+  );
 });
 
 test("the engine's steps wait for the event loop, and do not run in its turn", async () => {

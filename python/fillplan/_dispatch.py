@@ -57,7 +57,8 @@ class Dispatcher(Generic[D]):
         self._concurrency = max(concurrency, 1)
         self._started: collections.deque[D] = collections.deque()
         self._under_way: set[futures.Future[None]] = set()
-        self._pool = futures.ThreadPoolExecutor(self._concurrency)
+        # With one request at a time there is none. A thread that outlives the main one could not make it.
+        self._pool = futures.ThreadPoolExecutor(self._concurrency) if self._concurrency > 1 else None
         self._has_journal = False
         # What the caller's iterable of documents raised. Those before it are paid for, and so are given first.
         self._failure: Exception | None = None
@@ -78,7 +79,8 @@ class Dispatcher(Generic[D]):
                     exchange.result()
         finally:
             # A run that resumes at once then finds these replies. The garbage collector may come here in any thread.
-            self._pool.shutdown(wait=self._has_journal and threading.current_thread() is iterating)
+            if self._pool:
+                self._pool.shutdown(wait=self._has_journal and threading.current_thread() is iterating)
         if self._failure is not None:
             raise self._failure
 
@@ -105,7 +107,7 @@ class Dispatcher(Generic[D]):
 
     def _send_for(self, dialogue: Dialogue) -> None:
         while len(self._under_way) < self._concurrency and (request := dialogue.next_request()):
-            if self._concurrency == 1:
+            if self._pool is None:
                 # A client that is not thread-safe, and Ctrl-C, then work as they do in any call.
                 dialogue.exchange(request)
             else:

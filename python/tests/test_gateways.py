@@ -43,11 +43,11 @@ def test_litellm_does_not_pass_a_failed_generation_as_finished(provider):
     # It downloads a table when it is imported, unless the fixture has told it not to.
     import litellm
 
-    provider.replies = [chat(RIGHT), chat(RIGHT[:-1], "error")]
+    provider.replies = [chat(RIGHT), chat(RIGHT[:-1], "error"), chat(RIGHT)]
     settings = {"model": "openai/m", "api_base": provider.url, "api_key": "none"}
     assert fillplan.fill(litellm.completion, Order, SOURCE, **settings).value == ORDER
-    with pytest.raises(fillplan.Error, match="truncated_output"):
-        fillplan.fill(litellm.completion, Order, SOURCE, **settings)
+    assert fillplan.fill(litellm.completion, Order, SOURCE, **settings).value == ORDER
+    assert provider.requests[1] == provider.requests[2]
 
 
 def test_groqs_refused_answer_is_asked_for_again(provider):

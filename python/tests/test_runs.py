@@ -32,7 +32,14 @@ def test_a_clients_error_loses_no_reply(tmp_path, concurrency):
         return billed(repr({"value": re.findall(r"Guest\d+", text)}))
 
     run = functools.partial(
-        fillplan.fill, create, list[str], GUESTS, split=400, journal=tmp_path / "run", concurrency=concurrency
+        fillplan.fill,
+        create,
+        list[str],
+        GUESTS,
+        model="m",
+        split=400,
+        journal=tmp_path / "run",
+        concurrency=concurrency,
     )
     with pytest.raises(ConnectionError) as raised:
         run()
@@ -59,7 +66,12 @@ def test_listed_opinions_are_asked_at_the_same_time_each_with_its_own_settings()
     filled = fillplan.fill(create, Order, SOURCE, model="a", seed=7, opinions=[{"target": "vllm", "model": "b"}])
     assert (filled.value, sent, filled.usage) == (ORDER, {"a": 7, "b": None}, {"input": 200, "output": 20})
     assert filled.doubts == [
-        {"pointer": "/boxes", "doubt": 0.5, "reasons": ["disputed"], "rivals": [{"value": 4, "answers": [1]}]}
+        {
+            "pointer": "/boxes",
+            "doubt": 0.5,
+            "reasons": ["disputed"],
+            "rivals": [{"value": 4, "answers": [1], "reasons": ["missing"]}],
+        }
     ]
 
 
@@ -99,7 +111,7 @@ def test_a_run_goes_on_past_refusals_and_is_scored_and_reviewed():
         pickle.dumps(fillplan.score({"id": id, "label": ORDER, "value": result} for id, result in results.items()))
     )
     assert (score["totals"]["right"], score["totals"]["missed"], len(score["review"])) == (4, 4, 2)
-    assert str(score).startswith("field ") and "<svg" in score.html()
+    assert str(score).startswith("50.0 % of 8 fields are right") and "<svg" in score.html()
     assert "A blank page." in fillplan.review(results)
 
 

@@ -61,6 +61,7 @@ impl Schema {
     }
 
     pub(crate) fn prepared(&self, asked: &Preparation<'_>) -> Result<Prepared, Refusal> {
+        asked.check_show()?;
         let adapted = self.adapted_for(asked)?;
         let mut writer = RequestWriter::new(&adapted, asked)?;
         let source = asked.context.as_deref();

@@ -304,6 +304,8 @@ mod of_binary {
     pub const CONNECTIONS: u32 = 960;
     /// Default number of requests that wait for a worker.
     pub const QUEUE: u32 = 256;
+    /// Further workers for small bodies alone, so that a new schema never waits behind large requests.
+    pub const SMALL_WORKERS: usize = 1;
     /// Most workers started by default, so that a node's core count does not decide the memory used.
     pub const DEFAULT_WORKERS: usize = 2;
     /// Bytes that gzip may add to a body that it cannot make smaller.
@@ -350,6 +352,7 @@ pub mod lessons {
     pub const VALUE_BYTES: usize = 256;
     pub const WORDS: usize = 24;
     /// Further steps for a request to /learn.
+    #[cfg(feature = "cli")]
     pub const STEPS: u64 = 240_000_000;
     /// Memory for the lessons that requests have sent.
     pub const CACHE_BYTES: u64 = 16 * super::MIB as u64;

@@ -202,7 +202,9 @@ fn host_of(address: &str) -> &str {
 
 pub fn check_prompt_is_ours(settings: &Json<'_>) -> Result<(), String> {
     let in_config = settings.get("config").into_iter().flat_map(Json::members);
-    match settings.members().chain(in_config).find(|(name, _)| PROMPTS.contains(name) || *name == "messages") {
+    // An SDK's own object of settings has null for each that is unset.
+    let mut given = settings.members().chain(in_config).filter(|(_, setting)| !setting.is_null());
+    match given.find(|(name, _)| PROMPTS.contains(name) || *name == "messages") {
         Some((taken, _)) => Err(format!(
             "fillplan writes `{taken}` itself. Pass your own words as `instructions`, and your own turns as the `messages` of `fill`."
         )),

@@ -68,6 +68,11 @@ impl<'a> Alignment<'a> {
         Counterpart { label, pointer, is_checked, are_rows_checked: is_checked, ..Counterpart::default() }
     }
 
+    /// Whether `checked` has this very place.
+    pub fn names(&self, place: &Counterpart<'_>) -> bool {
+        place.pointer.as_deref().is_some_and(|own| self.checked.contains(own))
+    }
+
     /// Whether a person dealt with a doubt of the result: they checked its place, or took its row out.
     pub fn settles(&self, doubt: &Doubt) -> bool {
         let own = self.at(&doubt.pointer);
@@ -84,11 +89,7 @@ impl<'a> Alignment<'a> {
                         && (own.value.is_none() || list.missed_rows.iter().any(is_put_back))
             }
             _ if doubt.is_absent => own.is_checked || own.is_in_invented_row() || own.are_rows_checked,
-            _ => {
-                own.is_checked
-                    || own.is_in_invented_row()
-                    || own.pointer.is_some_and(|own| self.checked.contains(own.as_str()))
-            }
+            _ => own.is_checked || own.is_in_invented_row() || self.names(&own),
         }
     }
 

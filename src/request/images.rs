@@ -59,7 +59,7 @@ impl Preparation<'_> {
     }
 
     /// Refuses a choice that would leave the model with nothing to read.
-    pub(super) fn check_show(&self) -> Result<(), Refusal> {
+    pub(crate) fn check_show(&self) -> Result<(), Refusal> {
         let pages = self.all_pages();
         let has_images = pages.iter().any(|page| self.shows_image_of(page));
         let unseen = pages.iter().position(|page| page.image.is_none() && !page.words.is_empty());

@@ -111,7 +111,6 @@ impl Preparation<'_> {
 
 impl<'r> RequestWriter<'r> {
     pub fn new(adapted: &'r Adapted, asked: &'r Preparation<'r>) -> Result<Self, Refusal> {
-        asked.check_show()?;
         let Messages { system: their_system, turns } =
             asked.messages.as_deref().map(Messages::read).transpose()?.unwrap_or_default();
         let mut writer = Self {

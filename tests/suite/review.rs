@@ -6,9 +6,18 @@ use crate::support::*;
 
 const SOURCE: &str = "Harlow Paper </script><script>alert(1)</script><!--";
 
-fn documents_in(page: &str) -> Value {
-    let data = page.split_once("id=\"data\">").unwrap().1.split_once("</script>").unwrap().0;
-    parse(data)["documents"].take()
+/// Each with its `id`.
+pub fn documents_in(page: &str) -> Value {
+    let mut parts = page
+        .split("<script type=\"application/json\"")
+        .skip(1)
+        .map(|part| parse(part.split_once('>').unwrap().1.split_once("</script>").unwrap().0));
+    let head = parts.next().unwrap();
+    let with_id = |(mut document, entry): (Value, &Value)| {
+        document["id"] = parse(entry["id"].as_str().unwrap());
+        document
+    };
+    parts.zip(items(&head["entries"])).map(with_id).collect()
 }
 
 #[test]
@@ -43,4 +52,30 @@ fn the_service_gives_it_to_who_accepts_only_html() {
         ("text/html; charset=utf-8", &json!(12))
     );
     assert_eq!(accepting("text/html, image/gif, image/jpeg, *; q=.2, */*; q=.2").json()["value"], 12);
+}
+
+#[test]
+fn ids_that_would_not_pair_are_named_before_anyone_reviews() {
+    let told = |log: &[Value]| {
+        let (_, page, told) = run_in(
+            tempfile::tempdir().unwrap().path(),
+            &[("log", &lines_of(log))],
+            "validate --lines log --format html",
+        );
+        (documents_in(&page)[0]["id"].take(), told)
+    };
+    let line = |id: Value| json!({"id": id, "output": "1"});
+    assert!(told(&[line(7.into()), line("7".into())]).1.contains("The id \"7\" is repeated"));
+    assert!(told(&[line(7.into()), line(Value::Null)]).1.contains("1 of 2 documents have no id"));
+    let batch =
+        json!({"id": "batch_req_1", "custom_id": "mine", "response": {"status_code": 200, "body": chat("1", "stop")}});
+    assert_eq!(told(&[batch]).0, "mine");
+}
+
+#[test]
+fn a_page_that_no_browser_would_open_is_refused() {
+    let log: Vec<_> = (0..20_001).map(|id| json!({"id": id, "output": "1"})).collect();
+    let (status, page, told) =
+        run_in(tempfile::tempdir().unwrap().path(), &[("log", &lines_of(&log))], "validate --lines log --format html");
+    assert!(status == 1 && page.is_empty() && told.contains("limited to 20000 documents"), "{told}");
 }

@@ -104,7 +104,7 @@ fn a_log_line_has_the_request_id_and_none_of_the_body() {
     assert_ne!(server.get("/healthz").headers["x-request-id"], server.get("/healthz").headers["x-request-id"]);
     let log = eventually(|| Some(server.log()).filter(|log| log.contains("forged") && log.ends_with('\n')));
     let line = parse(log.lines().last().unwrap());
-    assert_eq!([&line["request_id"], &line["route"], &line["status"]], [&json!(id), &json!("/validate"), &json!(200)]);
+    assert_eq!([&line["request_id"], &line["route"], &line["status"]], [&json!(id), &json!("/validate"), &json!(400)]);
     assert!(!log.contains("secret"));
 }
 
@@ -229,4 +229,49 @@ fn a_reply_during_shutdown_closes_its_connection_and_the_log_has_the_trace() {
     std::io::Write::write_all(&mut stream, br#""output":"[1]"}"#).unwrap();
     assert_eq!(Response::read(&stream).headers["connection"], "close");
     assert!(server.exit_status().success() && server.log().contains(&format!("traceparent=\"{TRACE}\"")));
+}
+
+#[test]
+fn an_option_in_the_query_is_refused() {
+    let server = Server::start(&[]);
+    server.post("/validate?repair=false", r#"{"output": "{a: 1}"}"#).assert_refused(
+        400,
+        "invalid_request",
+        "unknown_member",
+    );
+    assert!(server.post("/compile?profile=extended", r#"{"type": "string"}"#).is_success());
+}
+
+#[test]
+fn the_address_for_metrics_takes_no_work() {
+    let server = Server::start(&["--metrics-listen", "127.0.0.1:0"]);
+    let line = eventually(|| server.log().lines().find(|line| line.contains("for metrics")).map(str::to_owned));
+    let address = line.split('"').find(|text| text.starts_with("127.0.0.1:")).unwrap().to_owned();
+    let ask = |start: &str| {
+        let mut stream = std::net::TcpStream::connect(&address).unwrap();
+        std::io::Write::write_all(
+            &mut stream,
+            format!("{start} HTTP/1.1\r\nHost: a\r\nContent-Length: 0\r\n\r\n").as_bytes(),
+        )
+        .unwrap();
+        Response::read(&stream)
+    };
+    assert!(ask("GET /metrics").body.contains("fillplan_build_info{version="));
+    ask("POST /validate").assert_refused(404, "not_found", "unknown_route");
+}
+
+#[test]
+fn a_conversation_counts_once_and_is_ok_only_if_it_ends_well() {
+    let server = Server::start(&[]);
+    let mut job = serde_json::json!({"schema": object(&serde_json::json!({"n": "integer"})), "target": "openai", "context": "7", "replies": []});
+    while let Some(requests) = server.post("/fill", &job.to_string()).json()["requests"].as_array() {
+        job["replies"]
+            .as_array_mut()
+            .unwrap()
+            .push(serde_json::json!({"id": requests[0]["id"], "output": "{\"n\": []}"}));
+    }
+    let requests = |outcome: &str| server.metric(&format!("requests_total{{route=\"/fill\",outcome=\"{outcome}\"}}"));
+    assert_eq!(["ok", "asking", "schema_violation"].map(requests), [None, Some(3), Some(1)]);
+    assert_eq!(server.metric("retries_total{code=\"wrong_type\"}"), Some(2));
+    eventually(|| server.log().contains("wrong_type").then_some(()));
 }

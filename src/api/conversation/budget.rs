@@ -22,6 +22,7 @@ pub enum Budget {
     /// Each step has a budget of its own, as in a caller's own process.
     EachStep,
     /// The service goes through a whole conversation for one request, so all steps are charged to that too.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     OneRequest { bytes: usize, values: ValueCount },
 }
 

@@ -20,6 +20,7 @@ pub struct Request {
     pub(super) opinion: usize,
     pub(super) target: Target,
     pub(super) body: String,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub(crate) cause: Cause,
 }
 

@@ -24,6 +24,7 @@ impl Conversation {
     pub(crate) fn within(schema: &Schema, job: Job<'_>, mut budget: Budget) -> Result<Self, Refusal> {
         job.check()?;
         let Job { mut asked, options, retries, model, further } = job;
+        asked.check_show()?;
         let bytes = asked.bytes() + schema.text().len();
         if bytes > limits::BODY_BYTES {
             return Err(Refusal::too_large(limits::BODY_BYTES));

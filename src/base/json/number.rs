@@ -43,7 +43,7 @@ impl Decimal {
     }
 
     /// A fraction rounded to the 15 digits that any float holds. An integer stays whole, since it may be an id.
-    pub fn to_float_precision(mut self) -> Self {
+    pub fn at_float_precision(mut self) -> Self {
         let kept = f64::DIGITS as usize;
         if self.is_integer() || self.digits.len() <= kept {
             return self;

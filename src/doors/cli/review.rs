@@ -14,7 +14,7 @@ use crate::doors::wire::document::context_in;
 use crate::doors::wire::page::Background;
 use crate::doors::wire::stored::Places;
 use crate::evidence::labelled::DocumentId;
-use crate::evidence::page::review::resume;
+use crate::evidence::page::resume::resume;
 use crate::evidence::routing::{Standing, standing};
 
 pub fn run(arguments: &Review) -> Result<(), Exit> {

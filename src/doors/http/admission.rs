@@ -62,6 +62,14 @@ pub struct Admission {
     jobs: Gauge,
     most_jobs: usize,
     workers: Arc<Semaphore>,
+    small_workers: Arc<Semaphore>,
+}
+
+/// Of a request's body.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Size {
+    Small,
+    Large,
 }
 
 fn overloaded(code: Code, what: &str) -> RouteReply {
@@ -81,6 +89,7 @@ impl Admission {
             jobs: metrics.jobs.clone(),
             most_jobs: settings.queue as usize + settings.workers(),
             workers: Arc::new(Semaphore::new(settings.workers())),
+            small_workers: Arc::new(Semaphore::new(limits::SMALL_WORKERS)),
         }
     }
 
@@ -135,12 +144,17 @@ impl Admission {
     }
 
     /// Runs `work` on a worker, when it is this request's turn.
-    pub async fn on_worker(&self, work: impl FnOnce() -> RouteReply + Send + 'static) -> RouteReply {
+    pub async fn on_worker(&self, size: Size, work: impl FnOnce() -> RouteReply + Send + 'static) -> RouteReply {
+        let is_small = size == Size::Small;
         let mut job = GaugeShare::new(&self.jobs, 0);
-        if job.grow(1) > self.most_jobs {
+        if job.grow(1) > self.most_jobs && !(is_small && self.small_workers.available_permits() > 0) {
             return overloaded(Code::QueueFull, "queue for the workers");
         }
-        let turn = self.workers.clone().acquire_owned().await;
+        let turn = tokio::select! {
+            biased;
+            turn = self.small_workers.clone().acquire_owned(), if is_small => turn,
+            turn = self.workers.clone().acquire_owned() => turn,
+        };
         let worked = tokio::task::spawn_blocking(move || {
             let _until_done = (job, turn);
             work()
@@ -179,15 +193,16 @@ mod tests {
     }
 
     #[tokio::test]
-    async fn a_full_queue_refuses_at_once() {
+    async fn a_full_queue_refuses_a_large_request_at_once_and_holds_up_no_small_one() {
         let admission = one_worker_and_no_queue();
         let (release, held) = std::sync::mpsc::channel::<()>();
-        let first = admission.on_worker(move || {
+        let first = admission.on_worker(Size::Large, move || {
             _ = held.recv();
             done()
         });
         let second = async {
-            let reply = admission.on_worker(done).await;
+            let reply = admission.on_worker(Size::Large, done).await;
+            assert_eq!(admission.on_worker(Size::Small, done).await.outcome.name(), "ok");
             drop(release);
             reply
         };
@@ -199,8 +214,8 @@ mod tests {
     #[tokio::test]
     async fn a_panic_fails_its_request_and_frees_the_worker() {
         let admission = one_worker_and_no_queue();
-        let failed = admission.on_worker(|| panic!("a bug")).await;
+        let failed = admission.on_worker(Size::Large, || panic!("a bug")).await;
         assert!(failed.outcome.name() == "internal_error" && failed.body.contains("\"internal\""));
-        assert_eq!(admission.on_worker(done).await.outcome.name(), "ok");
+        assert_eq!(admission.on_worker(Size::Large, done).await.outcome.name(), "ok");
     }
 }

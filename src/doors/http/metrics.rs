@@ -31,6 +31,7 @@ pub struct Metrics {
     retries: Family<Labels<1>, Counter>,
     doubts: Family<Labels<1>, Counter>,
     fields: Counter,
+    doubted_fields: Counter,
     answers_left_out: Counter,
     cache_hits: Counter,
     cache_misses: Counter,
@@ -54,6 +55,7 @@ impl Metrics {
             retries: Family::default(),
             doubts: Family::default(),
             fields: Counter::default(),
+            doubted_fields: Counter::default(),
             answers_left_out: Counter::default(),
             cache_hits: Counter::default(),
             cache_misses: Counter::default(),
@@ -73,6 +75,11 @@ impl Metrics {
             metrics.guesses_refused.clone(),
         );
         registry.register("doubts", "Reasons in the doubts of accepted answers", metrics.doubts.clone());
+        registry.register(
+            "doubted_fields",
+            "Doubts of accepted answers that a person is to check",
+            metrics.doubted_fields.clone(),
+        );
         registry.register("fields", "Fields of the accepted answers that could be doubted", metrics.fields.clone());
         registry.register("refusals", "Codes in refusals", metrics.refusals.clone());
         registry.register("retries", "Requests that ended conversations had asked again", metrics.retries.clone());
@@ -119,6 +126,7 @@ impl Metrics {
                 family.get_or_create(&[("code", code.into())]).inc();
             }
         }
+        self.doubted_fields.inc_by(counts.to_check as u64);
         self.fields.inc_by(counts.fields as u64);
         self.answers_left_out.inc_by(counts.answers_left_out as u64);
     }

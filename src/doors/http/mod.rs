@@ -18,7 +18,6 @@ use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::runtime::Builder;
-use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 
@@ -39,33 +38,62 @@ pub fn serve(settings: &Settings) -> Result<(), String> {
     let mut builder = if threads == 1 { Builder::new_current_thread() } else { Builder::new_multi_thread() };
     builder
         .worker_threads(threads)
-        .max_blocking_threads(threads)
+        .max_blocking_threads(threads + limits::SMALL_WORKERS)
         .thread_stack_size(limits::THREAD_STACK_BYTES)
         .event_interval(POLLS_BETWEEN_EVENTS)
         .enable_all();
     let runtime = builder.build().map_err(|error| format!("cannot start threads: {error}"))?;
-    let served = runtime
-        .block_on(run(settings))
-        .map_err(|error| format!("cannot listen on {}: {error}", settings.listen.address));
+    let served = runtime.block_on(run(settings)).map_err(|error| error.to_string());
     runtime.shutdown_background();
     log.finish();
     served
 }
 
-async fn run(settings: &Settings) -> io::Result<()> {
+/// Ends with the time for which new connections are still taken.
+#[cfg(unix)]
+fn stop_signal() -> io::Result<impl Future<Output = Duration>> {
+    use tokio::signal::unix::{SignalKind, signal};
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    let listener = TcpListener::bind(settings.listen.address).await?;
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => limits::SHUTDOWN_NOTICE,
+            _ = interrupt.recv() => Duration::ZERO,
+        }
+    })
+}
+
+#[cfg(windows)]
+fn stop_signal() -> io::Result<impl Future<Output = Duration>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move {
+        interrupt.recv().await;
+        Duration::ZERO
+    })
+}
+
+async fn bind(address: std::net::SocketAddr) -> io::Result<TcpListener> {
+    TcpListener::bind(address).await.map_err(|error| io::Error::other(format!("cannot listen on {address}: {error}")))
+}
+
+async fn run(settings: &Settings) -> io::Result<()> {
+    let stop = stop_signal()?;
+    let listener = bind(settings.listen.address).await?;
+    let for_metrics = match settings.metrics_listen {
+        Some(address) => Some(bind(address).await?),
+        None => None,
+    };
     tracing::info!(address = %listener.local_addr()?, version = env!("CARGO_PKG_VERSION"), "listening");
     let app = App::new(settings);
     let connections = Arc::new(Connections::new(settings, app.metrics().connections.clone()));
     let (closing, _) = watch::channel(false);
     tokio::spawn(connections.clone().sweep());
+    if let Some(listener) = for_metrics {
+        tracing::info!(address = %listener.local_addr()?, "listening for metrics");
+        tokio::spawn(accept(listener, app.only_for_monitoring(), connections.clone(), closing.clone()));
+    }
     let accepting = tokio::spawn(accept(listener, app.clone(), connections, closing.clone()));
 
-    let notice = tokio::select! {
-        _ = terminate.recv() => limits::SHUTDOWN_NOTICE,
-        _ = interrupt.recv() => Duration::ZERO,
-    };
+    let notice = stop.await;
     tracing::info!("stopping");
     app.stop_being_ready();
     let drain = async {

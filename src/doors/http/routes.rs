@@ -20,14 +20,14 @@ use tower_http::catch_panic::{CatchPanic, ResponseForPanic};
 use tower_service::Service;
 
 use super::Settings;
-use super::admission::{Admission, GaugeShare};
+use super::admission::{Admission, GaugeShare, Size};
 use super::connections::{Activity, Phase};
 use super::encoding::Encoding;
 use super::metrics::{self, Metrics};
 use crate::api::{self, Cache};
 use crate::base::json::Json;
 use crate::base::limits;
-use crate::base::problem::{Code, ErrorKind};
+use crate::base::problem::{Code, ErrorKind, quoted};
 use crate::base::work;
 use crate::doors::wire::routes::{self, Operation, RequestHead};
 use crate::doors::wire::{Media, Outcome, RouteReply};
@@ -77,14 +77,7 @@ impl App {
             .route("/fill", post(|State(shared), request| operate(shared, Operation::Fill, request)))
             .route("/score", post(|State(shared), request| operate(shared, Operation::Score, request)))
 .route("/learn", post(|State(shared), request| operate(shared, Operation::Learn, request)))
-            .route("/healthz", get(async || content(JSON, r#"{"status":"ok"}"#)))
-            .route("/readyz", get(readiness))
-            .route(
-                "/metrics",
-                get(async |State(shared): State<Arc<Shared>>| {
-                    content(metrics::CONTENT_TYPE, shared.metrics.text(&shared.cache))
-                }),
-            )
+.merge(monitoring())
             .route("/openapi.yaml", get(async || content("application/yaml", include_str!("../../../openapi.yaml"))))
             .method_not_allowed_fallback(async || {
                 let msg =
@@ -97,6 +90,14 @@ impl App {
             })
             .with_state(shared.clone());
         Self { router, shared }
+    }
+
+    pub fn only_for_monitoring(&self) -> Self {
+        let router = monitoring().fallback(async || {
+            let msg = "This address has only /healthz, /readyz and /metrics.";
+            respond(RouteReply::rejection(ErrorKind::NotFound, Code::UnknownRoute, msg), None)
+        });
+        Self { router: router.with_state(self.shared.clone()), shared: self.shared.clone() }
     }
 
     pub fn metrics(&self) -> &Metrics {
@@ -118,10 +119,19 @@ impl App {
         let id = self.request_id(request.headers().get(REQUEST_ID));
         let trace = request.headers().get(TRACEPARENT).filter(|trace| is_loggable(trace)).cloned();
         request.extensions_mut().insert(activity.clone());
-        let routed = guarded(self.router.clone()).call(request);
+        let routed = match unknown_parameter(route, request.uri().query()) {
+            Some(refusal) => Err(refusal),
+            None => Ok(guarded(self.router.clone()).call(request)),
+        };
         let shared = self.shared.clone();
         async move {
-            let mut response = routed.await?.map(Body::new);
+            let mut response = match routed {
+                Ok(routed) => routed.await?.map(Body::new),
+                Err(refusal) => {
+                    shared.metrics.count_reply(&refusal);
+                    respond(refusal, None)
+                }
+            };
             let finished = Instant::now();
             activity.enter(Phase::Idle, finished);
             let outcome = response.extensions().get::<Outcome>().copied().unwrap_or_default();
@@ -152,8 +162,31 @@ impl App {
     }
 }
 
+fn monitoring() -> Router<Arc<Shared>> {
+    Router::new()
+        .route("/healthz", get(async || content(JSON, r#"{"status":"ok"}"#)))
+        .route("/readyz", get(readiness))
+        .route(
+            "/metrics",
+            get(async |State(shared): State<Arc<Shared>>| {
+                content(metrics::CONTENT_TYPE, shared.metrics.text(&shared.cache))
+            }),
+        )
+}
+
 fn is_loggable(value: &HeaderValue) -> bool {
     (1..=limits::REQUEST_ID_BYTES).contains(&value.len()) && value.to_str().is_ok()
+}
+
+/// An option in the query would else be ignored in silence.
+fn unknown_parameter(route: &str, query: Option<&str>) -> Option<RouteReply> {
+    let mut names = query.filter(|_| route != "other")?.split('&').filter_map(|pair| pair.split('=').next());
+    let name = names.find(|name| !name.is_empty() && (route, *name) != ("/compile", "profile"))?;
+    let msg = format!(
+        "The query parameter {} is unknown. Options are members of the body, and only /compile takes ?profile=.",
+        quoted(name)
+    );
+    Some(RouteReply::rejection(ErrorKind::InvalidRequest, Code::UnknownMember, msg))
 }
 
 fn head_of(operation: Operation, parts: &Parts) -> RequestHead {
@@ -190,7 +223,9 @@ async fn operate(shared: Arc<Shared>, operation: Operation, request: Request) ->
         let_others_work().await;
     }
     let head = head_of(operation, &parts);
-    let inline = match encoding.decode_inline(received.bytes()) {
+    let small_body = encoding.decode_inline(received.bytes());
+    let size = if small_body.is_some() { Size::Small } else { Size::Large };
+    let inline = match small_body {
         Some(body) if head.media == Media::Json => {
             work::inline(body.len(), || routes::answer(&shared.cache, &head, &body))
         }
@@ -213,7 +248,7 @@ async fn operate(shared: Arc<Shared>, operation: Operation, request: Request) ->
                 }
                 Err(refusal) => refusal,
             };
-            shared.admission.on_worker(work).await
+            shared.admission.on_worker(size, work).await
         }
     };
     shared.metrics.count_reply(&reply);

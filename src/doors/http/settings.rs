@@ -23,6 +23,9 @@ fn address(text: &str) -> Result<SocketAddr, &'static str> {
 pub struct Settings {
     #[command(flatten)]
     pub listen: Listen,
+    /// A second address, with only the health and the metrics. It lets Prometheus reach a sidecar that is on loopback
+    #[arg(long, env = "FILLPLAN_METRICS_LISTEN", value_parser = address, value_name = "ADDRESS")]
+    pub metrics_listen: Option<SocketAddr>,
     /// The form of log lines, which go to standard error
     #[arg(long, env = "FILLPLAN_LOG_FORMAT", default_value = "text", ignore_case = true, value_name = "FORMAT")]
     pub log_format: LogFormat,

@@ -8,7 +8,7 @@ use crate::base::json::Json;
 use crate::base::problem::Refusal;
 use crate::base::span::Offsets;
 use crate::base::work;
-use crate::reply::check::{Answer, Validation};
+use crate::reply::check::Answer;
 use crate::syntax::parse;
 
 /// What a reply was made from.
@@ -20,8 +20,9 @@ pub struct Background<'b> {
     pub offsets: Offsets,
 }
 
+#[cfg(feature = "cli")]
 impl Background<'static> {
-    pub fn of(options: &Validation<'_>) -> Self {
+    pub fn of(options: &crate::Validation<'_>) -> Self {
         let text = options.context.as_deref().unwrap_or_default().to_owned().into();
         Self { schema: None, context: Context { text, pages: options.pages.clone() }, offsets: options.offsets }
     }
@@ -70,6 +71,7 @@ impl ReviewPage {
     }
 
     /// The page of one reply.
+    #[cfg(feature = "cli")]
     pub(crate) fn of_one(schema: &Schema, reply: &str, background: &Background<'_>) -> Result<String, Refusal> {
         let mut page = Self::new(schema);
         page.add_reply(None, reply, background)?;

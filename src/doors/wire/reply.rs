@@ -44,6 +44,7 @@ pub struct Counts {
     pub doubts: Vec<Reason>,
     /// Of the answers that could be doubted.
     pub fields: usize,
+    pub to_check: usize,
     pub answers_left_out: usize,
 }
 
@@ -69,6 +70,7 @@ impl RouteReply {
             let Some(doubts) = &part.doubts else { continue };
             let counts = reply.counts.get_or_insert_default();
             counts.doubts.extend(doubts.iter().flat_map(|doubt| &doubt.reasons));
+            counts.to_check += part.to_check.as_ref().map_or(doubts.len(), Vec::len);
             counts.fields += part.value.count_scalars();
             counts.answers_left_out += part.warnings().iter().filter(|note| note.code == Code::AnswerLeftOut).count();
         }

@@ -91,8 +91,10 @@ impl<'a> Rater<'a> {
             sentences.extend(sentence.filter(|new| !sentences.contains(new) && sentences.len() < MOST_SENTENCES));
         }
         if sentences.is_empty() {
-            sentences
-                .push(format!("Of {} labelled cases like this one, {} were wrong.", record.labels, record.mistakes));
+            sentences.push(format!(
+                "An answer had this field wrong in {} of {} labelled cases.",
+                record.mistakes, record.labels
+            ));
         }
         sentences
     }

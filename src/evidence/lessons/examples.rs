@@ -70,7 +70,11 @@ impl Examples {
                     replacement: (index > 0 && candidate.can_be_taken).then(|| candidate.value.clone().into_owned()),
                 });
             }
-            let outcome = outcome_at(place, &alignment, reading);
+            // To settle the doubt on a whole list, such as a sum that is off, is not to have read each of its fields.
+            let is_passed_over = document.checked.is_some()
+                && !place.around.is_empty()
+                && !alignment.names(&alignment.at(place.pointer));
+            let outcome = outcome_at(place, &alignment, reading).filter(|_| !is_passed_over);
             if outcome.is_some() && place.kind == PlaceKind::Field {
                 examples.remember(place, &offers, outcome, alignment.at(place.pointer).label);
             }

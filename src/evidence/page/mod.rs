@@ -3,6 +3,8 @@
 //! Each is one file that loads and sends nothing. The reviewer's page holds its documents as JSON, and the scripts in this
 //! folder build the view from that. They only ever put a user's text into text nodes.
 
+#[cfg(feature = "cli")]
+pub mod resume;
 pub mod review;
 mod score;
 

@@ -244,7 +244,9 @@ impl Scorecard {
         let [mut right, mut total] =
             self.documents.iter().fold(Tally::default(), |all, document| all.plus(&document.tally)).right_of_total();
         let (mut levels, mut highest) = (doubted.chunk_by(|a, b| a.0 == b.0), 1.0);
-        while total > 0 {
+        // A handful of fields can all be right by chance. To show 99 % takes a hundred, or half of a small run.
+        let fewest = (1.0 / (1.0 - accuracy)).round().min(total as f64 / 2.0).max(1.0);
+        while total as f64 >= fewest {
             let next = levels.next().unwrap_or_default();
             let below = next.first().map_or(0.0, |(doubt, _)| *doubt);
             if below < highest && right as f64 >= accuracy * total as f64 {
@@ -259,7 +261,7 @@ impl Scorecard {
         None
     }
 
-    /// Each doubt that occurs, or of many an even spread by the number of fields.
+    /// Each doubt that occurs, or of many a spread that is closest at the top, where a threshold will lie.
     fn thresholds(&self) -> Vec<f64> {
         let mut doubts: Vec<f64> =
             self.documents.iter().flat_map(|document| &document.doubted).map(|(doubt, _)| *doubt).collect();
@@ -269,7 +271,7 @@ impl Scorecard {
         thresholds.dedup();
         if thresholds.len() > limits::REVIEW_THRESHOLDS {
             thresholds = (1..=limits::REVIEW_THRESHOLDS)
-                .map(|step| doubts[step * doubts.len() / limits::REVIEW_THRESHOLDS - 1])
+                .map(|step| doubts[(step.pow(2) * doubts.len()).div_ceil(limits::REVIEW_THRESHOLDS.pow(2)) - 1])
                 .collect();
             thresholds.dedup();
         }

@@ -107,7 +107,7 @@ impl Meaning {
 
     /// A spreadsheet's sum of 0.1 and 0.2 is 0.3.
     fn of_number(digits: &str) -> Self {
-        Self::new(Decimal::new(digits).to_float_precision())
+        Self::new(Decimal::new(digits).at_float_precision())
     }
 
     fn of_numeral(text: &str) -> Self {

@@ -214,7 +214,8 @@ impl<'a> Search<'_, 'a> {
             |line: usize| keys.binary_search(&line).is_ok() || matches!(self.covers.get(line), Some(Cover::Row(_)));
         let is_alone = |key: usize| {
             let has_row_above = !lines[key].follows_blank() && is_row(key.wrapping_sub(1));
-            !has_row_above && !(is_row(key + 1) && !lines[key + 1].follows_blank())
+            let has_row_below = is_row(key + 1) && !lines[key + 1].follows_blank();
+            !has_row_above && !has_row_below
         };
         let words = |key: usize| self.text(key).split_whitespace().fold(0, |digest, word| digest_of((digest, word)));
         let mut times = HashMap::<u64, usize>::default();

@@ -3,6 +3,7 @@
 mod description;
 mod gbnf;
 mod outline;
+pub mod paper;
 mod process;
 
 use std::io::Read;
@@ -62,6 +63,15 @@ pub fn fill(request: &Value) -> Value {
 
 pub fn score(request: &Value) -> Value {
     described(&post("/score", request.to_string().as_bytes()), "Score")
+}
+
+pub fn learn(request: &Value) -> Value {
+    described(&post("/learn", request.to_string().as_bytes()), "Learned")
+}
+
+/// One JSON value a line.
+pub fn lines_of(values: &[Value]) -> String {
+    values.iter().map(|value| format!("{value}\n")).collect()
 }
 
 /// A reply of OpenAI's chat, which is billed as 100 tokens in and 10 out.

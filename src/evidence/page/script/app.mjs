@@ -39,8 +39,8 @@ class App {
     vouch: { label: "I checked every field", keys: "Ctrl+Shift+Enter", run: () => this.finish("whole"), decides: true },
     reopen: { label: "Reopen", keys: "Ctrl+Enter", run: () => this.reopen(), decides: true },
     putOff: { label: "Put document off", keys: "Alt+End", run: () => this.leave("later"), decides: true },
-    before: { label: "Previous document", keys: "Alt+PageUp", run: () => this.open(this.index - 1) },
-    after: { label: "Next document", keys: "Alt+PageDown", run: () => this.open(this.index + 1) },
+    before: { label: "Previous", keys: "Alt+PageUp", run: () => this.open(this.index - 1) },
+    after: { label: "Next", keys: "Alt+PageDown", run: () => this.open(this.index + 1) },
     find: { label: "Find", keys: "Ctrl+K", run: () => this.picker.search.select() },
     save: { label: "Save labels", keys: "Ctrl+S", run: () => this.saveLabels(), decides: true },
     view: { label: "Text", keys: "Ctrl+I", run: () => this.switchView() },
@@ -73,6 +73,7 @@ class App {
     );
     const { previous, next, later, finish, vouch, reopen, putOff, before, after, save, view } = this.buttons;
     later.className = "wide";
+    [before.ariaLabel, after.ariaLabel] = ["Previous document", "Next document"];
     const documents = element(
       "nav",
       { ariaLabel: "Documents", hidden: this.listings.length < 2 },

@@ -5,22 +5,18 @@ import { dig, toJson } from "./json.mjs";
 /** @import { Json } from "./json.mjs" */
 /** @import { Plan, PlanNode } from "./plan.mjs" */
 
+/** @import { components } from "../../../../node/lib/described.js" */
+
+/** @typedef {components["schemas"]} Described */
 /** @typedef {{ start: number, end: number }} Stretch */
-/** @typedef {Partial<Stretch> & { pointer: string, status: string, near?: Stretch, page?: number }} Grounded */
-/** @typedef {Partial<Stretch> & { value: Json, answers: number[], piece?: number, attempt?: number, closing?: true, refused?: true }} Rival */
-/** @typedef {{ pointer: string, doubt: number, reasons: string[], absent?: true, rivals?: Rival[], passages?: Stretch[], rules?: string[], why?: string[] }} Doubt */
-/** @typedef {{ loc: (string | number)[], code: string, msg: string }} Problem */
+/** @typedef {Described["Grounded"]} Grounded */
+/** @typedef {Described["Problem"]} Problem */
+/** @typedef {Omit<Described["Rival"], "value"> & { value: Json }} Rival */
+/** @typedef {Omit<Described["Doubt"], "rivals"> & { rivals?: Rival[] }} Doubt */
 
 /**
- * @typedef {object} Reply
- * @property {Grounded[]} [grounding]
- * @property {Doubt[]} [doubts]
- * @property {string[]} [to_check]
- * @property {string[]} [checked] What an earlier label has settled.
- * @property {{ pointer: string, probability: number }[]} [confidence]
- * @property {Problem[]} [warnings]
- * @property {Reply[]} [calls]
- * @property {{ type: string, detail: Problem[], raw_text?: string }} [error]
+ * That of /validate or /fill, a refusal too. `checked` is what an earlier label has settled.
+ * @typedef {Omit<Partial<Described["Answer"]>, "doubts" | "calls"> & Partial<Described["Refusal"]> & { doubts?: Doubt[], calls?: Reply[], checked?: string[] }} Reply
  */
 
 /**

@@ -110,8 +110,10 @@ export class SourceView {
   /** @type {(part: Part | undefined) => Mark | undefined} */
   #landmarkOf(part) {
     if (!part) return undefined;
+    // A row that was added has its passage, but no mark.
     const own =
       this.#marks.get(part) ??
+      this.#converted(part.passage) ??
       (isRow(part) ? part.children.map((child) => this.#marks.get(child)).find(Boolean) : undefined);
     return own ?? (isRow(part) ? undefined : this.#landmarkOf(part.parent));
   }

@@ -60,9 +60,11 @@ export class Picker {
     for (const _ of listings) this.list.append(element("option", {}));
     this.options = Array.from(this.list.options);
     this.list.onchange = () => open(this.list.selectedIndex);
-    this.search.onkeydown = ({ key }) => {
+    this.search.onkeydown = (event) => {
       const wanted = this.search.value.trim().toLowerCase();
-      if (key !== "Enter" || !wanted) return;
+      if (event.key !== "Enter" || !wanted) return;
+      // The focus is about to move into a field.
+      event.preventDefault();
       const matches = [...listings.keys()].filter((index) => listings[index].name.toLowerCase().includes(wanted));
       const exact = matches.find((index) => listings[index].name.toLowerCase() === wanted);
       const found = exact ?? matches.find((index) => index > this.list.selectedIndex) ?? matches[0];
