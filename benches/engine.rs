@@ -3,7 +3,8 @@
 
 use criterion::{BatchSize, Criterion, criterion_group, criterion_main};
 use fillplan::{
-    Labelled, OpinionReply, Output, PieceReply, Preparation, Profile, Reply, Schema, Scorer, Target, Validation,
+    Labelled, Learner, Lessons, OpinionReply, Output, PieceReply, Preparation, Profile, Reply, Schema, Scorer, Target,
+    Validation,
 };
 use serde_json::{Value, json};
 

@@ -304,6 +304,8 @@ mod of_binary {
     pub const CONNECTIONS: u32 = 960;
     /// Default number of requests that wait for a worker.
     pub const QUEUE: u32 = 256;
+    /// Bytes of a body for one worker. Work takes up to 40 times as much memory, so a longer body takes the place of more.
+    pub const WORKER_BYTES: usize = 2 * MIB;
     /// Further workers for small bodies alone, so that a new schema never waits behind large requests.
     pub const SMALL_WORKERS: usize = 1;
     /// Most workers started by default, so that a node's core count does not decide the memory used.

@@ -37,7 +37,7 @@ pub fn conclude<'t>(judge: &Judge<'_>, mut answer: Answer<'t>) -> Outcome<'t> {
     if !could_doubt && answer.findings.is_empty() && !options.has_threshold() {
         return Ok(answer);
     }
-    let (mut doubts, mut threshold) = (plain_doubts(judge, schema, &answer), options.threshold);
+    let (mut doubts, mut threshold) = (plain_doubts(schema, &answer, judge.searched), options.threshold);
     if let Some((taught, reading)) = lessons_on(judge, &answer, &doubts) {
         let threshold = *threshold.get_or_insert_with(|| apply::default_threshold(taught, reading));
         doubts = apply::doubts(taught, reading, threshold);
@@ -56,11 +56,11 @@ pub fn conclude<'t>(judge: &Judge<'_>, mut answer: Answer<'t>) -> Outcome<'t> {
 }
 
 /// Without lessons, in the order of the findings.
-fn plain_doubts(judge: &Judge<'_>, schema: Option<&Compiled<'_>>, answer: &Answer<'_>) -> Vec<Doubt> {
+fn plain_doubts(schema: Option<&Compiled<'_>>, answer: &Answer<'_>, source: Option<&Source<'_>>) -> Vec<Doubt> {
     let mut last_findings = missing_values(answer);
     if let Some((schema, Ok(walker))) = schema.map(|schema| (schema, schema.walker())) {
         last_findings.extend(rules::broken(&schema.rules, walker, &answer.value));
-        last_findings.extend(judge.searched.into_iter().flat_map(|source| omitted_rows(walker, answer, source)));
+        last_findings.extend(source.into_iter().flat_map(|source| omitted_rows(walker, answer, source)));
     }
     doubts::reduce(answer, answer.findings.iter().chain(&last_findings))
 }
@@ -75,7 +75,8 @@ pub(super) fn choices(judge: &Judge<'_>, schema: Option<&Compiled<'_>>, voted: &
     if judge.options.lessons.is_none() || !voted.findings.iter().any(|finding| finding.reason == Reason::Disputed) {
         return Vec::new();
     }
-    let doubts = plain_doubts(judge, schema, voted);
+    // Omitted rows are costly to find, and have no rival.
+    let doubts = plain_doubts(schema, voted, None);
     lessons_on(judge, voted, &doubts).map(|(taught, reading)| apply::choices(taught, reading)).unwrap_or_default()
 }
 

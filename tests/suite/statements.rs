@@ -67,3 +67,22 @@ fn a_later_piece_is_shown_the_dates_that_give_its_rows_their_year() {
     });
     assert!(rounds[0] > 2 && items(&reply["value"]["rows"]).len() == 28 && doubts(&reply).is_empty(), "{reply}");
 }
+
+#[test]
+fn a_common_value_is_placed_in_its_own_record_and_behind_its_own_name() {
+    let record = |name: &str| format!("Notes: None\nAllergies: None\nDiet: None\nPatient: {name}\n\n");
+    let names = ["Ida Berg", "Tom Reed", "Ana Finch", "Li Wei", "Eva Novak", "Max Hill"];
+    let context: String = names.map(record).concat();
+    let item =
+        object(&json!({"patient": "string", "allergies": list_of(&json!({"type": "string"})), "diet": "string"}));
+    let given = [0, 2, 3, 5];
+    let output =
+        json!(given.map(|at| json!({"patient": names[at], "allergies": ["None"], "diet": "None"}))).to_string();
+    let reply = validate(&json!({"schema": list_of(&item), "context": context, "output": output}));
+    for (row, at) in given.into_iter().enumerate() {
+        let start = context.find(&record(names[at])).unwrap();
+        let starts =
+            [1, 2].map(|field| reply["grounding"][3 * row + field]["start"].as_u64().unwrap() as usize - start);
+        assert_eq!(starts, [23, 34], "{}", names[at]);
+    }
+}

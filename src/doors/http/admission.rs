@@ -62,14 +62,8 @@ pub struct Admission {
     jobs: Gauge,
     most_jobs: usize,
     workers: Arc<Semaphore>,
+    worker_count: usize,
     small_workers: Arc<Semaphore>,
-}
-
-/// Of a request's body.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Size {
-    Small,
-    Large,
 }
 
 fn overloaded(code: Code, what: &str) -> RouteReply {
@@ -89,6 +83,7 @@ impl Admission {
             jobs: metrics.jobs.clone(),
             most_jobs: settings.queue as usize + settings.workers(),
             workers: Arc::new(Semaphore::new(settings.workers())),
+            worker_count: settings.workers(),
             small_workers: Arc::new(Semaphore::new(limits::SMALL_WORKERS)),
         }
     }
@@ -143,9 +138,10 @@ impl Admission {
         Ok(Received { bytes: bytes.into(), _memory: memory })
     }
 
-    /// Runs `work` on a worker, when it is this request's turn.
-    pub async fn on_worker(&self, size: Size, work: impl FnOnce() -> RouteReply + Send + 'static) -> RouteReply {
-        let is_small = size == Size::Small;
+    /// Runs `work` on a worker, when it is this request's turn. `bytes` are those of its body, decoded.
+    pub async fn on_worker(&self, bytes: usize, work: impl FnOnce() -> RouteReply + Send + 'static) -> RouteReply {
+        let is_small = bytes <= limits::INLINE_BODY_BYTES;
+        let places = bytes.div_ceil(limits::WORKER_BYTES).clamp(1, self.worker_count) as u32;
         let mut job = GaugeShare::new(&self.jobs, 0);
         if job.grow(1) > self.most_jobs && !(is_small && self.small_workers.available_permits() > 0) {
             return overloaded(Code::QueueFull, "queue for the workers");
@@ -153,7 +149,7 @@ impl Admission {
         let turn = tokio::select! {
             biased;
             turn = self.small_workers.clone().acquire_owned(), if is_small => turn,
-            turn = self.workers.clone().acquire_owned() => turn,
+            turn = self.workers.clone().acquire_many_owned(places) => turn,
         };
         let worked = tokio::task::spawn_blocking(move || {
             let _until_done = (job, turn);
@@ -196,13 +192,13 @@ mod tests {
     async fn a_full_queue_refuses_a_large_request_at_once_and_holds_up_no_small_one() {
         let admission = one_worker_and_no_queue();
         let (release, held) = std::sync::mpsc::channel::<()>();
-        let first = admission.on_worker(Size::Large, move || {
+        let first = admission.on_worker(limits::MIB, move || {
             _ = held.recv();
             done()
         });
         let second = async {
-            let reply = admission.on_worker(Size::Large, done).await;
-            assert_eq!(admission.on_worker(Size::Small, done).await.outcome.name(), "ok");
+            let reply = admission.on_worker(limits::MIB, done).await;
+            assert_eq!(admission.on_worker(1, done).await.outcome.name(), "ok");
             drop(release);
             reply
         };
@@ -214,8 +210,8 @@ mod tests {
     #[tokio::test]
     async fn a_panic_fails_its_request_and_frees_the_worker() {
         let admission = one_worker_and_no_queue();
-        let failed = admission.on_worker(Size::Large, || panic!("a bug")).await;
+        let failed = admission.on_worker(limits::MIB, || panic!("a bug")).await;
         assert!(failed.outcome.name() == "internal_error" && failed.body.contains("\"internal\""));
-        assert_eq!(admission.on_worker(Size::Large, done).await.outcome.name(), "ok");
+        assert_eq!(admission.on_worker(limits::MIB, done).await.outcome.name(), "ok");
     }
 }

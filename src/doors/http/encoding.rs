@@ -47,6 +47,13 @@ impl Encoding {
         is_quick.then(|| self.decode(body, limits::INLINE_BODY_BYTES).ok())?
     }
 
+    /// As far as the body says, which gzip does in its last four bytes.
+    pub fn decoded_length(&self, body: &[u8]) -> usize {
+        let stated =
+            body.last_chunk().filter(|_| matches!(self, Self::Gzip)).map_or(0, |length| u32::from_le_bytes(*length));
+        body.len().max(stated as usize)
+    }
+
     /// Stops one byte past `most`, so that the engine can tell that there were more.
     pub fn decode<'b>(&self, body: &'b [u8], most: usize) -> Result<Cow<'b, [u8]>, RouteReply> {
         let Self::Gzip = self else { return Ok(body.into()) };

@@ -20,7 +20,7 @@ use tower_http::catch_panic::{CatchPanic, ResponseForPanic};
 use tower_service::Service;
 
 use super::Settings;
-use super::admission::{Admission, GaugeShare, Size};
+use super::admission::{Admission, GaugeShare};
 use super::connections::{Activity, Phase};
 use super::encoding::Encoding;
 use super::metrics::{self, Metrics};
@@ -223,9 +223,7 @@ async fn operate(shared: Arc<Shared>, operation: Operation, request: Request) ->
         let_others_work().await;
     }
     let head = head_of(operation, &parts);
-    let small_body = encoding.decode_inline(received.bytes());
-    let size = if small_body.is_some() { Size::Small } else { Size::Large };
-    let inline = match small_body {
+    let inline = match encoding.decode_inline(received.bytes()) {
         Some(body) if head.media == Media::Json => {
             work::inline(body.len(), || routes::answer(&shared.cache, &head, &body))
         }
@@ -241,14 +239,14 @@ async fn operate(shared: Arc<Shared>, operation: Operation, request: Request) ->
             if let Some(activity) = parts.extensions.get::<Activity>() {
                 activity.enter(Phase::Working, Instant::now());
             }
-            let worker = shared.clone();
+            let (worker, bytes) = (shared.clone(), encoding.decoded_length(received.bytes()));
             let work = move || match encoding.decode(received.bytes(), operation.most_bytes()) {
                 Ok(body) => {
                     api::in_full(|| Ok(routes::answer(&worker.cache, &head, &body))).unwrap_or_else(RouteReply::from)
                 }
                 Err(refusal) => refusal,
             };
-            shared.admission.on_worker(size, work).await
+            shared.admission.on_worker(bytes, work).await
         }
     };
     shared.metrics.count_reply(&reply);

@@ -25,7 +25,7 @@ use super::occurrences::{Occurrence, around, within};
 use super::source::Source;
 use super::targets::{Collected, Column, Group};
 use crate::base::path::{Path, Step};
-use crate::base::work;
+use crate::base::{limits, work};
 
 /// Occurrences on each side of a place that are weighed. This keeps the time linear.
 const NEAREST: usize = 6;
@@ -169,7 +169,11 @@ impl<'p> Placer<'p> {
             let ordered = self.exact_first.remove(&key).unwrap_or_else(|| {
                 let mut ordered: Vec<_> = self.candidates(target, window).iter().collect();
                 work::charge(2 * ordered.len() as u64);
-                ordered.sort_by_key(|occurrence| !occurrence.exact);
+                let is_in_record = window.len() <= limits::ROW_BYTES && (2..=NEAREST).contains(&ordered.len());
+                let label = is_in_record.then(|| self.label_of(target)).flatten();
+                let lacks_name =
+                    |start| label.as_ref().is_some_and(|label| label.distance(self.context, start) != Some(0));
+                ordered.sort_by_cached_key(|occurrence| (lacks_name(occurrence.span.start), !occurrence.exact));
                 ordered
             });
             let (used, given) = turns.entry(key.0).or_default();
@@ -251,6 +255,11 @@ impl<'p> Placer<'p> {
             is_inexact: !occurrence.exact,
             bytes_away: siblings.iter().map(|sibling| sibling.span.start.abs_diff(occurrence.span.start)).min(),
         }
+    }
+
+    /// The name of a field, or of the list that it is an item of.
+    fn label_of(&self, target: usize) -> Option<Label> {
+        self.collected.targets[target].loc.names().skip(1).last().map(Label::of)
     }
 
     /// Places a field outside any array behind its name, if the source has it there.

@@ -179,7 +179,7 @@ impl AnchoredText<'_> {
             let by_rule = boundary.offsets(context, self.gap(row)).nth_back(lead);
             // A later page may lack the blank lines that the first rows had.
             let by_line = || RowBoundary::Line.offsets(context, self.gap(row)).next_back();
-            let is_plain_paragraph = boundary == RowBoundary::Paragraph && lead == 0;
+            let is_plain_paragraph = boundary == RowBoundary::Paragraph && lead == 0 && row > 0;
             by_rule.or_else(|| is_plain_paragraph.then(by_line)?).unwrap_or(self.gap(row).start)
         };
         let starts: Vec<_> = (0..anchors.len()).map(start).chain([context.len()]).collect();

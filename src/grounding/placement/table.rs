@@ -8,7 +8,7 @@ use super::groups::RowsStand;
 use super::rows::{self, Coverage, Row, RowBounds};
 use super::{NEAREST, Placer, SIBLINGS};
 use crate::base::path::Path;
-use crate::base::work;
+use crate::base::{limits, work};
 use crate::grounding::occurrences::{Occurrence, around, within};
 use crate::grounding::targets::{Column, Group, Sought};
 
@@ -28,8 +28,12 @@ pub(super) struct Anchored<'p> {
 struct CellCost {
     is_taken: bool,
     units_outside_row: usize,
+    /// A blank line parts two records, also where the answer has no row for one of them.
+    is_past_blank_line: bool,
     /// The other rows have this column on the other side of their anchor.
     is_on_other_side: bool,
+    /// In a record of several lines, "None" may stand behind several names.
+    lacks_name: bool,
     is_inexact: bool,
     bytes_away: usize,
 }
@@ -70,7 +74,12 @@ impl<'p> Placer<'p> {
                     self.where_rows_stand(&anchored, &bounds, window)
                 };
                 for (index, row) in anchored.iter().enumerate() {
-                    self.nested(row.group, &side.window(index, &anchored, &bounds, window));
+                    let (wide, own) = (side.window(index, &anchored, &bounds, window), &bounds.rows[index].core);
+                    // Records that the answer leaves out lie in the wide window too.
+                    let mut items = row.group.lists.iter().flatten();
+                    let is_all_in_row =
+                        row.group.tables.is_empty() && items.all(|item| !within(self.all(*item), own).is_empty());
+                    self.nested(row.group, if is_all_in_row && matches!(side, RowsStand::Above) { own } else { &wide });
                 }
             }
         }
@@ -152,7 +161,11 @@ impl<'p> Placer<'p> {
         let anchors: Vec<_> = anchored.iter().map(|row| row.anchor.span.clone()).collect();
         let bounds = rows::bounds(self.context, &anchors, |row, range| {
             let mut coverage = Coverage::default();
-            for field in self.open_fields(anchored[row].group) {
+            let group = anchored[row].group;
+            // A list such as "Allergies: None" is a line of its record too.
+            let first_items =
+                group.lists.iter().filter_map(|list| list.first().copied()).filter(|item| !self.all(*item).is_empty());
+            for field in self.open_fields(group).chain(first_items) {
                 coverage.values += 1;
                 coverage.in_row += usize::from(!within(self.all(field), range).is_empty());
             }
@@ -212,6 +225,8 @@ impl<'p> Placer<'p> {
         for field in self.unplaced(group, &row.whole) {
             let side = sides.get(&self.column(field)).copied().unwrap_or_default();
             let candidates = around(within(self.all(field), &row.whole), anchor.span.start, NEAREST);
+            let is_record = candidates.len() > 1 && candidates.iter().any(|occurrence| occurrence.unit != anchor.unit);
+            let label = is_record.then(|| self.label_of(field)).flatten();
             let best = candidates.iter().min_by_key(|occurrence| {
                 let start = occurrence.span.start;
                 CellCost {
@@ -221,6 +236,9 @@ impl<'p> Placer<'p> {
                     } else {
                         1 + occurrence.unit.abs_diff(anchor.unit)
                     },
+                    is_past_blank_line: is_record
+                        && has_blank_line(&self.context[start.min(anchor.span.start)..start.max(anchor.span.start)]),
+                    lacks_name: label.as_ref().is_some_and(|label| label.distance(self.context, start) != Some(0)),
                     is_on_other_side: side != 0 && (side > 0) != (start > anchor.span.start),
                     is_inexact: !occurrence.exact,
                     bytes_away: start.abs_diff(anchor.span.start),
@@ -324,4 +342,14 @@ impl<'p> Placer<'p> {
         }
         self.placed.repeated_items.append(&mut repeated);
     }
+}
+
+fn has_blank_line(text: &str) -> bool {
+    let near = &text[..text.floor_char_boundary(limits::ROW_BYTES)];
+    work::scan(near.len());
+    near.split('\n')
+        .skip(1)
+        .collect::<Vec<_>>()
+        .split_last()
+        .is_some_and(|(_, between)| between.iter().any(|line| line.trim().is_empty()))
 }
