@@ -49,11 +49,13 @@ def compare(ours: Callable[[], object], theirs: Callable[[], object]) -> str:
 
 
 if __name__ == "__main__":
-    print("| text | loads / json.loads | loads / json_repair.loads | parse / model_validate_json |")
+    print("| text | loads / json.loads | the same, indented | loads / json_repair.loads | parse / model_validate_json |")
     for text in map(invoice, [2, 12, 40]):
+        indented = json.dumps(json.loads(text), indent=2)
         broken = f"```json\n{text[:-1]},}}\n```"
         cells = [
             compare(partial(fillplan.loads, text), partial(json.loads, text)),
+            compare(partial(fillplan.loads, indented), partial(json.loads, indented)),
             compare(partial(fillplan.loads, broken), partial(json_repair.loads, broken)),
             compare(partial(fillplan.parse, text, Invoice), partial(Invoice.model_validate_json, text)),
         ]

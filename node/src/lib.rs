@@ -23,7 +23,7 @@ use pending::Pending;
 #[napi]
 pub fn loads(text: String) -> Either<String, Failure> {
     let pending = bindings::validate(&Schema::any(), bindings::Given::Text(&text), keywords("", Delivery::BareValue));
-    or_failure(pending.map(|pending| pending.texts().concat()))
+    or_failure(pending.map(|pending| pending.texts().pop().unwrap_or_default().into_owned()))
 }
 
 #[napi]

@@ -21,7 +21,13 @@ impl<'t> Answer<'t> {
 
     /// The value as JSON text.
     pub fn value_json(&self) -> Cow<'_, str> {
-        self.verbatim().map_or_else(|| self.value.to_string().into(), Cow::Borrowed)
+        if let Some(text) = self.verbatim() {
+            return text.into();
+        }
+        // What was repaired is about as long as what was written.
+        let mut text = String::with_capacity(self.origin.span.len() + self.origin.span.len() / 4);
+        self.value.write(&mut text, crate::base::json::Style::Compact);
+        text.into()
     }
 
     /// The value as a `T`. If `T` refuses it, that is a violation like any other, with a retry prompt.

@@ -38,6 +38,8 @@ use summaries::RunningSum;
 
 /// Lines above an omitted row that help to read it, such as a section's heading.
 const LEAD_IN: usize = 10;
+/// Lines that a group may share with later ones and still be searched.
+const INTERLEAVED_LINES: usize = 200;
 const RUNNING_HEAD_TIMES: usize = 3;
 
 pub struct Omission {
@@ -158,6 +160,13 @@ impl<'a> Search<'_, 'a> {
         groups.sort_by_key(|(lines, _)| lines.start);
         for (lines, item) in groups {
             let before = borders[..borders.partition_point(|other| other.start < lines.start)].last();
+            let after = borders[borders.partition_point(|other| other.start <= lines.start)..].first();
+            // Groups that lie in each other say nothing about where their rows belong, and to search each would take long.
+            let is_interleaved =
+                after.is_some_and(|after| after.start + 1 < lines.end) && lines.len() > INTERLEAVED_LINES;
+            if is_interleaved {
+                continue;
+            }
             let after = borders[borders.partition_point(|other| other.start < lines.end)..].first();
             let own = if is_named_below(item) {
                 before.map_or(territory.start, |before| before.end.min(lines.start))..lines.end

@@ -349,8 +349,14 @@ impl<'t> Parser<'t> {
 
     #[inline]
     fn skip_json_space(&mut self) {
-        while let Some(b' ' | b'\n' | b'\r' | b'\t') = self.peek() {
+        while let Some(space @ (b' ' | b'\n' | b'\r' | b'\t')) = self.peek() {
             self.at += 1;
+            // A third of an indented text is indentation, so that goes eight bytes at a time.
+            if space == b'\n'
+                && let Some(next) = self.text.as_bytes()[self.at..].first_chunk()
+            {
+                self.at += (u64::from_le_bytes(*next) ^ u64::from_le_bytes([b' '; 8])).trailing_zeros() as usize / 8;
+            }
         }
     }
 
