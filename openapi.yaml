@@ -409,7 +409,7 @@ components:
           type: [string, "null"]
           enum: [first, last, only, all, null]
         warnings: &warnings
-          description: "`safe`, the default, refuses a guess as `ambiguous_output`. `report` returns it. `refuse` refuses a doubt's warning too."
+          description: "`safe`, the default, refuses a guess as `ambiguous_output`. `report` returns it. `refuse` refuses a value that is out of place too."
           type: [string, "null"]
           enum: [safe, report, refuse, null]
         formats: &formats

@@ -49,7 +49,9 @@ def compare(ours: Callable[[], object], theirs: Callable[[], object]) -> str:
 
 
 if __name__ == "__main__":
-    print("| text | loads / json.loads | the same, indented | loads / json_repair.loads | parse / model_validate_json |")
+    print(
+        "| text | loads / json.loads | the same, indented | loads / json_repair.loads | parse / model_validate_json |"
+    )
     for text in map(invoice, [2, 12, 40]):
         indented = json.dumps(json.loads(text), indent=2)
         broken = f"```json\n{text[:-1]},}}\n```"

@@ -16,6 +16,7 @@ use super::{Error, Reply, RequestId};
 use crate::base::json::ObjectWriter;
 use crate::base::limits;
 use crate::base::problem::{Code, Refusal};
+use crate::reply::providers::without_headers;
 
 const FORMAT: u64 = 1;
 
@@ -135,7 +136,7 @@ impl Journal {
         object.string("id", &id.to_string());
         if reply.is_response {
             // In JSON a line break can only be white space.
-            object.member("response").push_str(&reply.text.replace(['\n', '\r'], " "));
+            object.member("response").push_str(&without_headers(&reply.text).replace(['\n', '\r'], " "));
         } else {
             object.string("output", &reply.text);
         }

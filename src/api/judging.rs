@@ -143,7 +143,7 @@ impl Schema {
         source: Option<&Source<'_>>,
         verdict: impl FnOnce(Judge<'_>) -> Result<T, Refusal>,
     ) -> Result<T, Refusal> {
-        let options = Validation { target: None, ..options.without_source() };
+        let options = Validation { target: None, is_assembled: true, ..options.without_source() };
         self.with_judge(&options, Subject::Whole(source), Use::Format, verdict)
     }
 

@@ -5,7 +5,7 @@ pub const MIB: usize = 1 << 20;
 
 // Any JSON text: a schema, a provider's reply or a model's answer.
 
-/// Bytes in a request body, and in a line of `validate --lines`.
+/// Bytes in a request body, and in a line of `validate --lines` beside its images.
 pub const BODY_BYTES: usize = 8 * MIB;
 /// Arrays and objects inside one another.
 pub const NESTING: usize = 128;

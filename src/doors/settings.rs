@@ -166,7 +166,7 @@ static SETTINGS: [Setting; 22] = [
         name: "warnings",
         routes: CHECKING,
         setter: Setter::Word(Warnings::VARIANTS, |to, word| to.options.warnings = word.parse().unwrap_or_default()),
-        help: "safe refuses a guess, report returns it, refuse refuses a doubt's warning too [default: safe]",
+        help: "safe refuses a guess, report returns it, refuse refuses a value that is out of place too [default: safe]",
     },
     Setting {
         name: "formats",

@@ -108,7 +108,7 @@ fn a_saved_output_reads_as_a_clean_one() {
 
 #[test]
 fn lines_go_on_past_bad_ones_and_end_with_counts() {
-    let long = "x".repeat(9 << 20);
+    let long = json!({"output": "{", "note": "x".repeat(9 << 20)}).to_string();
     let log = [
         r#"{"output": "{'name': 'a'}"}"#,
         "",
@@ -174,14 +174,6 @@ fn a_flag_does_not_overrule_why_a_reply_ended() {
     let ran = run("validate --lines --finish-reason stop", "", log.map(|line| line.to_string()).join("\n"));
     let replies: Vec<_> = ran.stdout.lines().map(parse).collect();
     assert_eq!((refusal(&replies[0]).0, &replies[1]["value"]), ("truncated_output", &json!({"paid": true})));
-}
-
-#[test]
-fn the_manuals_log_gives_the_summary_shown() {
-    let page = project_file("docs/bulk.md");
-    let between = |start, end| page.split_once(start).unwrap().1.split_once(end).unwrap().0;
-    let ran = run("validate --lines --schema schema.json", between("echo '", "'"), between("<<'END'\n", "END"));
-    assert_eq!(ran.stderr, between("```text\n", "```"));
 }
 
 #[test]

@@ -53,6 +53,15 @@ fn a_refused_answer_is_asked_for_again_until_retries_run_out() {
 }
 
 #[test]
+fn a_job_that_was_taken_with_the_empty_schema_ends_with_its_value() {
+    for opinions in [1, 2] {
+        let (reply, _) =
+            converse(&mut job(&json!({"schema": {}, "target": "vllm", "opinions": opinions})), |_| chat(RIGHT, "stop"));
+        assert_eq!(reply["value"], parse(RIGHT), "{reply}");
+    }
+}
+
+#[test]
 fn all_bad_pieces_are_asked_again_in_one_round_and_replies_count_in_any_order() {
     let mut job = lots(600);
     let (reply, rounds) = converse(&mut job, |wanted| {
@@ -147,7 +156,7 @@ fn a_bad_job_is_refused_before_any_request_with_the_member_at_fault() {
         (json!({"replies": [{"id": "a"}]}), "invalid_member", json!(["replies", 0])),
         (json!({"context": " ", "instructions": "Totals include tax."}), "invalid_member", json!(["context"])),
         (
-            json!({"schema": {"items": {"properties": {"item": {}, "n": {}}}}, "opinions": 2, "context": "oak 2\n".repeat(40_000)}),
+            json!({"schema": {"items": {"properties": {"item": {}, "n": {}}}}, "opinions": 2, "context": "oak 2\n".repeat(60_000)}),
             "job_too_large",
             json!(["context"]),
         ),

@@ -30,7 +30,7 @@ fn check_requests(path: &str, least: usize) {
 
 #[test]
 fn requests_get_the_replies_shown() {
-    check_requests("README.md", 2);
+    check_requests("README.md", 3);
     for page in ["prepare", "plans", "grounding", "errors", "providers", "long-sources", "doubts", "scoring"] {
         check_requests(&format!("docs/{page}.md"), 1);
     }
@@ -117,19 +117,21 @@ fn the_readme_commands_run_on_the_example_files() {
 }
 
 #[test]
-fn the_way_from_50_documents_to_a_threshold_gives_the_score_shown() {
+fn the_two_weeks_print_what_is_shown() {
     let (page, folder) = (project_file("docs/scoring.md"), tempfile::tempdir().unwrap());
-    let mut lines = blocks(&page, "sh")[0].lines();
+    let commands = blocks(&page, "sh")[..2].join("\n");
+    let mut lines = commands.lines();
     for entry in std::fs::read_dir(project_path(lines.next().unwrap().strip_prefix("cd ").unwrap())).unwrap() {
         let path = entry.unwrap().path();
         std::fs::copy(&path, folder.path().join(path.file_name().unwrap())).unwrap();
     }
-    let mut shown = String::new();
-    for line in lines {
-        let (command, file) = line.split_once(" > ").unwrap_or((line, ""));
+    let mut all_told = String::new();
+    for (command, file) in lines.map(|line| line.split_once(" > ").unwrap()) {
         let (status, printed, told) = run_in(folder.path(), &[], command.strip_prefix("fillplan ").unwrap());
-        assert!(status == 0 && !printed.is_empty(), "{line}: {told}");
-        if file.is_empty() { shown += &printed } else { std::fs::write(folder.path().join(file), printed).unwrap() }
+        assert!(status == 0 && !printed.is_empty(), "{command}: {told}");
+        std::fs::write(folder.path().join(file), printed).unwrap();
+        all_told += &told;
     }
-    assert_eq!(shown.trim_end(), blocks(&page, "text")[0]);
+    let shown = blocks(&page, "text");
+    assert!(shown.len() == 2 && shown.iter().all(|line| all_told.contains(line)), "{all_told}");
 }

@@ -102,14 +102,9 @@ fn a_repeated_id_or_a_bad_line_is_named() {
 
 #[test]
 fn it_is_a_table_or_a_page_too() {
-    assert!(
-        scored(LABELS, "--format table")
-            .1
-            .lines()
-            .nth(1)
-            .unwrap()
-            .starts_with("/a         1      1       2         0    25.0 %")
-    );
+    let table = scored(LABELS, "--format table").1;
+    assert!(table.lines().next().unwrap().contains("fields are right"), "{table}");
+    assert!(table.contains("\n/a         1      1       2         0    25.0 %"), "{table}");
     let page = scored(LABELS, "--format html").1;
     assert!(page.contains("&lt;i&gt;") && !page.contains("<i>") && !page.contains("<script"));
 }

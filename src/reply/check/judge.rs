@@ -73,7 +73,9 @@ impl<'r> Judge<'r> {
         }
         options.check_source(source.is_some())?;
         let is_empty = |loaded: &Loaded| matches!(loaded.parts(), [only] if only.is_empty() && only.tool.is_none());
-        let loaded = loaded.filter(|loaded| adapted.is_some() || !is_empty(loaded));
+        // `{}` stands for no schema, unless a model was asked with it.
+        let keeps_empty = adapted.is_some() || options.is_assembled;
+        let loaded = loaded.filter(|loaded| keeps_empty || !is_empty(loaded));
         if source.is_some() {
             let Some(loaded) = loaded else {
                 let msg = "\"context\" needs a schema, which says what is extracted from it.";

@@ -117,6 +117,8 @@ pub struct Validation<'r> {
     pub(crate) offsets: Offsets,
     /// The request had the caller's own turns, which may hold a source that is no text.
     pub(crate) had_messages: bool,
+    /// The value is put together from answers that were each judged before.
+    pub(crate) is_assembled: bool,
     /// We wrote the request, and it asks for a format, not for a tool of the caller's.
     pub(crate) is_in_conversation: bool,
     /// The server held the model to a schema or a grammar.
@@ -147,6 +149,7 @@ impl Default for Validation<'_> {
             lessons: None,
             offsets: Offsets::default(),
             had_messages: false,
+            is_assembled: false,
             is_in_conversation: false,
             is_constrained: false,
             context_tokens: None,

@@ -9,6 +9,7 @@ mod completion;
 mod failure;
 mod finish_reason;
 mod gemini;
+mod headers;
 mod langchain;
 mod llama_cpp;
 mod ollama;
@@ -24,6 +25,8 @@ pub use failure::{is_lasting, provider_error, refuse_error};
 pub use finish_reason::FinishReason;
 pub use ollama::refuse_cut_prompt;
 pub use usage::Usage;
+
+pub use headers::without_headers;
 
 use failure::error_in;
 
