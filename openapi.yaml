@@ -283,6 +283,7 @@ components:
             required: [words]
             properties:
               image: { type: string, description: "A `data:image/…` URL. None is ever fetched." }
+              scanned: { type: boolean, description: "Its words are only a stamp on a scan, so its image is shown by default." }
               words:
                 type: array
                 items:

@@ -15,12 +15,12 @@ class MockModel(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        total = 1284.5 if "/total" in request["messages"][-1]["content"] else 1300
+        # With images, a turn is a list of parts.
+        asked = str(request["messages"][-1]["content"])
+        total = 1284.5 if "/total" in asked else 1300
         invoice = {"supplier": "Harlow Paper", "issued": "2031-03-05", "total": total, "status": "open"}
         # On the PDFs it reads the total, but still names the supplier that it knows.
-        if printed := re.search(
-            r"Invoice \d+.*Total due: EUR ([\d,.]+)", request["messages"][-1]["content"], re.DOTALL
-        ):
+        if printed := re.search(r"Invoice \d+.*Total due: EUR ([\d,.]+)", asked, re.DOTALL):
             invoice["total"] = float(printed[1].replace(",", ""))
         constraint = json.dumps(request.get("response_format") or request.get("grammar"))
         invoice = {name: value for name, value in invoice.items() if name in constraint} or invoice

@@ -11,18 +11,24 @@ const profile = process.env.FILLPLAN_PROFILE ?? "release";
 const typeDefDir = fileURLToPath(new URL("../target/napi/", import.meta.url));
 mkdirSync(typeDefDir, { recursive: true });
 const env = { ...process.env, NAPI_TYPE_DEF_TMP_FOLDER: typeDefDir };
-const printed = execFileSync(
-  "cargo",
-  ["build", "--locked", "--package", "fillplan-node", "--profile", profile, "--message-format=json-render-diagnostics"],
-  { env, encoding: "utf8", stdio: ["ignore", "pipe", "inherit"], maxBuffer: Number.POSITIVE_INFINITY },
-);
+// Beside the crate's tests, each dependency has the features that `cargo test` has built it with already.
+const shared = profile === "dev" ? ["--package", "fillplan", "--lib", "--tests"] : [];
+const wanted = ["--package", "fillplan-node", ...shared, "--profile", profile];
+const printed = execFileSync("cargo", ["build", "--locked", ...wanted, "--message-format=json-render-diagnostics"], {
+  env,
+  encoding: "utf8",
+  stdio: ["ignore", "pipe", "inherit"],
+  maxBuffer: Number.POSITIVE_INFINITY,
+});
 /** @type {CargoMessage[]} */
 const messages = printed
   .trim()
   .split("\n")
   .map((line) => JSON.parse(line));
-const files = messages.findLast((message) => message.target?.name === "fillplan_node")?.filenames;
-const library = files?.find((file) => /\.(so|dylib|dll)$/.test(file));
+const files = messages
+  .filter((message) => message.target?.name === "fillplan_node")
+  .flatMap((one) => one.filenames ?? []);
+const library = files.find((file) => /\.(so|dylib|dll)$/.test(file));
 if (!library) throw new Error("Cargo built no library.");
 
 const folder = new URL("native/", import.meta.url);

@@ -105,6 +105,32 @@ for (const name of BROWSERS) {
       );
     });
 
+    test("a correction of an earlier answer is offered when the document is run again", async (t) => {
+      const desk = deskWith(t, [sure("a")]);
+      const clerk = await desk.open();
+      await clerk.type("total", "13");
+      await clerk.press("Enter");
+      await clerk.click("Remove rows › 1");
+      desk.make([{ id: "a", context, ...answer(10, [oak, elm, ash]) }]);
+      await clerk.page.reload();
+      assert.match(await clerk.text(".fields .warning"), /total.*13.*1 unsaved edit/);
+      await clerk.click("Take the earlier correction of total");
+      assert.equal(await clerk.value("total"), "13");
+    });
+
+    test("a document whose doubts were settled is still to be checked in a sample", async (t) => {
+      const desk = deskWith(t, [sure("a")]);
+      const clerk = await desk.open();
+      await clerk.type("total", "13");
+      await clerk.press("Enter", "Control+Enter");
+      assert.match(await clerk.text("[role=status]"), /1 of 1 finished/);
+      const files = { results: desk.run({}, "validate --lines log"), schema: JSON.stringify(SCHEMA) };
+      desk.write(desk.run(files, "review results --documents log --schema schema --sample 1"));
+      await clerk.page.reload();
+      assert.match(await clerk.text("[role=status]"), /0 of 1 finished/);
+      assert.equal(await clerk.value("total"), "13");
+    });
+
     test("typed text outlasts a reload and a page with one more document, and is no label until it is entered", async (t) => {
       const desk = deskWith(t, [sure("a")]);
       const clerk = await desk.open();

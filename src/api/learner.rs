@@ -78,7 +78,8 @@ impl Learner {
             ));
         }
         if !self.course.has_examples() {
-            let msg = "There is nothing to learn from. Send one or more results, each with its \"value\" and a \"label\" that a person checked.";
+            let msg = "There is nothing to learn from. Send one or more results, each with its \"value\" and a \
+                \"label\" that a person checked.";
             return Err(Refusal::invalid_request("documents", Code::InvalidMember, msg));
         }
         self.course.learn(self.schema.text_walker(), &self.questions, accuracy)

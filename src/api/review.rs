@@ -3,7 +3,7 @@
 use super::Schema;
 use crate::base::document::Context;
 use crate::base::json::Json;
-use crate::base::problem::Refusal;
+use crate::base::problem::{Code, Refusal};
 use crate::base::span::Offsets;
 use crate::base::work;
 use crate::evidence::page::review::{PageData, PageDocument};
@@ -61,7 +61,8 @@ impl ReviewPage {
         self.data.fault_of_ids()
     }
 
-    pub(crate) fn show(&mut self, Shown { id, reply, schema, context, offsets }: Shown<'_>) -> Result<(), Refusal> {
+    pub(crate) fn show(&mut self, Shown { id, mut reply, schema, context, offsets }: Shown<'_>) -> Result<(), Refusal> {
+        hide_errors_of_servers(&mut reply);
         let schema = schema.unwrap_or(&self.schema);
         if !self.plans.contains_key(schema.text()) {
             let plan = schema.compile(Profile::Extended).ok();
@@ -80,4 +81,21 @@ fn written_in(error: &Json<'_>) -> Option<Json<'static>> {
     }
     let answer = Schema::any().validate(error.text("raw_text")?, &Validation::new().warnings(Warnings::Report)).ok()?;
     Some(answer.value.into_owned())
+}
+
+/// The page is handed to other people, and the error of a provider or of a client may quote the caller's key.
+fn hide_errors_of_servers(reply: &mut Json<'_>) {
+    for pointer in ["/error/detail", "/warnings"] {
+        let Some(Json::Array(problems)) = reply.at_mut(pointer) else { continue };
+        for problem in problems {
+            let plain = match problem.text("code") {
+                Some(code) if code == <&str>::from(Code::ProviderError) => "The model gave no answer.",
+                Some(code) if code == <&str>::from(Code::AnswerLeftOut) => "This answer was left out of the vote.",
+                _ => continue,
+            };
+            if let Some(msg) = problem.at_mut("/msg") {
+                *msg = plain.into();
+            }
+        }
+    }
 }

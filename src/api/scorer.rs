@@ -73,7 +73,8 @@ impl Scorer {
 
     pub(crate) fn sum(&self) -> Result<Score, Refusal> {
         if self.card.documents() == 0 {
-            let msg = "There is nothing to score. Send one or more documents, each with \"label\" and \"value\", and without \"checked\".";
+            let msg = "There is nothing to score. Send documents with \"label\" and \"value\". One with \"checked\" is left out: \
+                on the reviewer's page, finish it with \"I checked every field\".";
             return Err(Refusal::invalid_request(Path::from("documents"), Code::InvalidMember, msg));
         }
         Ok(self.card.score())

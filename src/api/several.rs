@@ -55,18 +55,21 @@ impl Schema {
             match self.read(Subject::Piece { source: source.text, piece }, given.reply.output(), &own_options) {
                 Ok(answer) => {
                     values.add(&answer)?;
-                    answers.push(answer.into_owned());
+                    answers.push((piece.span, answer.into_owned()));
                 }
                 Err(refusal) if refusal.is_of_reply() => refusals.push(refusal.inside("pieces", index)),
                 Err(refusal) => return Err(refusal.inside("pieces", index)),
             }
         }
-        if let Some(refusal) = Refusal::of_all(refusals) {
-            return Err(refusal);
-        }
-        let pieces = spans.into_iter().zip(&answers).map(|(span, answer)| PieceAnswer { span, answer }).collect();
+        let pieces = answers.iter().map(|(span, answer)| PieceAnswer { span: *span, answer }).collect();
         let whole = LongSource { text: source.text, pieces, closing: None };
         self.with_judge_of_whole(options, Some(source), |judge| {
+            if let Some(mut refusal) = Refusal::of_all(refusals) {
+                if options.role == Role::Part {
+                    refusal.of_other_pieces = join::remnant(&judge, &whole);
+                }
+                return Err(refusal);
+            }
             let answer = join::join(&judge, &whole, None)?.outcome?;
             if options.role == Role::Final { conclude(&judge, answer) } else { Ok(answer) }
         })

@@ -24,6 +24,8 @@ pub struct Page {
     pub image: Option<Image>,
     /// In the order of the text.
     pub words: Vec<Word>,
+    /// It is a scan, and its words are only a stamp or a page number that was put on it.
+    pub is_scanned: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -102,6 +104,13 @@ impl Area {
         let overlaps = |a: (f32, f32), b: (f32, f32)| 2.0 * (a.1.min(b.1) - a.0.max(b.0)) > (a.1 - a.0).min(b.1 - b.0);
         overlaps((self.top, self.bottom), (next.top, next.bottom))
             || overlaps((self.left, self.right), (next.left, next.right))
+    }
+}
+
+impl Page {
+    /// Whether its words leave out what it says.
+    pub fn needs_image(&self) -> bool {
+        self.words.is_empty() || self.is_scanned
     }
 }
 

@@ -104,7 +104,8 @@ impl Taught {
         let (then, now) = (self.schema.len(), questions.0.len());
         if then + now > 0 && 4 * shared <= then.min(now) {
             let msg = format!(
-                "These lessons are for another schema: of their {then} fields, this one has {shared}. Learn from labels for this schema."
+                "These lessons are for another schema: of their {then} fields, this one has {shared}. \
+                    Learn from labels for this schema."
             );
             return Err(Refusal::invalid_request("lessons", Code::InvalidLessons, msg));
         }

@@ -27,6 +27,18 @@ pub const PAGE_CHARS: usize = 3_000;
 /// Images in a closing question or a request for omitted rows.
 pub const IMAGES_IN_LATER_REQUEST: usize = 20;
 
+/// The images that a provider takes in one request. Bytes are those of Base64, and leave room for the prompt.
+pub struct ImageLimits {
+    pub count: usize,
+    pub each_bytes: usize,
+    pub all_bytes: usize,
+}
+
+pub const OPENAI_IMAGES: ImageLimits = ImageLimits { count: 1_500, each_bytes: 20 * MIB, all_bytes: 50_000_000 };
+pub const ANTHROPIC_IMAGES: ImageLimits = ImageLimits { count: 100, each_bytes: 5 * MIB, all_bytes: 31_000_000 };
+pub const BEDROCK_IMAGES: ImageLimits = ImageLimits { count: 20, each_bytes: 5_000_000, all_bytes: usize::MAX };
+pub const GEMINI_IMAGES: ImageLimits = ImageLimits { count: 3_600, each_bytes: usize::MAX, all_bytes: 95_000_000 };
+
 #[cfg(feature = "read")]
 pub mod read {
     use super::MIB;

@@ -161,7 +161,9 @@ impl Client<'_> {
         if ["model", "modelId"].iter().any(|name| self.settings.get(name).is_some_and(|model| !model.is_null())) {
             return Ok(());
         }
-        Err("A journal needs the model's name, so that it never serves another model's replies. Pass `model`, also if your own function sets it.".to_owned())
+        Err("A journal needs the model's name, so that it never serves another model's replies. \
+            Pass `model`, also if your own function sets it."
+            .to_owned())
     }
 
     /// The same text for clients that give the same answers, whatever the order of their settings.

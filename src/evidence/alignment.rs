@@ -93,6 +93,22 @@ impl<'a> Alignment<'a> {
         }
     }
 
+    /// The fields that nobody checked, and that the label has from an earlier run which differs from this one. Each is its
+    /// pointer in the label, and what the result has there.
+    pub fn unchecked_differences(&self) -> Vec<(&str, Option<&'a Node<'a>>)> {
+        let is_field = |node: &&Node<'_>| node.kind == NodeKind::Field;
+        let mut differences = Vec::new();
+        for place in self.by_pointer.values().filter(|place| !place.is_checked) {
+            let differs = match (place.value.filter(is_field), place.label.filter(is_field)) {
+                (Some(value), Some(label)) => !value.is_same(label),
+                (value, label) => value.is_some() || label.is_some(),
+            };
+            differences.extend(place.pointer.as_deref().filter(|_| differs).map(|pointer| (pointer, place.value)));
+        }
+        differences.sort_by_key(|(pointer, _)| *pointer);
+        differences
+    }
+
     fn add(&mut self, pointer: String, mut own: Counterpart<'a>) {
         work::charge(40 + pointer.len() as u64);
         let is_named = |suffix: &str| {

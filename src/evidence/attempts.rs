@@ -5,8 +5,9 @@ use foldhash::HashSet;
 
 use super::node::{Node, NodeBuilder, NodeKind, Purpose, side_by_side};
 use super::vote::rows::{self, AlignedRow};
+use crate::base::json::Json;
 use crate::base::path::Trail;
-use crate::reply::check::{Answer, Finding, Rival, Witness};
+use crate::reply::check::{Answer, Detail, Finding, Rival, Witness};
 use crate::schema::plan::Walker;
 
 /// `attempts` are the refused answers that had a value, each with its number.
@@ -19,6 +20,18 @@ pub fn changes(walker: Option<Walker<'_>>, latest: &Answer<'_>, attempts: &[(usi
     for (number, attempt) in attempts.iter().filter(|(_, attempt)| attempt.tool_name() == latest.tool_name()) {
         let earlier = NodeBuilder::new(walker, Purpose::Vote).of_answer(attempt, *number);
         compare(&earlier, Some(&root), &Trail::new("output"), &mut findings);
+    }
+    findings
+}
+
+/// Where the remnant of an answer that was left out of the vote says something else. What it lacks says nothing.
+pub fn objections(walker: Option<Walker<'_>>, voted: &Answer<'_>, number: usize, remnant: &Json<'_>) -> Vec<Finding> {
+    let remnant = Answer { value: remnant.clone(), callee: voted.callee.clone(), ..Answer::default() };
+    let mut findings = changes(walker, voted, &[(number, remnant)]);
+    for finding in &mut findings {
+        if let Detail::Rival(rival) = &mut finding.detail {
+            (rival.answers, rival.witness) = (vec![number], Witness::Answer);
+        }
     }
     findings
 }

@@ -129,7 +129,8 @@ fn refuse_doubted(
 fn described(doubt: &Doubt) -> String {
     let rival = doubt.rivals.first().map(|rival| format!("; its rival is {}", shown(&rival.value))).unwrap_or_default();
     format!(
-        "A person should check this ({}{rival}), and a bare value cannot say so. Use fill or validate, which return the value with its doubts.",
+        "A person should check this ({}{rival}), and a bare value cannot say so. \
+            Use fill or validate, which return the value with its doubts.",
         listed(doubt.reasons.iter().map(<&str>::from))
     )
 }

@@ -41,7 +41,7 @@ pub fn reduce<'f>(answer: &Answer<'_>, findings: impl Iterator<Item = &'f Findin
     let mut doubts = Vec::with_capacity(by_field.len());
     for (mut doubt, lowest) in by_field.into_values() {
         let own = probabilities.get(doubt.pointer.as_str()).filter(|_| !doubt.is_absent).copied();
-        let trust = (1.0 - share_against(&doubt, answer.voters.len().max(1))) * lowest.or(own).unwrap_or(1.0);
+        let trust = (1.0 - share_against(&doubt, &answer.voters)) * lowest.or(own).unwrap_or(1.0);
         doubt.doubt = rounded(1.0 - trust);
         doubt.reasons.sort_unstable();
         doubts.push(doubt);
@@ -74,10 +74,13 @@ fn add_rival(rivals: &mut Vec<Rival>, rival: &Rival) {
     }
 }
 
-fn share_against(doubt: &Doubt, answers: usize) -> f64 {
+fn share_against(doubt: &Doubt, voters: &[usize]) -> f64 {
     let (of_answers, of_parts): (Vec<_>, Vec<_>) =
         doubt.rivals.iter().partition(|rival| rival.witness == Witness::Answer);
     let dissenters: usize = of_answers.iter().map(|rival| rival.answers.len()).sum();
+    // An answer that was left out of the vote is a witness only where it objects.
+    let left_out = of_answers.iter().flat_map(|rival| &rival.answers).filter(|number| !voters.contains(number));
+    let answers = voters.len().max(1) + left_out.count();
     let source_objects = [Reason::Missing, Reason::OutOfPlace, Reason::Repeated, Reason::Omitted]
         .into_iter()
         .any(|reason| doubt.has(reason));

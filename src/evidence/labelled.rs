@@ -3,7 +3,12 @@
 use std::borrow::Cow;
 
 use crate::base::json::Json;
+use crate::base::problem::{Code, Refusal, quoted, shown};
+use crate::grounding::Status;
 use crate::reply::check::Answer;
+
+/// Values of a result that show whether a source is its own.
+const TELLING_VALUES: usize = 32;
 
 /// One item of the `documents` of `POST /score` and `POST /learn`.
 #[derive(Clone, Debug, Default)]
@@ -23,6 +28,22 @@ impl<'t> Labelled<'t> {
     /// The run's answer for this document. Without one, it counts as refused.
     pub fn result(self, answer: Answer<'t>) -> Self {
         Self { result: Some(answer), ..self }
+    }
+
+    /// Refuses the label of another document that had the same id. Its source lacks what the result found in its own.
+    pub(crate) fn check_source(&self, result: &Answer<'_>) -> Result<(), Refusal> {
+        let Some(context) = self.context.as_deref().filter(|context| !context.is_empty()) else { return Ok(()) };
+        let exact = result.grounding().iter().filter(|grounded| grounded.status() == Status::Exact);
+        let values = exact.filter_map(|grounded| result.value.at_path(&grounded.loc));
+        let mut texts = values.filter_map(|value| value.as_str().or(value.as_number())).take(TELLING_VALUES);
+        let Some(lacking) = texts.find(|text| !context.contains(text)) else { return Ok(()) };
+        let msg = format!(
+            "The label {} is of another document: its \"context\" lacks {}, which the result found in its source. \
+            Give each document an id of its own, or leave that label out.",
+            shown(&self.id),
+            quoted(lacking)
+        );
+        Err(Refusal::invalid_request("labels", Code::InvalidMember, msg))
     }
 }
 

@@ -7,6 +7,7 @@ use super::alignment::Alignment;
 use super::labelled::Labelled;
 use super::node::{NodeBuilder, Purpose};
 use crate::base::json::Json;
+use crate::base::problem::Code;
 use crate::reply::check::{Answer, Doubt};
 
 /// Where a document of a run stands. It is the `status` of an export.
@@ -30,18 +31,27 @@ pub fn standing<'v>(
     label: Option<&'v Labelled<'v>>,
 ) -> (Standing, Option<&'v Json<'v>>) {
     match (result.filter(|result| result.calls.is_none()), label) {
+        (Some(result), Some(label)) if label.check_source(result).is_err() => (Standing::Pending, None),
         (_, Some(label)) if label.checked.is_none() => (Standing::Reviewed, Some(&label.label)),
         (None, _) => (Standing::Refused, None),
+        (Some(result), _) if is_unwitnessed(result) => (Standing::Pending, None),
         (Some(result), None) if to_check(result).is_empty() => (Standing::Accepted, Some(&result.value)),
-        (Some(result), Some(label))
-            if with_alignment(result, label, |alignment| {
-                to_check(result).iter().all(|doubt| alignment.settles(doubt))
-            }) =>
-        {
-            (Standing::Reviewed, Some(&label.label))
-        }
+        (Some(result), Some(label)) if leaves_nothing(result, label) => (Standing::Reviewed, Some(&label.label)),
         (Some(_), _) => (Standing::Pending, None),
     }
+}
+
+/// A scan without words that one model has read. It has no doubts only because nothing could have raised one.
+fn is_unwitnessed(result: &Answer<'_>) -> bool {
+    let lacks_words =
+        result.grounding.is_none() && result.warnings().iter().any(|note| note.code == Code::NothingToGround);
+    lacks_words && result.voters.len() < 2 && result.confidence.is_none() && result.to_check.is_none()
+}
+
+fn leaves_nothing(result: &Answer<'_>, label: &Labelled<'_>) -> bool {
+    with_alignment(result, label, |alignment| {
+        to_check(result).iter().all(|doubt| alignment.settles(doubt)) && alignment.unchecked_differences().is_empty()
+    })
 }
 
 /// Those in `to_check`, or without that all.

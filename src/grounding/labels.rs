@@ -1,5 +1,6 @@
 //! Whether an occurrence stands behind its field's name, as `Norway` does in `Governing law: Norway` for `governing_law`.
 
+use super::digest_of;
 use crate::base::work;
 
 /// Bytes before an occurrence in which the name is looked for.
@@ -31,6 +32,10 @@ impl Label {
         words(header).map(str::to_lowercase).eq(self.0.iter().cloned())
     }
 
+    pub fn digest(&self) -> u64 {
+        digest(&self.0.concat())
+    }
+
     /// The words between it and an offset. None if it does not stand shortly before.
     pub fn distance(&self, source: &str, at: usize) -> Option<usize> {
         work::charge(40);
@@ -38,6 +43,12 @@ impl Label {
         let backwards: Vec<_> = words(before).rev().take(self.0.len() + WORDS_BETWEEN).map(str::to_lowercase).collect();
         backwards.windows(self.0.len().max(1)).position(|window| window.iter().rev().eq(&self.0))
     }
+}
+
+/// The same for `Unit price` and `unit_price`.
+pub fn digest(name: &str) -> u64 {
+    let letters = name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase);
+    letters.fold(0, |digest, letter| digest_of((digest, letter)))
 }
 
 fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {

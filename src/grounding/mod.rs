@@ -9,6 +9,7 @@ mod fractions;
 mod gaps;
 mod labels;
 pub mod layout;
+mod ledger;
 mod letters;
 mod markup;
 mod meaning;

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::folded::Folded;
 use super::fractions::{self, Fraction};
+use super::ledger::MARK_REACH;
 use super::scales::{is_later_term, with_scale};
 use super::{currencies, markup, number_words, numerals};
 
@@ -13,8 +14,6 @@ const DASHES: [char; 8] = ['-', '−', '–', '－', '‐', '‑', '‒', '﹣']
 const DEBIT_MARKS: [&str; 6] = ["dr", "db", "od", "debit", "soll", "cr"];
 /// The same for debit and Soll, which count only right behind an amount with decimals.
 const DEBIT_LETTERS: [char; 2] = ['D', 'S'];
-/// Bytes from an amount to its mark, which may have a column of its own.
-const MARK_REACH: usize = 12;
 
 /// Offers each reading of each numeral, as decimal text, with its span in the source.
 pub fn each(context: &Folded, offer: &mut impl FnMut(&str, Range<usize>)) {

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use indexmap::IndexSet;
 
+use super::ledger::{self, Side};
 use super::source::Source;
 use super::targets::Sought;
 use super::times::Clock;
@@ -31,6 +32,15 @@ pub fn search(values: &IndexSet<Sought<'_>>, source: &Source<'_>) -> Vec<Vec<Occ
     let texts: Vec<_> = all().filter_map(|(id, sought)| Some((id, sought.as_text()?))).collect();
     strings::search(source, &texts, &mut record);
     look_up(wanted(all().map(|(id, sought)| (id, sought.as_number()))), || source.numbers(), &mut record);
+    // A column of debits prints no minus.
+    let debits = wanted(all().map(|(id, sought)| (id, sought.as_debit())));
+    if !debits.is_empty() && ledger::has_debit_column(source) {
+        look_up(debits, || source.numbers(), &mut |id, span| {
+            if ledger::side_by_column(source, &span) == Some(Side::Debit) {
+                record(id, span);
+            }
+        });
+    }
     look_up(wanted(all().map(|(id, sought)| (id, sought.as_date()))), || source.dates(), &mut |id, span| {
         let clock = Clock::of_date_time(values[id].written());
         if clock.is_none_or(|clock| clock.is_stated(source, &span)) {

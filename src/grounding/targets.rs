@@ -76,6 +76,11 @@ impl<'v> Sought<'v> {
         if let Self::Number(written) = self { Some(NumberKey::of(written)) } else { None }
     }
 
+    /// A negative number without its sign.
+    pub fn as_debit(self) -> Option<NumberKey> {
+        if let Self::Number(written) = self { written.strip_prefix('-').map(NumberKey::of) } else { None }
+    }
+
     pub fn as_time(self) -> Option<Time> {
         if let Self::Text(written) = self { Time::from_iso(written) } else { None }
     }

@@ -14,6 +14,9 @@ use super::arrange::PlacedWord;
 use super::direction::{Heading, Script, reverse_runs};
 use crate::base::limits::read::{PAGE_OPERATIONS, PIXELS};
 
+/// The most letters that a stamp on a scan has, and the least of a page that a scan covers.
+const STAMP_GLYPHS: usize = 150;
+const SCAN_SHARE: f64 = 0.4;
 /// A glyph's own units, and the part of them that a line takes above and below its base.
 const EM: f64 = 1000.0;
 const ASCENT: f64 = 780.0;
@@ -41,6 +44,8 @@ pub struct WordCollector<'c> {
     /// Glyphs that the file does not say the meaning of, and those that it does.
     unknown: usize,
     known: usize,
+    /// Of all its images. A scanner may cut a page into strips.
+    image_area: f64,
     is_given_up: &'c AtomicBool,
 }
 
@@ -58,12 +63,18 @@ impl<'c> WordCollector<'c> {
             operations: 0,
             unknown: 0,
             known: 0,
+            image_area: 0.0,
             is_given_up,
         }
     }
 
     pub fn has_drawn(&self) -> bool {
         self.operations > 0
+    }
+
+    /// Whether it is a picture with a few words on it, such as "Scanned with …" or a fax's header.
+    pub fn is_stamped_scan(&self) -> bool {
+        (1..=STAMP_GLYPHS).contains(&self.known) && self.image_area >= SCAN_SHARE * self.page.area()
     }
 
     /// A page whose text is mostly unknown has no words, as a scan has none. A model is then shown its image.
@@ -178,8 +189,10 @@ impl<'a> Device<'a> for WordCollector<'_> {
         }
     }
 
-    fn draw_image(&mut self, image: Image<'a, '_>, _: ImageDrawProps<'a>) {
+    fn draw_image(&mut self, image: Image<'a, '_>, props: ImageDrawProps<'a>) {
         self.count();
+        let pixels = Rect::new(0.0, 0.0, image.width().into(), image.height().into());
+        self.image_area += props.transform.transform_rect_bbox(pixels).intersect(self.page).area();
         if u64::from(image.width()) * u64::from(image.height()) > PIXELS {
             stop(format!("it has an image past the limit of {} million pixels", PIXELS / 1_000_000));
         }

@@ -88,7 +88,10 @@ fn send_pages(
         draw(page, &fonts, size, &mut collector)?;
         // A blank page has no image, which a model would else be shown.
         let image = (has_images && collector.has_drawn()).then(|| image_of(page, &outlines, size)).transpose()?;
-        if sender.send(ReadPage { text: arrange::arranged(&collector.finish(), size), image, size }).is_err() {
+        let is_stamp = collector.is_stamped_scan();
+        let mut text = arrange::arranged(&collector.finish(), size);
+        text.is_stamp = is_stamp;
+        if sender.send(ReadPage { text, image, size }).is_err() {
             break;
         }
     }

@@ -12,6 +12,8 @@ pub struct PageText {
     text: String,
     /// In bytes.
     words: Vec<(Range<usize>, Area)>,
+    /// They were put on a scan, and are not what that says.
+    pub is_stamp: bool,
 }
 
 impl PageText {
@@ -48,7 +50,7 @@ impl DocumentText {
         self.pages.len()
     }
 
-    pub fn add(&mut self, PageText { mut text, words }: PageText, image: Option<Image>) -> Result<(), Fault> {
+    pub fn add(&mut self, PageText { mut text, words, is_stamp }: PageText, image: Option<Image>) -> Result<(), Fault> {
         text.push('\x0c');
         self.image_bytes += image.as_ref().map_or(0, |image| image.url().len());
         if self.text.len() + text.len() > limits::BODY_BYTES {
@@ -72,7 +74,12 @@ impl DocumentText {
             placed.push(Word { span: Span { start, end: self.end }, area, starts_line: between.contains('\n') });
         }
         self.end = self.end + Offset::after(&text[reached..]);
-        self.pages.push(Page { bytes: self.text.len()..self.text.len() + text.len(), image, words: placed });
+        self.pages.push(Page {
+            bytes: self.text.len()..self.text.len() + text.len(),
+            image,
+            words: placed,
+            is_scanned: is_stamp,
+        });
         self.text.push_str(&text);
         Ok(())
     }

@@ -7,7 +7,7 @@ use strum::{EnumString, VariantNames};
 use super::{Preparation, Target};
 use crate::base::document::{Image, Page};
 use crate::base::json::Json;
-use crate::base::limits::MIB;
+use crate::base::limits::{self, ImageLimits};
 use crate::base::problem::{Code, Refusal};
 use crate::base::work;
 
@@ -33,7 +33,7 @@ impl Preparation<'_> {
     }
 
     pub(crate) fn shows_image_of(&self, page: &Page) -> bool {
-        page.image.is_some() && self.show.map_or(page.words.is_empty(), |show| show != Show::Text)
+        page.image.is_some() && self.show.map_or(page.needs_image(), |show| show != Show::Text)
     }
 
     pub(crate) fn all_images(&self) -> Vec<PageImage<'_>> {
@@ -65,34 +65,34 @@ impl Preparation<'_> {
         let unseen = pages.iter().position(|page| page.image.is_none() && !page.words.is_empty());
         let has_text = self.context.as_deref().is_some_and(|text| !text.trim().is_empty());
         let msg = match (self.show, unseen) {
-            (Some(Show::Images | Show::Both), _) if !has_images => "The source has no images to show. Pass a PDF or a scan, and read it with its images.".to_owned(),
-            (Some(Show::Images), Some(index)) => format!("Page {} has no image, so the model would not see it. Send \"show\": \"both\".", index + 1),
+            (Some(Show::Images | Show::Both), _) if !has_images => {
+                "The source has no images to show. Pass a PDF or a scan, and read it with its images.".to_owned()
+            }
+            (Some(Show::Images), Some(index)) => {
+                format!("Page {} has no image, so the model would not see it. Send \"show\": \"both\".", index + 1)
+            }
             _ if pages.is_empty() || has_text || has_images => return Ok(()),
-            (Some(Show::Text), _) => "This document has no words, so the model would have nothing to read. Show its images, or add the words from OCR.".to_owned(),
-            _ => "This document has neither words nor images, so the model would have nothing to read. Read it with its images, or with OCR.".to_owned(),
+            (Some(Show::Text), _) => "This document has no words, so the model would have nothing to read. \
+                Show its images, or add the words from OCR."
+                .to_owned(),
+            _ => "This document has neither words nor images, so the model would have nothing to read. \
+                Read it with its images, or with OCR."
+                .to_owned(),
         };
         Err(Refusal::invalid_request(if self.show.is_some() { "show" } else { "context" }, Code::NothingToShow, msg))
     }
 }
 
-/// What a provider takes in one request. Bytes are those of Base64.
-struct ImageLimits {
-    count: usize,
-    each_bytes: usize,
-    all_bytes: usize,
-}
-
 fn limits_of(target: Target) -> ImageLimits {
-    let (count, each_bytes, all_bytes) = match target {
-        Target::OpenAi | Target::OpenAiResponses => (500, 20 * MIB, 50_000_000),
-        Target::Anthropic => (100, 5 * MIB, 31_000_000),
-        Target::Bedrock => (20, 5_000_000, usize::MAX),
-        Target::Gemini => (3_600, usize::MAX, 19_000_000),
-        Target::SystemOne => (0, 0, 0),
+    match target {
+        Target::OpenAi | Target::OpenAiResponses => limits::OPENAI_IMAGES,
+        Target::Anthropic => limits::ANTHROPIC_IMAGES,
+        Target::Bedrock => limits::BEDROCK_IMAGES,
+        Target::Gemini => limits::GEMINI_IMAGES,
+        Target::SystemOne => ImageLimits { count: 0, each_bytes: 0, all_bytes: 0 },
         // Whoever runs the server sets its limits.
-        _ => (usize::MAX, usize::MAX, usize::MAX),
-    };
-    ImageLimits { count, each_bytes, all_bytes }
+        _ => ImageLimits { count: usize::MAX, each_bytes: usize::MAX, all_bytes: usize::MAX },
+    }
 }
 
 /// Refuses what the provider would.
@@ -103,7 +103,8 @@ pub fn check_limits(images: &[PageImage<'_>], target: Target) -> Result<(), Refu
     let msg = if let Some((page, _)) = images.iter().find(|(_, image)| image.base64().len() > limits.each_bytes) {
         match limits.count {
             0 => format!(
-                "The target {name} takes no images, and page {page} would be shown as one. Add its words from OCR, or send \"show\": \"text\"."
+                "The target {name} takes no images, and page {page} would be shown as one. \
+                    Add its words from OCR, or send \"show\": \"text\"."
             ),
             _ => format!(
                 "The image of page {page} is larger than the {} MB that {name} takes. `fillplan read` makes smaller ones.",

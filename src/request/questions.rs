@@ -173,22 +173,34 @@ impl<'p> Asker<'p> {
             (Kind::Object(object), _) if object.entries.is_empty() && !object.properties.is_empty() => {
                 let mut members = Vec::new();
                 for property in &object.properties {
-                    let part = self.part(&property.shape, &topic.about(Some(property.name), &property.shape), property.required);
+                    let part = self.part(
+                        &property.shape,
+                        &topic.about(Some(property.name), &property.shape),
+                        property.required,
+                    );
                     members.push((property.name.to_owned(), part, !property.required && !property.shape.nullable));
                 }
                 Composition::Object(members)
             }
-            (Kind::Array(array), _) if let (Some(Kind::Values(values)), []) = (array.item.as_ref().map(|item| &item.kind), &array.prefix[..]) => {
+            (Kind::Array(array), _)
+                if let (Some(Kind::Values(values)), []) =
+                    (array.item.as_ref().map(|item| &item.kind), &array.prefix[..]) =>
+            {
                 self.each_option(values, topic)
             }
             (Kind::Values(values), _) => self.choice(options(values), may_be_null, topic),
-            (_, Some(Scalar::Boolean)) if shape.nullable => {
-                self.choice([true, false].map(|flag| Criterion { value: Json::Bool(flag), meaning: None }).into(), true, topic)
-            }
+            (_, Some(Scalar::Boolean)) if shape.nullable => self.choice(
+                [true, false].map(|flag| Criterion { value: Json::Bool(flag), meaning: None }).into(),
+                true,
+                topic,
+            ),
             (_, Some(Scalar::Boolean)) => Composition::Asked(self.ask(topic, Criteria::YesOrNo)),
             (_, Some(Scalar::Score { levels, labels, .. })) => {
                 let label = |index: usize| labels.as_ref().and_then(|labels| labels[index]).map(one_line);
-                let levels = levels.iter().enumerate().map(|(index, level)| Criterion { value: Json::integer(level), meaning: label(index) });
+                let levels = levels
+                    .iter()
+                    .enumerate()
+                    .map(|(index, level)| Criterion { value: Json::integer(level), meaning: label(index) });
                 if shape.nullable || levels.len() > limits::DECISION_LEVELS {
                     self.choice(levels.collect(), may_be_null, topic)
                 } else {
@@ -196,8 +208,14 @@ impl<'p> Asker<'p> {
                 }
             }
             (_, Some(Scalar::Number { .. })) if is_held => self.one_of_source(shape, Extraction::Number, topic),
-            (_, Some(Scalar::Extracted(text))) if is_held && text.format == Some("date") => self.one_of_source(shape, Extraction::Date, topic),
-            _ => self.refuse(topic, "A decision model cannot fill this. It takes booleans, options, scores, lists of options, and the numbers and dates of the source."),
+            (_, Some(Scalar::Extracted(text))) if is_held && text.format == Some("date") => {
+                self.one_of_source(shape, Extraction::Date, topic)
+            }
+            _ => self.refuse(
+                topic,
+                "A decision model cannot fill this. \
+                It takes booleans, options, scores, lists of options, and the numbers and dates of the source.",
+            ),
         }
     }
 

@@ -268,7 +268,8 @@ fn grammar_for(form: Form<'_>, target: Target, source: Option<&str>, warnings: &
     let excess = source.and_then(|source| excess_for_spans(target, source));
     if let Some(excess) = &excess {
         let msg = format!(
-            "The source has more than {excess}, so the grammar keeps only the shape and values can be invented. Send \"split\" to take it in pieces, or validate with \"grounding\": \"require\".",
+            "The source has more than {excess}, so the grammar keeps only the shape and values can be invented. \
+                Send \"split\" to take it in pieces, or validate with \"grounding\": \"require\".",
         );
         warnings.push(Problem::new("context", Code::SourceTooLong, msg));
     }

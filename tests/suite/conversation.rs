@@ -237,3 +237,18 @@ fn a_stored_journal_of_format_1_opens_whole() {
     std::fs::copy(project_path("tests/stored/journal-1.jsonl"), &file).unwrap();
     assert_eq!(Journal::open(&file).unwrap().unused(), 2);
 }
+
+#[test]
+fn an_opinion_that_fails_on_one_piece_still_disputes_with_the_others() {
+    let mut job = lots(600);
+    job["opinions"] = json!(2);
+    let (reply, _) = converse(&mut job, |wanted| {
+        let shown = source_shown(wanted);
+        match wanted["opinion"].as_u64() {
+            Some(1) if shown.contains("lot199") => chat("Sorry", "stop"),
+            Some(1) => chat(&lots_in(&shown.replace("lot3 costs 1003", "lot3 costs 7")).to_string(), "stop"),
+            _ => chat(&lots_in(shown).to_string(), "stop"),
+        }
+    });
+    assert_eq!((doubts(&reply), &reply["voters"]), (vec!["/rows/3/price disputed".to_owned()], &json!([0])));
+}

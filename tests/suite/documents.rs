@@ -220,3 +220,14 @@ fn a_stored_document_opens() {
     let reply = validate(&json!({"schema": invoice(), "output": RIGHT, "context": stored}));
     assert_eq!(reply["grounding"][1]["boxes"], json!([{"page": 1, "box": [0.7, 0.5, 0.8, 0.53]}]));
 }
+
+#[test]
+fn a_stamp_does_not_hide_a_scanned_page_from_the_model() {
+    let picture =
+        |side: u32| format!("q {side} 0 0 {side} 0 0 cm BI /W 2 /H 2 /BPC 8 /CS /G ID abcd EI Q\n").into_bytes();
+    let page = |side| ("", [picture(side), printed(&[(100, 780, "Scanned with a phone")])].concat());
+    let read = document(&pdf_with(&[page(600), page(60)], ""));
+    assert_eq!([&read["pages"][0]["scanned"], &read["pages"][1]["scanned"]], [&json!(true), &Value::Null]);
+    let request = prepare(&json!({"schema": invoice(), "target": "openai", "context": read})).to_string();
+    assert_eq!(request.matches("data:image/").count(), 1);
+}

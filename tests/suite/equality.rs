@@ -38,6 +38,7 @@ fn two_spellings_of_one_value_are_equal() {
 fn a_mark_that_changes_the_meaning_makes_two_values() {
     for pair in items(&json!([
         ["-$75.00", "$75.00"],
+        ["(75)", "75"],
         ["ida.berg@example.com", "ida-berg@example.com"],
         ["Rh-", "Rh"],
         ["(a+b)*c", "a+b*c"],

@@ -61,7 +61,7 @@ fn a_label_settles_a_row_wherever_it_stands_now() {
     let omitted = json!({"pointer": "", "doubt": 0.5, "reasons": ["omitted"], "absent": true});
     let status = |doubts: Value, checked: Value| {
         let result = json!({"id": 1, "value": [row("total", 7), row("oak", 2), row("elm", 5)], "doubts": doubts});
-        rows("", &[result], &[json!({"id": 1, "value": [row("oak", 3), row("elm", 5)], "checked": checked})])[0]["status"]
+        rows("", &[result], &[json!({"id": 1, "value": [row("oak", 2), row("elm", 5)], "checked": checked})])[0]["status"]
             == "reviewed"
     };
     assert!(status(json!([doubt("/0"), doubt("/1/n")]), json!(["/0/n"])));
@@ -114,4 +114,49 @@ fn a_sample_is_drawn_from_all_documents_and_stays_when_it_grows() {
             && (5..=15).contains(&few.iter().filter(|id| **id < 100).count()),
         "{few:?}"
     );
+}
+
+#[test]
+fn a_label_of_another_document_or_that_nobody_checked_is_refused() {
+    let schema = object(&json!({"firm": "string", "total": "number"}));
+    let mut result =
+        validate(&json!({"schema": schema, "context": "Reed Ltd 12", "output": "{firm: 'Reed Ltd', total: 12}"}));
+    result["id"] = json!(1);
+    let value = json!({"firm": "Reed Ltd", "total": 30});
+    for (label, words, cause) in [
+        (json!({"id": 1, "context": "Reed Ltd 30", "value": value}), "export run --labels labels", "another document"),
+        (json!({"id": 1, "context": "Reed Ltd 30", "value": value}), "score run --labels labels", "another document"),
+        (json!({"id": 1, "value": value, "cheked": []}), "export run --labels labels", "\"checked\"?"),
+        (json!({"id": 1, "value": value}), "export run --labels run", "the run itself"),
+    ] {
+        let (status, printed, told) = command(words, std::slice::from_ref(&result), &[label]);
+        assert!((status, printed.as_str()) == (2, "") && told.contains(cause), "{told}");
+    }
+}
+
+#[test]
+fn an_unchecked_field_of_an_older_label_is_doubted_where_the_run_differs() {
+    let run = [json!({"id": 1, "value": {"a": 1, "b": 5}, "doubts": [doubt("/a")]})];
+    let label = |checked: Value| [json!({"id": 1, "value": {"a": 9, "b": 2}, "checked": checked})];
+    assert_eq!(rows("", &run, &label(json!(["/a"]))), json!([{"id": 1, "status": "pending"}]));
+    let page =
+        command("review run --labels labels --documents documents --schema schema", &run, &label(json!(["/a"]))).1;
+    let reply = &documents_in(&page)[0]["reply"];
+    assert_eq!((doubts(reply), &reply["doubts"][0]["rivals"][0]["value"]), (vec!["/b disputed".to_owned()], &json!(5)));
+    assert_eq!(rows("", &run, &label(json!(["/a", "/b"])))[0]["b"], 2);
+}
+
+#[test]
+fn a_scan_that_nothing_could_check_is_pending_until_a_second_answer_or_a_person_has_seen_it() {
+    let scan = json!({"text": "", "pages": [{"image": "data:image/png;base64,AAAA", "words": []}]});
+    let result = |answers: usize| {
+        let answers = vec![json!({"output": "{total: 12}"}); answers];
+        let mut reply =
+            validate(&json!({"schema": object(&json!({"total": "number"})), "context": scan, "answers": answers}));
+        reply["id"] = json!(1);
+        [reply]
+    };
+    let vouched = [json!({"id": 1, "value": {"total": 12}})];
+    let statuses = [rows("", &result(1), &[]), rows("", &result(2), &[]), rows("", &result(1), &vouched)];
+    assert_eq!(statuses.map(|rows| rows[0]["status"].clone()), ["pending", "accepted", "reviewed"]);
 }

@@ -256,3 +256,27 @@ fn a_header_with_the_fields_names_shows_a_debit_that_is_given_as_a_credit() {
     );
     assert_eq!(doubts(&checked(&schema, &value, "Text    Amount\nRent    900.00\nBooks    14.90\n")), [""; 0]);
 }
+
+#[test]
+fn a_row_under_the_wrong_group_is_out_of_place_and_a_first_row_can_be_omitted() {
+    let schema = list_of(&object(&json!({"order": "string", "lines": rows()})));
+    let orders = |lines: [Range<usize>; 3]| -> Value {
+        lines
+            .into_iter()
+            .zip(["PO-A", "PO-B", "PO-C"])
+            .map(|(lines, order)| json!({"order": order, "lines": lots(lines)}))
+            .collect()
+    };
+    for (head, form) in [("", "ORDER,NAME,@\n"), ("Order ORDER\n", "NAME   @\n")] {
+        let group = |(order, lines)| (head.to_owned() + &printed(form, lines)).replace("ORDER", order);
+        let context = [("PO-A", 0..4), ("PO-B", 4..8), ("PO-C", 8..12)].map(group).concat();
+        let doubted = |lines| doubts(&checked(&schema, &orders(lines), &context));
+        assert_eq!(doubted([0..4, 4..8, 8..12]), [""; 0], "{form}");
+        assert_eq!(
+            doubted([0..3, 3..8, 8..12]),
+            ["/1/lines/0/item out_of_place", "/1/lines/0/n out_of_place"],
+            "{form}"
+        );
+        assert_eq!(doubted([0..4, 5..8, 8..12]), ["/1/lines omitted"], "{form}");
+    }
+}

@@ -126,3 +126,42 @@ fn the_terminal_and_the_metrics_show_doubts() {
     assert_eq!(server.metric("doubts_total{reason=\"missing\"}"), Some(1));
     assert_eq!(server.metric("guesses_refused_total{code=\"several_answers\"}"), Some(1));
 }
+
+#[test]
+fn what_is_left_of_an_answer_without_a_value_still_disputes() {
+    let schema = object(&json!({"firm": "string", "total": "number"}));
+    let (context, first) =
+        ("Harlow Paper for Reed Ltd\nTotal 12", json!({"output": r#"{"firm": "Reed Ltd", "total": 12}"#}));
+    for (firm, expected) in [("Harlow Paper", vec!["/firm disputed"]), ("Reed Ltd", vec![])] {
+        let cut_off = json!({"output": format!(r#"{{"firm": "{firm}", "tot"#), "finish_reason": "length"});
+        let piece = json!({"start": 0, "end": 26, "output": json!({"firm": firm}).to_string()});
+        let in_pieces = json!({"pieces": [piece, {"start": 26, "end": 34, "output": "Sorry"}]});
+        for second in [cut_off, in_pieces] {
+            let reply = validate(&json!({"schema": schema, "context": context, "answers": [first, second]}));
+            assert_eq!(
+                (doubts(&reply), &reply["voters"]),
+                (expected.iter().map(ToString::to_string).collect(), &json!([0]))
+            );
+            assert!(
+                items(&reply["doubts"])
+                    .iter()
+                    .all(|doubt| doubt["doubt"] == 0.5 && doubt["rivals"][0]["answers"] == json!([1]))
+            );
+        }
+    }
+}
+
+#[test]
+fn a_debit_that_one_answer_gives_as_a_credit_does_not_end_up_as_both() {
+    let amount = json!({"type": ["number", "null"]});
+    let schema = list_of(&object(&json!({"text": "string", "debit": amount, "credit": amount})));
+    let row =
+        |text: &str, debit: Option<u32>, credit: Option<u32>| json!({"text": text, "debit": debit, "credit": credit});
+    let with_books = |books: Value| json!([row("Rent", Some(900), None), books, row("Wages", None, Some(2100))]);
+    let (right, wrong) = (with_books(row("Books", Some(14), None)), with_books(row("Books", None, Some(14))));
+    for values in [[&right, &wrong], [&wrong, &right]] {
+        let answers = values.map(|value| json!({"output": value.to_string()}));
+        let context = "text,debit,credit\nRent,900,\nBooks,14,\nWages,,2100\n";
+        assert_eq!(validate(&json!({"schema": schema, "context": context, "answers": answers}))["value"], right);
+    }
+}

@@ -79,3 +79,16 @@ fn a_page_that_no_browser_would_open_is_refused() {
         run_in(tempfile::tempdir().unwrap().path(), &[("log", &lines_of(&log))], "validate --lines log --format html");
     assert!(status == 1 && page.is_empty() && told.contains("limited to 20000 documents"), "{told}");
 }
+
+#[test]
+fn the_page_does_not_quote_the_error_of_a_server() {
+    let failed = json!({"response": {"error": {"message": "Invalid key: sk-12345"}}});
+    let log = lines_of(&[
+        json!({"id": 1, "response": failed["response"]}),
+        json!({"id": 2, "answers": [{"output": "{}"}, failed]}),
+    ]);
+    let printed = |flags: &str| {
+        run_in(tempfile::tempdir().unwrap().path(), &[("log", &log)], &format!("validate --lines log {flags}")).1
+    };
+    assert_eq!([printed(""), printed("--format html")].map(|text| text.matches("sk-12345").count()), [2, 0]);
+}

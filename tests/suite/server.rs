@@ -275,3 +275,13 @@ fn a_conversation_counts_once_and_is_ok_only_if_it_ends_well() {
     assert_eq!(server.metric("retries_total{code=\"wrong_type\"}"), Some(2));
     eventually(|| server.log().contains("wrong_type").then_some(()));
 }
+
+#[test]
+fn a_refused_tool_call_does_not_count_as_ok() {
+    let server = Server::start(&[]);
+    let tool = serde_json::json!([{"name": "add", "input_schema": {"type": "object", "required": ["n"]}}]);
+    let output = r#"<tool_call>{"name": "add", "arguments": {}}</tool_call>"#;
+    let body = serde_json::json!({"schema": tool, "pick": "all", "output": output});
+    assert_eq!(server.post("/validate", &body.to_string()).json()["valid"], false);
+    assert_eq!(server.metric(r#"requests_total{route="/validate",outcome="call_refused"}"#), Some(1));
+}

@@ -86,3 +86,67 @@ fn a_common_value_is_placed_in_its_own_record_and_behind_its_own_name() {
         assert_eq!(starts, [23, 34], "{}", names[at]);
     }
 }
+
+fn doubts_on(item: &Value, rows: &Value, context: &str) -> Vec<String> {
+    doubts(&validate(&json!({"schema": list_of(item), "output": rows.to_string(), "context": context})))
+}
+
+const MARKED: &str =
+    "Text      Amount\nRent   900.00 DR\nBooks   14.90 DR\nWages 2100.00 CR\nFuel    51.20 DR\nTaxi    22.40 DR\n";
+const TEXTS: [&str; 5] = ["Rent", "Books", "Wages", "Fuel", "Taxi"];
+
+#[test]
+fn a_list_keeps_to_one_way_of_signing_its_debits() {
+    let in_csv = "Text,Debit,Credit\nRent,900.00,\nBooks,14.90,\nWages,,2100.00\nFuel,51.20,\nTaxi,22.40,\n";
+    let in_columns = "Text    Paid out   Paid in\nRent      900.00\nBooks      14.90\nWages              2100.00\nFuel       51.20\nTaxi       22.40\n";
+    let item = object(&json!({"text": "string", "amount": "number"}));
+    for context in [MARKED, in_csv, in_columns] {
+        for (amounts, expected) in [
+            ([-900.0, -14.9, 2100.0, -51.2, -22.4], vec![]),
+            ([900.0, 14.9, 2100.0, 51.2, 22.4], vec![]),
+            ([-900.0, 14.9, 2100.0, -51.2, -22.4], vec!["/1/amount missing"]),
+            ([-900.0, -14.9, -2100.0, -51.2, -22.4], vec!["/2/amount missing"]),
+        ] {
+            let rows: Value =
+                TEXTS.iter().zip(amounts).map(|(text, amount)| json!({"text": text, "amount": amount})).collect();
+            assert_eq!(doubts_on(&item, &rows, context), expected, "{amounts:?} in {context}");
+        }
+    }
+}
+
+#[test]
+fn a_mark_or_a_label_says_which_field_an_amount_is_of() {
+    let item =
+        json!({"properties": {"text": {"type": "string"}, "debit": {"type": "number"}, "credit": {"type": "number"}}});
+    let amounts = [900.0, 14.9, 2100.0, 51.2, 22.4];
+    let with_credits = |credits: &[usize]| -> Value {
+        let side = |at: usize| if credits.contains(&at) { "credit" } else { "debit" };
+        (0..5).map(|at| json!({"text": TEXTS[at], side(at): amounts[at]})).collect()
+    };
+    let context = MARKED.replace("Wages 2100", "Wages  2100");
+    assert_eq!(doubts_on(&item, &with_credits(&[2]), &context), [""; 0]);
+    assert_eq!(doubts_on(&item, &with_credits(&[1, 2]), &context), ["/1/credit out_of_place"]);
+    let record = |at: usize| {
+        format!("Text: {}\n{}: {:.2}\n\n", TEXTS[at], if at == 2 { "Credit" } else { "Debit" }, amounts[at])
+    };
+    let records: String = (0..5).map(record).collect();
+    assert_eq!(doubts_on(&item, &with_credits(&[2]), &records), [""; 0]);
+    assert_eq!(doubts_on(&item, &with_credits(&[0, 1, 3, 4]), &records).len(), 5);
+}
+
+#[test]
+fn a_date_that_is_printed_once_a_day_holds_for_its_rows_and_a_page_number_is_no_row() {
+    let item = object(&json!({"date": "string", "text": "string", "n": "number"}));
+    let day = |at: usize| if at == 4 { 13 } else { 10 + at };
+    let rows: Value = (0..9)
+        .map(|at| json!({"date": format!("2031-03-{}", day(at)), "text": format!("lot{at}"), "n": 500 + at}))
+        .collect();
+    let line = |at: usize| {
+        let date = if at == 4 { String::new() } else { format!("{} Mar", day(at)) };
+        format!("{date:8}lot{at}   {}.00\n", 500 + at)
+    };
+    let context = format!("March 2031\n{}Page 1 of 2\n", (0..9).map(line).collect::<String>());
+    assert_eq!(doubts_on(&item, &rows, &context), [""; 0]);
+    let with_own_date = context.replace("        lot4", "14 Mar  lot4");
+    assert_eq!(doubts_on(&item, &rows, &with_own_date), ["/4/date out_of_place"]);
+}

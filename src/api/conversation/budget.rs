@@ -116,7 +116,8 @@ impl Budget {
             // One reply is no longer than a model writes.
             if asked.split.is_some() || opinions > 1 {
                 let msg = format!(
-                    "/fill takes {limit}, counted once for each opinion. Send the document in parts, or use fill in a package or on the command line."
+                    "/fill takes {limit}, counted once for each opinion. \
+                        Send the document in parts, or use fill in a package or on the command line."
                 );
                 return Err(Refusal::invalid_request("context", Code::JobTooLarge, msg));
             }

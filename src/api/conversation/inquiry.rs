@@ -12,7 +12,7 @@ use crate::base::problem::{Code, ErrorKind, Problem, Refusal};
 use crate::evidence::attempts;
 use crate::grounding::Source;
 use crate::pieces::join::{self, Joined, LongSource, Origins, PieceAnswer};
-use crate::reply::check::{Answer, Validation};
+use crate::reply::check::{Answer, Judge, Validation};
 use crate::request::Preparation;
 use crate::schema::compile::Loaded;
 
@@ -36,7 +36,7 @@ pub struct Inquiry {
     pub unwritten: Vec<usize>,
     /// Requests that are written and have no reply yet.
     pub unanswered: usize,
-    /// A part is refused for good, and what is left is of no use to a vote. So no more is worth paying for.
+    /// A part is refused for good, so it will have no value, and no more is worth paying for.
     pub is_lost: bool,
     pub stage: Stage,
     /// Of the last join.
@@ -123,6 +123,7 @@ impl Inquiry {
         smaller.into_iter().for_each(|topic| self.open(topic));
         Ok(true)
     }
+
     fn refuse(&mut self, position: usize, refusal: Refusal, task: &Task) {
         let (thread, code) = (&mut self.threads[position], refusal.detail.first().map(|problem| problem.code));
         thread.refuse(refusal, task.retries);
@@ -140,7 +141,12 @@ impl Inquiry {
     /// Moves on once no request is under way: to the caller's checks, to a refusal, or to more requests.
     pub fn conclude(&mut self, task: &Task) -> Result<(), Refusal> {
         if self.is_lost {
-            self.stage = Stage::Refused(self.refusal_of_threads().unwrap_or_else(|| Refusal::internal().into()), None);
+            let mut error = self.refusal_of_threads().unwrap_or_else(|| Refusal::internal().into());
+            if task.has_vote && self.asked.split.is_some() {
+                error.refusal.of_other_pieces =
+                    self.with_pieces(task, |judge, source| Ok(join::remnant(judge, source)))?;
+            }
+            self.stage = Stage::Refused(error, None);
             return Ok(());
         }
         let outcome = match self.asked.split {
@@ -188,19 +194,30 @@ impl Inquiry {
 
     fn join(&self, task: &Task, size: usize) -> Result<Joined, Refusal> {
         let question_chars = self.closing().is_none().then_some(size);
+        self.with_pieces(task, |judge, source| {
+            let mut joined = join::join(judge, source, question_chars)?;
+            if let Ok(answer) = &mut joined.outcome {
+                let walker = judge.loaded.and_then(Loaded::text_walker);
+                answer.findings.extend(attempts::changes(walker, answer, &self.outdated_closings));
+            }
+            Ok(joined)
+        })
+    }
+
+    /// Some work on the pieces that have an answer, as one step of the budget.
+    fn with_pieces<T: Send>(
+        &self,
+        task: &Task,
+        work: impl Fn(&Judge<'_>, &LongSource<'_>) -> Result<T, Refusal> + Sync,
+    ) -> Result<T, Refusal> {
         let source = self.long_source(task);
         let bytes = source.text.len() + source.pieces.iter().map(|piece| piece.answer.raw_text.len()).sum::<usize>();
         task.budget.step(bytes, || {
-            task.schema.with_judge_of_whole(&self.options, Some(&Source::new(source.text)), |judge| {
-                let mut joined = join::join(&judge, &source, question_chars)?;
-                if let Ok(answer) = &mut joined.outcome {
-                    let walker = judge.loaded.and_then(Loaded::text_walker);
-                    answer.findings.extend(attempts::changes(walker, answer, &self.outdated_closings));
-                }
-                Ok(joined)
-            })
+            task.schema
+                .with_judge_of_whole(&self.options, Some(&Source::new(source.text)), |judge| work(&judge, &source))
         })
     }
+
     /// Takes its whole answer back, refused. Of a long source, only the pieces that gave the faulty values are asked again.
     pub fn ask_again(&mut self, answer: Answer<'static>, task: &Task) {
         let Some(refusal) = answer.refusals.first().cloned() else { return };

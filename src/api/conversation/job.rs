@@ -61,7 +61,8 @@ impl<'r> Job<'r> {
         let has_other_source =
             asked.pages.is_some() || asked.messages.as_deref().is_some_and(|turns| turns.contains('{'));
         if !has_words && !has_other_source {
-            let msg = "The model has nothing to work from, and would invent every value. Give the source text as \"context\", or \"messages\" or \"instructions\".";
+            let msg = "The model has nothing to work from, and would invent every value. \
+                Give the source text as \"context\", or \"messages\" or \"instructions\".";
             return Err(Refusal::invalid_request("context", Code::MissingMember, msg));
         }
         // With instructions alone a model may write. But they cannot stand in for a source that was lost.

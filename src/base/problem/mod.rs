@@ -128,6 +128,8 @@ pub struct Refusal {
     pub partial: Option<Box<Partial>>,
     /// The value that would have been returned, had guesses been asked for.
     pub guess: Option<Box<Json<'static>>>,
+    /// Where some pieces are refused, what the others come to. It is never returned, but in a vote it still disputes.
+    pub of_other_pieces: Option<Box<Json<'static>>>,
 }
 
 /// What there is of an answer that was cut off. It has not been checked.
@@ -141,7 +143,7 @@ pub struct Partial {
 
 impl Refusal {
     pub fn new(kind: ErrorKind, detail: Vec<Problem>) -> Self {
-        Self { kind, detail, raw_text: None, partial: None, guess: None }
+        Self { kind, detail, raw_text: None, partial: None, guess: None, of_other_pieces: None }
     }
 
     pub fn one(kind: ErrorKind, loc: impl Into<Path>, code: Code, msg: impl Into<String>) -> Self {
@@ -171,6 +173,11 @@ impl Refusal {
         let mut problems = Problems::default();
         problems.extend(first.detail.drain(..).chain(refusals.flat_map(|refusal| refusal.detail)));
         Some(Self { detail: problems.into_vec(), ..first })
+    }
+
+    /// What the model did write of an answer that has no whole value.
+    pub fn remnant(&self) -> Option<&Json<'static>> {
+        self.of_other_pieces.as_deref().or(self.partial.as_ref().map(|partial| &partial.so_far))
     }
 
     pub fn has(&self, code: Code) -> bool {

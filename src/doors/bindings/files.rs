@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::api::{Error, read as read_file};
-use crate::base::document::{Context, Document};
+use crate::base::document::{Context, Document, Page};
 use crate::read::Reading;
 use crate::request::Show;
 
@@ -19,7 +19,7 @@ pub fn read(path: &Path, ocr: Option<String>, has_images: bool) -> Result<String
 pub fn read_for_model(path: &Path, show: Option<&str>) -> Result<String, Error> {
     let show: Option<Show> = show.and_then(|word| word.parse().ok());
     let document = read_file(path, &Reading::new().images(show.is_some_and(|show| show != Show::Text)))?;
-    let has_scans = document.pages.0.iter().any(|page| page.words.is_empty());
+    let has_scans = document.pages.0.iter().any(Page::needs_image);
     if show.is_none() && has_scans { read(path, None, true) } else { Ok(document.to_json()) }
 }
 

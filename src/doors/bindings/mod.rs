@@ -177,9 +177,9 @@ pub fn not_unicode() -> Error {
     Refusal::not_unicode().into()
 }
 
-/// A client's own exception as a refusal, for a run that goes on without this document.
+/// An exception of the caller's client or validator as a refusal, for a run that goes on without this document.
 pub fn client_failure(message: &str) -> Error {
-    providers::provider_error(message).into()
+    providers::failure_saying("Your client or validator failed", message).into()
 }
 
 /// Whether the body of a client's exception holds an answer, which the provider has refused itself.

@@ -87,9 +87,12 @@ pub fn export(results: &[(String, String)], labels: &[String], rows: Option<&str
         for (id, reply) in results {
             let (id, result) = (
                 parse::member("id", id)?,
-                stored::answer_in(stored::parsed("results", reply)?, None, Places::Ignored)?,
+                stored::answer_in(stored::parsed("results", reply)?, None, Places::STATUSES)?,
             );
             let label = DocumentId::of(&id).and_then(|id| by_id.get(&id));
+            if let (Some(result), Some(label)) = (&result, label) {
+                label.check_source(result)?;
+            }
             export.add_as(id, result.as_ref(), label);
         }
         export.check_list()?;

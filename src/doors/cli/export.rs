@@ -16,7 +16,7 @@ pub fn run(arguments: &args::Export) -> Result<(), Exit> {
     let mut export = arguments.rows.as_ref().map_or_else(Export::new, |pointer| Export::new().rows(pointer));
     let mut counts = BTreeMap::<_, usize>::new();
     for (id, line) in results.in_file_order() {
-        let (result, label) = (results.answer(id, None, Places::Ignored)?, labels.label(id)?);
+        let (result, label) = (results.answer(id, None, Places::STATUSES)?, labels.label(id)?);
         *counts.entry(export.add_as(parse::member("id", &line.id)?, result.as_ref(), label.as_ref())).or_default() += 1;
     }
     export.check_list().map_err(|refusal| Exit::Usage(refusal.detail[0].msg.clone()))?;

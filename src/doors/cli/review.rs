@@ -42,7 +42,7 @@ pub fn run(arguments: &Review) -> Result<(), Exit> {
             let context = members.given("context").map(context_in).transpose()?.unwrap_or_default();
             let background = Background { schema: None, context, offsets: arguments.offsets };
             let (result, label, line) =
-                (results.answer(&id, None, Places::Ignored)?, labels.label(&id)?, &results.by_id[&id]);
+                (results.answer(&id, None, Places::STATUSES)?, labels.label(&id)?, &results.by_id[&id]);
             Ok(page.add_changed(Some(&line.id), &line.text, &background, |reply| {
                 if let Some(label) = &label {
                     resume(reply, result.as_ref(), label);
@@ -66,7 +66,7 @@ pub fn run(arguments: &Review) -> Result<(), Exit> {
 fn left_to_check<'r>(results: &'r Lines, labels: &Lines) -> Result<BTreeSet<&'r DocumentId>, Exit> {
     let mut left = BTreeSet::new();
     for id in results.by_id.keys() {
-        let (result, label) = (results.answer(id, None, Places::Ignored)?, labels.label(id)?);
+        let (result, label) = (results.answer(id, None, Places::STATUSES)?, labels.label(id)?);
         if matches!(standing(result.as_ref(), label.as_ref()).0, Standing::Pending | Standing::Refused) {
             left.insert(id);
         }

@@ -64,9 +64,22 @@ impl args::Run {
         input::check_distinct(self.labels.iter().map(|path| path.as_path()).chain([results]).chain(others))?;
         let mut labels = Lines::default();
         for path in &self.labels {
-            labels.by_id.extend(Lines::read(path, Holds::Labels)?.by_id);
+            let read = Lines::read(path, Holds::Labels)?;
+            // A copy of a run may have been corrected by hand, but the run itself has not.
+            let is_result = |line: &Line| members_of(&line.text).is_ok_and(|members| members.given("valid").is_some());
+            if same_file::is_same_file(path, results).unwrap_or(false) && read.by_id.values().any(is_result) {
+                let msg = format!("{} is the run itself. Labels are what a person has checked", input::name(path));
+                return Err(Exit::Usage(msg));
+            }
+            labels.by_id.extend(read.by_id);
         }
-        Ok((Lines::read(results, Holds::Results)?, labels))
+        let results = Lines::read(results, Holds::Results)?;
+        for (id, line) in &labels.by_id {
+            if let (Some(result), Some(label)) = (results.answer(id, None, Places::STATUSES)?, labels.label(id)?) {
+                label.check_source(&result).map_err(|refusal| labels.at_fault(line, refusal))?;
+            }
+        }
+        Ok((results, labels))
     }
 }
 

@@ -71,15 +71,16 @@ fn stop_signal() -> io::Result<impl Future<Output = Duration>> {
     })
 }
 
-async fn bind(address: std::net::SocketAddr) -> io::Result<TcpListener> {
-    TcpListener::bind(address).await.map_err(|error| io::Error::other(format!("cannot listen on {address}: {error}")))
+async fn bind(address: std::net::SocketAddr, flag: &str) -> io::Result<TcpListener> {
+    let bound = TcpListener::bind(address).await;
+    bound.map_err(|error| io::Error::other(format!("cannot listen on {address} ({flag}): {error}")))
 }
 
 async fn run(settings: &Settings) -> io::Result<()> {
     let stop = stop_signal()?;
-    let listener = bind(settings.listen.address).await?;
+    let listener = bind(settings.listen.address, "--listen").await?;
     let for_metrics = match settings.metrics_listen {
-        Some(address) => Some(bind(address).await?),
+        Some(address) => Some(bind(address, "--metrics-listen").await?),
         None => None,
     };
     tracing::info!(address = %listener.local_addr()?, version = env!("CARGO_PKG_VERSION"), "listening");

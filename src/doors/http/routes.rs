@@ -76,12 +76,12 @@ impl App {
             .route("/validate", post(|State(shared), request| operate(shared, Operation::Validate, request)))
             .route("/fill", post(|State(shared), request| operate(shared, Operation::Fill, request)))
             .route("/score", post(|State(shared), request| operate(shared, Operation::Score, request)))
-.route("/learn", post(|State(shared), request| operate(shared, Operation::Learn, request)))
-.merge(monitoring())
+            .route("/learn", post(|State(shared), request| operate(shared, Operation::Learn, request)))
+            .merge(monitoring())
             .route("/openapi.yaml", get(async || content("application/yaml", include_str!("../../../openapi.yaml"))))
             .method_not_allowed_fallback(async || {
-                let msg =
-                    "This route does not take this method. /compile, /prepare, /validate, /fill, /score and /learn take POST, the others GET.";
+                let msg = "This route does not take this method. \
+                    /compile, /prepare, /validate, /fill, /score and /learn take POST, the others GET.";
                 respond(RouteReply::rejection(ErrorKind::MethodNotAllowed, Code::WrongMethod, msg), None)
             })
             .fallback(async || {
@@ -143,6 +143,8 @@ impl App {
             let traceparent = trace.as_ref().and_then(|trace| trace.to_str().ok());
             if matches!(route, "/healthz" | "/readyz" | "/metrics") {
                 tracing::debug!(route, status, outcome, code, micros, request_id, traceparent);
+            } else if response.status().is_server_error() {
+                tracing::warn!(route, status, outcome, code, micros, request_id, traceparent);
             } else {
                 tracing::info!(route, status, outcome, code, micros, request_id, traceparent);
             }

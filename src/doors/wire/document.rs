@@ -31,6 +31,8 @@ struct WrittenPage<'j> {
     image: Option<Cow<'j, str>>,
     #[serde(default)]
     words: Vec<WrittenWord>,
+    #[serde(default)]
+    scanned: bool,
 }
 
 #[derive(Deserialize)]
@@ -57,10 +59,13 @@ impl Document {
         let mut out = String::with_capacity(8 * self.text.len() + self.pages.image_bytes());
         let mut document = ObjectWriter::new(&mut out);
         document.string("text", &self.text);
-        write_list(document.member("pages"), &self.pages.0, |out, Page { image, words, .. }| {
+        write_list(document.member("pages"), &self.pages.0, |out, Page { image, words, is_scanned, .. }| {
             let mut page = ObjectWriter::new(out);
             if let Some(image) = image {
                 page.string("image", image.url());
+            }
+            if *is_scanned {
+                page.value("scanned", &Json::Bool(true));
             }
             write_list(page.member("words"), words, |out, Word { span, area, .. }| {
                 let mut word = ObjectWriter::new(out);
@@ -129,9 +134,16 @@ impl Document {
                 words.push(Word { span, area, starts_line: false });
             }
             let image = page.image.as_deref().map(|url| {
-                Image::from_url(url).ok_or_else(|| invalid(loc("image"), "An image is data such as \"data:image/png;base64,…\": a PNG, JPEG, WebP or GIF. None is ever fetched."))
+                let msg = "An image is data such as \"data:image/png;base64,…\": a PNG, JPEG, WebP or GIF. \
+                    None is ever fetched.";
+                Image::from_url(url).ok_or_else(|| invalid(loc("image"), msg))
             });
-            pages.push(Page { bytes, image: image.transpose()?, words: in_order(words, &text) });
+            pages.push(Page {
+                bytes,
+                image: image.transpose()?,
+                words: in_order(words, &text),
+                is_scanned: page.scanned,
+            });
         }
         Ok(Self { text, pages: Pages(pages).into() })
     }

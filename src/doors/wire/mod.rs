@@ -1,5 +1,6 @@
-//! The routes' JSON: `members` reads a request's options, `replies` its lists, `stored` results that come back, and `results` writes the API's results. The packages use these
-//! too. `routes` and `reply` put them together for the service and the command line.
+//! The routes' JSON. `members` reads a request's options, `replies` its lists, and `stored` the results that come back.
+//! `results` writes the API's results. The packages use these too.
+//! `routes` and `reply` put them together for the service and the command line.
 
 pub mod document;
 mod lessons;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::api::Error;
 use crate::base::path::Path;
-use crate::base::problem::{Code, ErrorKind, Refusal, WarningKind};
+use crate::base::problem::{Code, ErrorKind, Problem, Refusal, WarningKind};
 use crate::base::repair::RepairKind;
 use crate::reply::check::{Answer, Reason};
 
@@ -21,6 +21,8 @@ pub enum Outcome {
     Ok,
     /// A round of /fill that wants more replies.
     Asking,
+    /// A reply with all tool calls, of which some are refused.
+    CallRefused,
     Refused(ErrorKind, Option<Code>),
 }
 
@@ -53,6 +55,7 @@ impl Outcome {
         match self {
             Self::Ok => "ok",
             Self::Asking => "asking",
+            Self::CallRefused => "call_refused",
             Self::Refused(kind, _) => kind.into(),
         }
     }
@@ -65,6 +68,10 @@ impl RouteReply {
 
     pub fn of_answer(answer: &Answer<'_>) -> Self {
         let mut reply = Self::success(answer.to_json());
+        for refusal in answer.calls.iter().flatten().filter_map(|call| call.outcome.as_ref().err()) {
+            reply.outcome = Outcome::CallRefused;
+            add_codes(&mut reply.counts.get_or_insert_default().refusals, &refusal.detail);
+        }
         for part in answer.with_calls() {
             reply.repairs.extend(part.repairs());
             let Some(doubts) = &part.doubts else { continue };
@@ -91,14 +98,18 @@ impl RouteReply {
     }
 }
 
+fn add_codes(codes: &mut Vec<Code>, problems: &[Problem]) {
+    for problem in problems {
+        if !codes.contains(&problem.code) {
+            codes.push(problem.code);
+        }
+    }
+}
+
 impl From<Error> for RouteReply {
     fn from(error: Error) -> Self {
         let mut refusals = Vec::new();
-        for problem in error.problems() {
-            if !refusals.contains(&problem.code) {
-                refusals.push(problem.code);
-            }
-        }
+        add_codes(&mut refusals, error.problems());
         let refused_guess =
             error.guess().and_then(|_| refusals.iter().copied().find(|code| code.warning_kind() == WarningKind::Guess));
         let outcome = Outcome::Refused(error.kind(), refusals.first().copied());

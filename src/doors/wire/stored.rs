@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::api::Error;
 use crate::base::json::Json;
 use crate::base::path::Path;
-use crate::base::problem::{Code, Refusal};
+use crate::base::problem::{Code, Problem, Refusal, likely_meant, quoted};
 use crate::base::span::{Offsets, Ruler, Span};
 use crate::base::{limits, work};
 use crate::evidence::labelled::Labelled;
@@ -20,6 +20,11 @@ const DOUBTS_FORM: &str = "\"doubts\" must be an array of {\"pointer\", \"doubt\
 pub enum Places {
     Ignored,
     CountedIn(Offsets),
+}
+
+impl Places {
+    /// Whether each value was found. Without the source, no unit is needed.
+    pub const STATUSES: Self = Self::CountedIn(Offsets::CodePoints);
 }
 
 impl<'t> Labelled<'t> {
@@ -79,6 +84,14 @@ pub fn label_in(mut line: Json<'_>) -> Result<Labelled<'_>, Refusal> {
             Code::MissingMember,
             "A label is {\"id\", \"value\"}, as the reviewer's page saves it.",
         ));
+    }
+    // Without that member, a label vouches for every field.
+    let is_misspelt = |name: &&str| likely_meant(name, ["checked"]).is_some() && line.get("checked").is_none();
+    if let Some(name) =
+        line.members().filter(|(_, member)| member.is_container()).map(|(name, _)| name).find(is_misspelt)
+    {
+        let msg = format!("The member {} is unknown. Did you mean \"checked\"?", quoted(name));
+        return Err(Refusal::invalid_request("labels", Code::UnknownMember, msg));
     }
     Ok(Labelled {
         id: take(&mut line, "id").unwrap_or_default(),
@@ -141,6 +154,10 @@ pub fn answer_in<'t>(
         answer.grounding =
             listed("grounding").map(|all| all.iter().filter_map(|entry| reader.grounded(entry, &value)).collect());
         answer.confidence = listed("confidence").map(|all| all.iter().filter_map(confidence).collect());
+        // The one warning that bears on whether a person must look.
+        let code = Code::NothingToGround;
+        let notes = reply.list("warnings").iter().filter(|note| note.text("code") == Some(code.into()));
+        answer.warnings.extend(notes.map(|note| Problem::new("context", code, note.text("msg").unwrap_or_default())));
     }
     Ok(Some(Answer { value, ..answer }))
 }

@@ -236,7 +236,8 @@ fn advice(taught: &Taught, score: &Score, routing: Option<ReviewStep>) -> Option
         let best = score.review.iter().flatten().filter_map(|step| step.rest.value).reduce(f64::max);
         let best = best.map(|best| format!(" The best was {}.", percent(best))).unwrap_or_default();
         let msg = format!(
-            "With {documents} wholly checked documents, no threshold reaches {wanted}, so every field is to be checked.{best} What helps: {}; or ask for less.",
+            "With {documents} wholly checked documents, no threshold reaches {wanted}, so every field is to be \
+                checked.{best} What helps: {}; or ask for less.",
             helps.join("; ")
         );
         return Some(Problem::new("accuracy", Code::AccuracyNotReached, msg));
@@ -244,7 +245,11 @@ fn advice(taught: &Taught, score: &Score, routing: Option<ReviewStep>) -> Option
     // The mistakes that pass could be three times as many as were asked for.
     let low = step.rest.interval[0];
     (1.0 - low > 3.0 * (1.0 - taught.accuracy)).then(|| {
-        let msg = format!("{documents} documents are too few to be sure of {wanted}: the unchecked fields may be only {} right. Label more, drawn at random.", percent(low));
+        let msg = format!(
+            "{documents} documents are too few to be sure of {wanted}: the unchecked fields may \
+            be only {} right. Label more, drawn at random.",
+            percent(low)
+        );
         Problem::new("documents", Code::FewLabels, msg)
     })
 }

@@ -14,7 +14,7 @@ use base64::Engine;
 use sha2::{Digest, Sha256};
 
 /// Each uses only those before it.
-const SCRIPTS: [&str; 13] = [
+const SCRIPTS: [&str; 14] = [
     include_str!("script/json.mjs"),
     include_str!("script/plan.mjs"),
     include_str!("script/store.mjs"),
@@ -25,6 +25,7 @@ const SCRIPTS: [&str; 13] = [
     include_str!("script/paper.mjs"),
     include_str!("script/source.mjs"),
     include_str!("script/doubts.mjs"),
+    include_str!("script/earlier.mjs"),
     include_str!("script/fields.mjs"),
     include_str!("script/toolbar.mjs"),
     include_str!("script/app.mjs"),

@@ -2,6 +2,7 @@
 
 use crate::base::json::Json;
 use crate::evidence::labelled::Labelled;
+use crate::evidence::node::Node;
 use crate::evidence::routing::with_alignment;
 use crate::reply::check::Answer;
 
@@ -27,16 +28,35 @@ pub fn resume(reply: &mut Json<'_>, result: Option<&Answer<'_>>, label: &Labelle
                     .is_some_and(|own| own.value.map(|node| node.value) == own.label.map(|node| node.value))
             };
             let open = reply.list("doubts").iter().zip(result.doubts()).filter(|(_, doubt)| !alignment.settles(doubt));
-            members.push(("doubts", Json::Array(open.filter_map(|(entry, _)| entry_moved(entry)).collect())));
+            let mut doubts: Vec<_> = open.filter_map(|(entry, _)| entry_moved(entry)).collect();
+            let differences = alignment.unchecked_differences();
+            doubts.extend(differences.iter().map(|(pointer, value)| disputed_by_run(pointer, *value)));
+            members.push(("doubts", Json::Array(doubts)));
             members.push((
                 "grounding",
                 Json::Array(reply.list("grounding").iter().filter(is_unchanged).filter_map(entry_moved).collect()),
             ));
             members.extend(result.to_check.as_ref().map(|pointers| {
-                ("to_check", Json::Array(pointers.iter().filter_map(|pointer| moved(pointer)).collect()))
+                let differing = differences.iter().map(|(pointer, _)| Json::String((*pointer).to_owned().into()));
+                (
+                    "to_check",
+                    Json::Array(pointers.iter().filter_map(|pointer| moved(pointer)).chain(differing).collect()),
+                )
             }));
         });
     }
     members.extend(reply.get("error").map(|error| ("error", error.clone().into_owned())));
     *reply = Json::object(members);
+}
+
+/// The label's value and the run's are two answers that differ.
+fn disputed_by_run(pointer: &str, value: Option<&Node<'_>>) -> Json<'static> {
+    let value = value.map(|node| node.value.clone().into_owned()).unwrap_or_default();
+    let rival = Json::object([("value", value), ("answers", Json::Array(vec![Json::integer(0)]))]);
+    Json::object([
+        ("pointer", Json::String(pointer.to_owned().into())),
+        ("doubt", Json::Number("0.5".into())),
+        ("reasons", Json::Array(vec!["disputed".into()])),
+        ("rivals", Json::Array(vec![rival])),
+    ])
 }

@@ -42,7 +42,7 @@ fn in_element(json: &str) -> String {
     json.replace('<', "\\u003c")
 }
 
-fn digest(parts: [&str; 3]) -> String {
+fn digest(parts: &[&str]) -> String {
     hex::encode(&Sha256::digest(parts.join("\0"))[..9])
 }
 
@@ -73,10 +73,10 @@ impl PageData {
         let mut entry = String::new();
         let mut object = ObjectWriter::new(&mut entry);
         object.string("id", &id.to_string());
-        // Edits are kept under this. So they outlast the page, and never meet another value.
-        object
-            .string("key", &digest([&id.to_string(), &value.map(Json::to_string).unwrap_or_default(), &context.text]));
-        object.string("asked", &digest([&asked, "", ""]));
+        // Edits are kept under this. So they outlast the page, and never meet another value unasked.
+        let of_value = digest(&[&value.map(Json::to_string).unwrap_or_default()]);
+        object.string("key", &format!("{}.{of_value}", digest(&[&id.to_string(), &context.text])));
+        object.string("asked", &digest(&[&asked]));
         object.value("plan", &plan.map(Json::integer).unwrap_or_default());
         object.value("isRefused", &Json::Bool(reply.get("error").is_some()));
         object.float("highest", sizes().fold(0.0, f64::max));
@@ -106,7 +106,8 @@ impl PageData {
             () => return Ok(()),
         };
         let msg = format!(
-            "A page for a reviewer is limited to {limit}, so that a browser can open it. Make several pages, of fewer or shorter documents."
+            "A page for a reviewer is limited to {limit}, so that a browser can open it. \
+                Make several pages, of fewer or shorter documents."
         );
         Err(Refusal::one(ErrorKind::LimitExceeded, "documents", Code::PageTooLarge, msg))
     }

@@ -22,7 +22,7 @@ pub fn percent(share: f64) -> String {
 pub fn routing_in_words(accuracy: f64, step: Option<ReviewStep>) -> String {
     let wanted = percent(accuracy).replace(".0 ", " ");
     match step {
-        None => format!("No threshold reaches {wanted}: mistakes remain among the fields with the least doubt."),
+        None => format!("No threshold reaches {wanted}: mistakes remain, or too few fields are left to show it."),
         Some(step) if step.reviewed == 0.0 && step.documents == 0.0 => {
             format!("These documents reach {wanted} with nothing checked.")
         }
@@ -98,7 +98,11 @@ impl Score {
             let [gain, low, high] =
                 [gain, change.accuracy.interval[0], change.accuracy.interval[1]].map(|share| 100.0 * share);
             let caveat = if low <= 0.0 && high >= 0.0 { " That may be chance." } else { "" };
-            remarks.push(format!("Against the baseline: {gain:+.1} points ({low:+.1} to {high:+.1}), {} fields fixed and {} broken.{caveat}", change.fixed, change.broken));
+            remarks.push(format!(
+                "Against the baseline: {gain:+.1} points ({low:+.1} to {high:+.1}), {} fields \
+                fixed and {} broken.{caveat}",
+                change.fixed, change.broken
+            ));
         }
         if self.partly_checked > 0 {
             remarks.push(format!(

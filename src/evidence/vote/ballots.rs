@@ -46,9 +46,11 @@ impl<'a> Ballot<'a> {
         self.node.map(|node| node.value) == other.node.map(|node| node.value)
     }
 
-    fn support_in_source(self) -> SourceSupport {
+    fn support_in_source(self, may_be_blank: bool) -> SourceSupport {
         match self.node.and_then(Node::found) {
             None => SourceSupport::None,
+            // Else a debit that one answer gives as a credit would stand in both fields of the row.
+            Some(found) if found.is_out_of_place && may_be_blank => SourceSupport::OfAnotherField,
             Some(found) if found.is_out_of_place => SourceSupport::Elsewhere,
             Some(_) => SourceSupport::InPlace,
         }
@@ -57,6 +59,7 @@ impl<'a> Ballot<'a> {
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum SourceSupport {
+    OfAnotherField,
     None,
     Elsewhere,
     InPlace,
@@ -77,7 +80,8 @@ pub fn plurality<'a, M: Ord>(
 
 /// The value that most give. A tie goes to one that the source holds. Equal values then vote on their spelling.
 pub fn winning_value<'a>(ballots: &[Ballot<'a>]) -> Option<Ballot<'a>> {
-    let winner = plurality(ballots.iter().copied(), Ballot::agrees, Ballot::support_in_source)?;
+    let may_be_blank = ballots.iter().any(|ballot| ballot.counts && ballot.stated().is_none());
+    let winner = plurality(ballots.iter().copied(), Ballot::agrees, |ballot| ballot.support_in_source(may_be_blank))?;
     if winner.stated().is_none_or(|node| node.kind != NodeKind::Field) {
         return Some(winner);
     }

@@ -13,8 +13,8 @@ pub(super) mod rows;
 mod tally;
 
 use super::assembly::Assembly;
-use super::conclusion;
 use super::node::{NodeBuilder, Purpose};
+use super::{attempts, conclusion};
 use crate::base::json::Json;
 use crate::base::path::{Path, Trail};
 use crate::base::problem::{Code, Problem, Refusal};
@@ -42,6 +42,18 @@ struct Voter<'o> {
 }
 
 pub fn vote(judge: &Judge<'_>, opinions: &[Opinion<'_>], deciding: Deciding) -> Outcome<'static> {
+    let mut voted = among_values(judge, opinions, deciding)?;
+    let walker = judge.schema_for(&voted)?.and_then(|schema| schema.walker().ok());
+    for (number, opinion) in opinions.iter().enumerate() {
+        if let Some(remnant) = opinion.err().and_then(Refusal::remnant) {
+            let objections = attempts::objections(walker, &voted, number, remnant);
+            voted.findings.extend(objections);
+        }
+    }
+    Ok(voted)
+}
+
+fn among_values(judge: &Judge<'_>, opinions: &[Opinion<'_>], deciding: Deciding) -> Outcome<'static> {
     let answers = || opinions.iter().flatten();
     let Some(leader) = answers().find(|answer| !answer.is_refused()).or(answers().next()) else {
         return Err(refusal_of_all(opinions));

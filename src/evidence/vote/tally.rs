@@ -104,7 +104,10 @@ impl Tally {
                 continue;
             }
             let is_generated = nodes.iter().flatten().all(|node| node.fields == 0);
-            let is_required = matches!(link, Link::Name(name) if model.shape.and_then(|shape| shape.property(name)).is_some_and(|property| property.required));
+            let is_required = match (link, model.shape) {
+                (Link::Name(name), Some(shape)) => shape.property(name).is_some_and(|property| property.required),
+                _ => false,
+            };
             let mut inner = Vec::with_capacity(ballots.len());
             for (ballot, node) in ballots.iter().zip(nodes) {
                 let has_say = match (link, length) {

@@ -86,6 +86,11 @@ impl Layout {
         before.last().filter(|table| offset < table.end)
     }
 
+    /// In bytes.
+    pub fn headers(&self) -> impl Iterator<Item = Range<usize>> {
+        self.tables.iter().map(|table| self.lines[table.names].bytes())
+    }
+
     pub fn is_header(&self, line: usize) -> bool {
         self.tables.binary_search_by_key(&line, |table| table.names).is_ok()
     }

@@ -18,6 +18,10 @@ pub fn read(text: &str) -> Option<Meaning> {
         return None;
     }
     let Amount { digits, unit } = amount(text)?;
+    // It may be a footnote or a loss, so it is the same as neither number.
+    if text.starts_with('(') && !digits.starts_with('-') {
+        return Some(Meaning::new(("()", digits)));
+    }
     let number = Meaning::of_number(&digits);
     Some(if unit.is_empty() { number } else { Meaning::new((number.digest, unit)) })
 }

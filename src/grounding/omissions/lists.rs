@@ -192,6 +192,24 @@ impl Covering<'_> {
             self.add_records(item, &own, kind);
             item.lists.iter_mut().for_each(|inner| self.add_list(inner));
         }
+        self.open_lines_of_first_rows(list);
+    }
+
+    /// Where groups are named on the line of their first row, a group that has no row on that line may lack it.
+    fn open_lines_of_first_rows(&mut self, list: &List<'_>) {
+        let (mut with_row, mut without_row) = (0, Vec::new());
+        for group in list.items.iter().filter(|item| !item.lists.is_empty()) {
+            let Some(line) = group.records.first().map(|record| record.key) else { continue };
+            let rows = group.lists.iter().flat_map(|inner| &inner.items).inspect(|_| work::charge(1));
+            if rows.flat_map(|row| &row.records).any(|record| record.lines.contains(&line)) {
+                with_row += 1;
+            } else {
+                without_row.push(line);
+            }
+        }
+        if with_row >= without_row.len() {
+            without_row.into_iter().for_each(|line| self.covers[line] = Cover::Shared(list.kind()));
+        }
     }
 
     fn add_records(&mut self, item: &mut Item<'_>, places: &[Range<usize>], kind: ListKind) {

@@ -156,7 +156,8 @@ impl<'s> Pattern<'s> {
         let has_label = self.label.is_some_and(|label| label.contains(char::is_alphabetic));
         let is_telling = form.is_telling() || has_label;
         let is_total = !self.has_words_of_total && summaries::names_total(content);
-        if is_total || !is_telling && !self.has_words_of_foot && summaries::is_in_foot_of_bill(content) {
+        let is_foot = summaries::is_page_number(content) || !is_telling && summaries::is_in_foot_of_bill(content);
+        if is_total || is_foot && !self.has_words_of_foot {
             return Likeness::Summary;
         }
         let is_plain_text = !form.has_cells() && !form.has_digits() && self.label.is_none();

@@ -7,7 +7,8 @@ const TOTALS: &str = "total* sum summe* summa somme suma soma gesamt* totaal* ü
     average mean forward carried 合計* 小計* 合计* 小计* 总计* 總計* 합계* 소계* المجموع الإجمالي סה";
 /// They stand below the items of a bill, and in its form.
 const FOOT_OF_BILL: &str = "tax vat gst mwst ust tva iva btw discount rabatt shipping tip rounding cash change tendered paid payment \
-    balance due net netto gross brutto card visa mastercard amount page seite página pagina sayfa strona страница";
+    balance due net netto gross brutto card visa mastercard amount";
+const PAGE: &str = "page seite página pagina sayfa strona страница";
 
 fn has_any(line: &str, words: &str) -> bool {
     let mut own = line.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
@@ -21,7 +22,15 @@ pub fn names_total(line: &str) -> bool {
 
 pub fn is_in_foot_of_bill(line: &str) -> bool {
     work::charge(20 + 2 * line.len() as u64);
-    has_any(&line.to_lowercase(), FOOT_OF_BILL)
+    let line = line.to_lowercase();
+    has_any(&line, FOOT_OF_BILL) || has_any(&line, PAGE)
+}
+
+/// Such as "Page 1 of 2", which has as many figures as many a row.
+pub fn is_page_number(line: &str) -> bool {
+    let words: Vec<_> = line.split_whitespace().take(5).collect();
+    let is_count = |word: &str| word.bytes().all(|byte| byte.is_ascii_digit());
+    matches!(words[..], [name, number, _, count] if is_count(number) && is_count(count) && has_any(&name.to_lowercase(), PAGE))
 }
 
 /// Knows a total in any language: its last figure is the sum of those above it.

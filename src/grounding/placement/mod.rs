@@ -5,20 +5,23 @@
 //! 1. `item` tells the rows apart best, so it is the *key column*. Each row's key is placed first, as its *anchor*.
 //! 2. `rows` works out from the anchors that a row is a line.
 //! 3. Each other value takes an occurrence in its own row, so oak gets the second 2.
-//! 4. `columns` finds the values that stand where the other rows have another field.
+//! 4. `columns` finds the values that stand where the other rows have another field, and `signs` those with another sign.
 //!
 //! An object that is no row places its rarest value first, and the others near it. A *window* is the part of the source
 //! where a group's values are expected; a value that is not in it is looked for everywhere.
 
 mod columns;
 mod groups;
+mod membership;
 mod rows;
+mod signs;
 mod table;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use foldhash::HashMap;
+use indexmap::IndexMap;
 
 use super::labels::Label;
 use super::occurrences::{Occurrence, around, within};
@@ -68,8 +71,23 @@ pub fn place<'p>(collected: &'p Collected<'p>, occurrences: &'p [Vec<Occurrence>
         },
     };
     placer.lone_object(&collected.root, &(0..context.len()));
-    placer.check_columns(source.layout());
+    let mut by_list = IndexMap::new();
+    collect_rows(&collected.root, &mut by_list);
+    for rows in by_list.values() {
+        placer.check_columns(rows, source.layout());
+        placer.check_signs(rows, source);
+    }
     placer.placed
+}
+
+/// The rows of each list of the schema, in all its groups.
+fn collect_rows<'g>(group: &'g Group, by_list: &mut IndexMap<usize, Vec<&'g Group>>) {
+    for row in group.tables.iter().flatten() {
+        if let Some(list) = row.list {
+            by_list.entry(list).or_default().push(row);
+        }
+        collect_rows(row, by_list);
+    }
 }
 
 struct Placer<'p> {

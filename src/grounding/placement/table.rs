@@ -19,7 +19,7 @@ const SECTIONS: usize = 3;
 pub(super) struct Anchored<'p> {
     pub group: &'p Group,
     /// The target that the anchor is of.
-    key: usize,
+    pub key: usize,
     pub anchor: &'p Occurrence,
 }
 
@@ -81,6 +81,7 @@ impl<'p> Placer<'p> {
                         row.group.tables.is_empty() && items.all(|item| !within(self.all(*item), own).is_empty());
                     self.nested(row.group, if is_all_in_row && matches!(side, RowsStand::Above) { own } else { &wide });
                 }
+                self.check_groups(&anchored, side);
             }
         }
         for row in &anchored {
@@ -276,7 +277,10 @@ impl<'p> Placer<'p> {
                     above.get(&self.column(field)).filter(|above| self.value(**above) == self.value(field));
                 let nearest = around(all, start, 1).iter().min_by_key(|near| near.span.start.abs_diff(start));
                 match (same_above.and_then(|above| self.placed.places[*above]), heading, nearest) {
-                    (Some(place), ..) if carried_down.contains(&self.column(field)) => {
+                    (Some(place), ..)
+                        if carried_down.contains(&self.column(field))
+                            || self.is_left_blank(field, place.occurrence, start) =>
+                    {
                         self.placed.places[field] = Some(place)
                     }
                     (_, Some(heading), _) if bounds.is_clear => _ = self.give(field, heading),
@@ -303,6 +307,24 @@ impl<'p> Placer<'p> {
             .filter(|(_, rows)| *rows > 1 && 3 * rows >= anchored.len())
             .map(|(column, _)| column)
             .collect()
+    }
+
+    /// Whether a value starts its line, and the row at `offset` has nothing there. A statement prints each day's date once.
+    fn is_left_blank(&self, field: usize, above: &Occurrence, offset: usize) -> bool {
+        let line_up_to = |end: usize| {
+            let near = &self.context[self.context.ceil_char_boundary(end.saturating_sub(limits::ROW_BYTES))..end];
+            work::scan(near.len());
+            near.rsplit(['\n', '\x0c']).next().unwrap_or_default()
+        };
+        let margin = line_up_to(above.span.start);
+        let is_number = matches!(self.collected.values[self.value(field)], Sought::Number(_));
+        if is_number || margin.contains(char::is_alphanumeric) {
+            return false;
+        }
+        let blank = line_up_to(offset).split(char::is_alphanumeric).next().unwrap_or_default();
+        let separators = |text: &str| text.matches([',', ';', '|', '\t']).count();
+        separators(blank) > separators(margin)
+            || blank.len() > margin.len() + self.context[above.span.clone()].chars().count()
     }
 
     /// Counts the other places where the row's key stands among its other values, and that no equal row has taken.

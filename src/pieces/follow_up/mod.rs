@@ -15,6 +15,9 @@ use crate::grounding::layout::Excerpt;
 use crate::grounding::{Omission, OmittedRow, Source};
 use crate::request::Passage;
 
+/// Rows that are looked at for a date without its year.
+const DATED_ROWS: usize = 8;
+
 #[derive(Clone)]
 pub struct FollowUp {
     /// The names on the way to its list. They are the same for the lists of all groups.
@@ -93,7 +96,7 @@ impl FollowUp {
                 reached = part.end;
             }
         }
-        let dates = stretches.first().and_then(|first| source.dates_before(&(rows[0].bytes.start..first.end)));
+        let dates = rows.iter().take(DATED_ROWS).find_map(|row| source.dates_before(&row.bytes));
         Self {
             names: self.names.clone(),
             rows: rows.to_vec(),

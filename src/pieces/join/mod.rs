@@ -24,6 +24,7 @@ mod values;
 use std::ops::Range;
 
 use super::closing::{ClosingQuestion, Disagreement};
+use crate::base::json::Json;
 use crate::base::path::{Path, Trail};
 use crate::base::problem::{Code, ErrorKind, Problem, Refusal};
 use crate::base::span::Span;
@@ -112,6 +113,14 @@ pub fn join(judge: &Judge<'_>, source: &LongSource<'_>, question_chars: Option<u
         .and_then(|most| ClosingQuestion::new(&joiner.disagreements, source, most))
         .filter(|_| refused.all(|warning| is_in_question(&warning.loc)));
     Ok(Joined { outcome: judge.composed(answer, Some(schema)), question, origins: joiner.origins })
+}
+
+/// What the pieces that have an answer come to, where others have none.
+pub fn remnant(judge: &Judge<'_>, source: &LongSource<'_>) -> Option<Box<Json<'static>>> {
+    if source.pieces.is_empty() {
+        return None;
+    }
+    Some(join(judge, source, None).ok()?.outcome.ok()?.value.into())
 }
 
 /// Pieces that are refused for some fields are joined only for a vote, in which those fields must not count.

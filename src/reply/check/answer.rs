@@ -110,6 +110,7 @@ impl<'t> Answer<'t> {
             arguments.count_in(options);
         }
     }
+
     pub(crate) fn schema_refusal(&self) -> Option<Refusal> {
         self.violations.clone().map(|detail| Refusal::new(ErrorKind::SchemaViolation, detail))
     }

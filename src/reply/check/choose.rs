@@ -318,7 +318,8 @@ fn restore(form: Form<'_>, candidate: &mut Candidate<'_>) {
         notes.absorb(inner, *start);
     }
     for pointer in lost_variants.iter().take(limits::PROBLEMS) {
-        let msg = "The model chose one variant of this union, but without its absent members the value reads as another. Give the variants a tag, or those members defaults.";
+        let msg = "The model chose one variant of this union, but without its absent members the value reads as \
+            another. Give the variants a tag, or those members defaults.";
         notes.guesses.push(Problem::new(Path::in_output(value, pointer), Code::VariantLost, msg));
     }
     if has_broken_text {

@@ -51,7 +51,8 @@ pub fn note_unlisted(answer: &mut Answer<'_>, walker: Walker<'_>, options: &Vali
     match unlisted {
         Some(_) if options.requires_grounding() => return Err(refusal),
         Some(loc) => {
-            let msg = "The schema refuses what the model wrote here, and your type made a value of it. That was not looked for in the source.";
+            let msg = "The schema refuses what the model wrote here, and your type made a value of it. \
+                That was not looked for in the source.";
             answer.warnings.push(Problem::new(loc, Code::NotLookedFor, msg));
         }
         None => {}

@@ -161,7 +161,8 @@ fn with_cause(mut refusal: Refusal, completion: &Completion<'_>) -> Refusal {
     }
     for problem in &mut refusal.detail {
         if problem.code == Code::EmptyOutput && completion.has_reasoning {
-            let msg = "The reply has reasoning and no answer. Some servers, such as LM Studio, put a constrained answer there: turn the model's thinking off.";
+            let msg = "The reply has reasoning and no answer. \
+                Some servers, such as LM Studio, put a constrained answer there: turn the model's thinking off.";
             *problem = Problem::new("output", Code::EmptyOutput, msg);
         }
     }

@@ -30,7 +30,8 @@ pub fn prompt(refusal: &Refusal) -> Option<String> {
         }
         ErrorKind::UngroundedOutput => (
             "Some values in your JSON are not in the source text.",
-            "Reply again with only the JSON. Correct a value that you misread, and write null for one that the source does not give. Keep one that a field asks you to work out, such as a code or a sum.",
+            "Reply again with only the JSON. Correct a value that you misread, and write null for one that the \
+                source does not give. Keep one that a field asks you to work out, such as a code or a sum.",
         ),
         _ => return None,
     };

@@ -68,7 +68,8 @@ impl Contest<'_, '_> {
                 let msg = "a second answer starts here, and it is not valid. Give exactly one.";
                 return Err(Refusal::new(ErrorKind::AmbiguousOutput, vec![self.several_answers(index, msg)]));
             }
-            let msg = "another answer starts here and was passed over. To take one all the same, send \"pick\" with \"warnings\": \"report\".";
+            let msg = "another answer starts here and was passed over. \
+                To take one all the same, send \"pick\" with \"warnings\": \"report\".";
             warning.get_or_insert_with(|| self.several_answers(index, msg));
         }
         Ok(warning)

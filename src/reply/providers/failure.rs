@@ -27,8 +27,12 @@ const LASTING_KINDS: [&str; 12] = [
 const LASTING_WORDS: [&str; 4] = ["context length", "context window", "too long", "not found"];
 
 pub fn provider_error(message: &str) -> Refusal {
+    failure_saying("This is the provider's error, not a model's reply", message)
+}
+
+pub fn failure_saying(opening: &str, message: &str) -> Refusal {
     let message = shorten(message.to_owned(), ERROR_CHARS);
-    let msg = format!("This is the provider's error, not a model's reply: {}", Json::from(message.as_str()));
+    let msg = format!("{opening}: {}", Json::from(message.as_str()));
     Refusal::invalid_request("response", Code::ProviderError, msg)
 }
 

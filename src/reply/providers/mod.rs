@@ -21,7 +21,7 @@ mod vercel;
 
 pub use chunks::{CutCharacters, MessageId, Transcript};
 pub use completion::{Completion, ScoredToken, ToolCall};
-pub use failure::{is_lasting, provider_error, refuse_error};
+pub use failure::{failure_saying, is_lasting, provider_error, refuse_error};
 pub use finish_reason::FinishReason;
 pub use ollama::refuse_cut_prompt;
 pub use usage::Usage;

@@ -50,7 +50,8 @@ pub fn refuse_cut_prompt(usage: Usage, shown: &str, context_tokens: Option<usize
         return Ok(());
     }
     let msg = format!(
-        "The server kept only a part of the prompt ({read} tokens read, {written} written), so the model did not see all of the source. Send \"split\", or use a larger context."
+        "The server kept only a part of the prompt ({read} tokens read, {written} written), so the model did \
+            not see all of the source. Send \"split\", or use a larger context."
     );
     Err(Refusal::invalid_request("response", Code::PromptCutOff, msg))
 }

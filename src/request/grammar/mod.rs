@@ -30,7 +30,9 @@ pub fn write<'p>(form: Form<'p>, context: Option<&'p str>, warnings: &mut Proble
     let root = writer.rule(form.walker.root(), place).unwrap_or_else(|| NULL.to_owned());
     warnings.extend(writer.lacking.iter().map(|name| {
         let msg = format!(
-            "The source holds nothing for the required field {}. The grammar writes null, which /validate refuses. Make the field nullable, or mark it \"x-ground\": false.",
+            "The source holds nothing for the required field {}. \
+                The grammar writes null, which /validate refuses. \
+                Make the field nullable, or mark it \"x-ground\": false.",
             quoted(name)
         );
         Problem::new("context", Code::NotInContext, msg)

@@ -80,7 +80,8 @@ impl<'a> Unwrapped<'a> {
     pub fn read(text: &'a str) -> Result<Self, Vec<Problem>> {
         let sent = super::read(text)?;
         if is_of_plan(&sent) {
-            let msg = "This is a plan from /compile, or a part of one. Read as a schema it would check next to nothing. Send the schema that it was compiled from.";
+            let msg = "This is a plan from /compile, or a part of one. \
+                Read as a schema it would check next to nothing. Send the schema that it was compiled from.";
             return Err(vec![Problem::new("schema", Code::NotASchema, msg)]);
         }
         let mut opener = Opener::default();
@@ -293,7 +294,8 @@ impl Opener {
                 Ok(Some(Problem::new(place, Code::UnknownEnvelope, msg)))
             }
             [(_, place), ..] => {
-                let msg = "The object around this schema checks nothing. Send one schema alone; the schemas of members belong under \"properties\".";
+                let msg = "The object around this schema checks nothing. \
+                    Send one schema alone; the schemas of members belong under \"properties\".";
                 Err(vec![Problem::new(place, Code::UnknownEnvelope, msg)])
             }
         }

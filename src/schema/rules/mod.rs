@@ -101,13 +101,15 @@ impl<'a> Rules<'a> {
             match holders.get(address) {
                 Some(objects) => {
                     let is_item = objects.iter().any(|object| items.contains(&std::ptr::from_ref(*object)));
-                    let faults = rules.iter().filter_map(|rule| Some((rule, members::fault(rule, plan, objects, is_item)?)));
+                    let faults =
+                        rules.iter().filter_map(|rule| Some((rule, members::fault(rule, plan, objects, is_item)?)));
                     problems.extend(faults.map(|(rule, msg)| invalid(rule.loc.clone(), msg)));
                 }
                 None if is_unused_definition(schema, loc) => {}
                 None => problems.push(invalid(
                     loc.clone(),
-                    "x-check belongs on an object that lists its properties, and not under \"if\", \"then\" or \"not\". For a list, put it on the item or on the object around it.",
+                    "x-check belongs on an object that lists its properties, and not under \"if\", \"then\" or \
+                        \"not\". For a list, put it on the item or on the object around it.",
                 )),
             }
         }

@@ -78,7 +78,8 @@ impl Batch {
             Some(Target::OpenAiResponses) => BatchFormat::OpenAi("/v1/responses"),
             Some(Target::Anthropic) => BatchFormat::Anthropic,
             _ => {
-                let msg = "--batch writes OpenAI's and Anthropic's formats, and this target takes neither; use fill_many or POST /fill";
+                let msg = "--batch writes OpenAI's and Anthropic's formats, and this target takes neither; use \
+                    fill_many or POST /fill";
                 return Err(Exit::Usage(msg.into()));
             }
         };

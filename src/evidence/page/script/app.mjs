@@ -61,7 +61,9 @@ class App {
   constructor(data) {
     this.data = data;
     const elements = document.querySelectorAll("script.document");
-    this.listings = data.entries.map((entry, index) => new Listing(entry, elements[index], index, this.store));
+    this.listings = data.entries.map(
+      (entry, index) => new Listing(entry, elements[index], index, this.store, data.isSample),
+    );
     this.listings.sort(
       ({ entry: a }, { entry: b }) =>
         Number(b.isRefused) - Number(a.isRefused) || b.highest - a.highest || b.sum - a.sum,
@@ -170,8 +172,7 @@ class App {
     this.storageWarning.hidden = !this.store.hasFailed;
     // A label must rest on something that a person looked at.
     const hasSomethingToSettle = hasEdits || review.parts.tasks.some((task) => task.isAsked);
-    buttons.finish.hidden =
-      isFinished || this.data.isSample || review.reply.error !== undefined || !hasSomethingToSettle;
+    buttons.finish.hidden = isFinished || review.needsWholeCheck || !hasSomethingToSettle;
     buttons.vouch.hidden = buttons.putOff.hidden = isFinished;
     buttons.reopen.hidden = !isFinished;
     buttons.finish.classList.toggle("primary", open === 0);

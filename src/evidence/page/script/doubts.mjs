@@ -64,7 +64,8 @@ export function explain(task, desk) {
     { className: "why", role: "group", ariaLabel: "Doubt" },
     element("p", {}, reasons.filter(Boolean).join(" ")),
   );
-  for (const rule of doubt.rules ?? []) box.append(element("p", {}, "A rule does not hold: ", quote(rule)));
+  for (const rule of doubt.rules ?? [])
+    box.append(element("p", {}, "In the model's answer, a rule did not hold: ", quote(rule)));
   // Only lessons say why, and only with them is a doubt a probability.
   if (doubt.why)
     box.append(element("p", {}, `${doubt.why.join(" ")} The chance of a mistake is ${chance(doubt.doubt)}.`));

@@ -2,6 +2,7 @@
 
 import { button, counted, decision, element, quote } from "./dom.mjs";
 import { explain } from "./doubts.mjs";
+import { earlierNotice } from "./earlier.mjs";
 import { asText, toJson } from "./json.mjs";
 import { cannotBeEmptied, REQUIRED } from "./label.mjs";
 import { isRow } from "./parts.mjs";
@@ -54,7 +55,7 @@ export class FieldsView {
     this.done = done;
     this.#collect(review.parts.root);
     this.#cards.sort((a, b) => b.rank - a.rank);
-    this.#form.append(this.#more);
+    this.#form.append(earlierNotice(review, changed), this.#more);
     this.box.append(...this.#notes(), this.#form);
     this.#showMore();
     new IntersectionObserver((seen) => seen.some((entry) => entry.isIntersecting) && this.#showMore()).observe(
@@ -204,7 +205,8 @@ export class FieldsView {
     });
     this.#keepFresh(() => {
       box.classList.toggle("open", this.review.isOpen(task));
-      box.hidden = this.review.isSettled(task) && !task.isAboutRows;
+      const isRemoved = task.part.origin !== "offered" && this.review.isLeftOut(task.part);
+      box.hidden = isRemoved || (this.review.isSettled(task) && !task.isAboutRows);
     });
     return box;
   }

@@ -155,9 +155,9 @@ export class Parts {
     while (this.byKey.has(key)) key += "~";
     const slot = (holder.kind === "list" ? holder.node?.item : holder.node?.entries?.[0]?.value) ?? undefined;
     const part = this.#build(key, isLostRow ? "left out" : name, slot, rival?.value, holder);
-    holder.children.push(
-      Object.assign(part, { origin: "offered", passage: rival?.end === undefined ? undefined : rival }),
-    );
+    Object.assign(part, { origin: "offered", passage: rival?.end === undefined ? undefined : rival });
+    // A row that is taken stands where it would have stood.
+    holder.children.splice(own ? holder.children.indexOf(own) : holder.children.length, 0, part);
     return part;
   }
 }

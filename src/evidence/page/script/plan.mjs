@@ -154,7 +154,7 @@ function readNumber({ type, constraints = {} }, text) {
  * @returns {Reading}
  */
 function readString({ format = "", constraints = {} }, text) {
-  if (format === "date" && !isDate(text)) return { fault: "Write a date as 2031-03-05." };
+  if (format === "date" && !isDate(text)) return { fault: "Write a day that exists, as 2031-03-05." };
   if (format.endsWith("date-time") && !(isDate(text.slice(0, 10)) && /^.{10}[T ]\d\d:\d\d/i.test(text))) {
     return { fault: "Write a date and a time as 2031-03-05T14:30:00Z." };
   }

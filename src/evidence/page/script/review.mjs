@@ -19,8 +19,10 @@ export class Listing {
    * @param {Element} data
    * @param {number} position
    * @param {Store} store
+   * @param {boolean} isSample It must be checked whole, even if its doubts were settled on another page.
    */
-  constructor(entry, data, position, store) {
+  constructor(entry, data, position, store, isSample) {
+    this.isSample = isSample;
     this.entry = entry;
     this.data = data;
     this.store = store;
@@ -32,7 +34,7 @@ export class Listing {
   /** @returns {Standing} To have settled other doubts than these does not finish it. */
   get standing() {
     const state = this.get("state");
-    if (state === `checked ${this.entry.asked}`) return "checked";
+    if (state === `checked ${this.entry.asked}` && !this.isSample) return "checked";
     return state === "whole" || state === "later" ? state : "open";
   }
 
@@ -85,6 +87,14 @@ export class Review {
     this.pages = pages;
     this.parts = new Parts(plan, reply, dig(exact, "reply"), dig(exact, "draft"));
     for (const key of listing.keysWith("added")) this.#addPart(key);
+  }
+
+  /** To settle its doubts is not enough. A scan without words, which one model has read, has none whatever is wrong. */
+  get needsWholeCheck() {
+    const { error, grounding, warnings = [], voters = [], confidence, to_check } = this.reply;
+    const lacksWords = !grounding && warnings.some(({ code }) => code === "nothing_to_ground");
+    const isUnwitnessed = lacksWords && voters.length < 2 && !confidence && !to_check;
+    return this.listing.isSample || error !== undefined || isUnwitnessed;
   }
 
   /** Whether another tab has added a row. */

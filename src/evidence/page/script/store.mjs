@@ -50,6 +50,14 @@ export class Store {
     return this.#items.get(document) ?? new Map();
   }
 
+  /** @type {(document: string) => ReadonlyMap<string, string>[]} The edits of other answers to the same source. */
+  ofOtherAnswers(document) {
+    const source = document.slice(0, document.indexOf(".") + 1);
+    return [...this.#items]
+      .filter(([other]) => other !== document && other.startsWith(source))
+      .map(([, items]) => items);
+  }
+
   /** @type {(document: string, name: string, value: string | undefined) => void} Undefined removes it. */
   set(document, name, value) {
     const key = `${PREFIX}${document}:${name}`;

@@ -50,6 +50,10 @@ impl Census {
         }
     }
 
+    pub fn has(&self, position: Position) -> bool {
+        self.at.contains_key(&position)
+    }
+
     /// The most rows that have such a field at one of the positions.
     fn most(&self, positions: impl Iterator<Item = Position>, is_wanted: impl Fn(Field) -> bool) -> usize {
         work::charge(4);
@@ -77,13 +81,25 @@ pub struct ColumnNames<'l> {
     text: &'l str,
     layout: &'l Layout,
     labels: Vec<(Column, Label)>,
+    /// Of the labels.
+    digests: Vec<(Column, u64)>,
     /// By the header's line: its cells, each with the field that it names.
     headers: HashMap<usize, Vec<(Cell, Option<Column>)>>,
 }
 
 impl<'l> ColumnNames<'l> {
     pub fn new(text: &'l str, layout: &'l Layout, labels: Vec<(Column, Label)>) -> Self {
-        Self { text, layout, labels, headers: HashMap::default() }
+        let digests = labels.iter().map(|(column, label)| (*column, label.digest())).collect();
+        Self { text, layout, labels, digests, headers: HashMap::default() }
+    }
+
+    /// Whether a value stands behind the name of another field, as in `Debit: 12`, while the records have its own name too.
+    pub fn is_behind_other_name(&self, field: Column, positions: Positions, census: &Census) -> bool {
+        let Some(Position::Labelled(label)) = positions.telling().next() else { return false };
+        work::charge(self.digests.len() as u64 / 4);
+        let own = self.digests.iter().find(|(column, _)| *column == field).map(|(_, own)| *own);
+        own.is_some_and(|own| own != label && census.has(Position::Labelled(own)))
+            && self.digests.iter().any(|(_, other)| *other == label)
     }
 
     /// Unknown unless the header names both this field, and the column of these positions.

@@ -16,7 +16,6 @@ mod positions;
 use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
-use indexmap::IndexMap;
 
 use super::{Placer, SIBLINGS};
 use crate::base::path::Step;
@@ -58,6 +57,9 @@ struct Evidence<'l> {
 
 impl Evidence<'_> {
     fn standing(&mut self, field: Field, table: Option<&Table>, positions: Positions, is_counted: bool) -> Standing {
+        if self.names.is_behind_other_name(field.column, positions, &self.census) {
+            return Standing::Foreign;
+        }
         match table.map(|table| self.names.standing(table, field.column, positions)) {
             None | Some(Standing::Unknown) => self.census.standing(field, positions, is_counted),
             Some(by_name) => by_name,
@@ -66,16 +68,8 @@ impl Evidence<'_> {
 }
 
 impl<'p> Placer<'p> {
-    pub(super) fn check_columns(&mut self, layout: &Layout) {
-        let mut by_list = IndexMap::new();
-        collect_rows(&self.collected.root, &mut by_list);
-        for rows in by_list.values() {
-            self.check_rows(rows, layout);
-        }
-    }
-
     /// `rows` are of one list of the schema, in all its groups.
-    fn check_rows(&mut self, rows: &[&Group], layout: &Layout) {
+    pub(super) fn check_columns(&mut self, rows: &[&Group], layout: &Layout) {
         let (mut columns, mut labels, mut users) =
             (HashSet::default(), Vec::new(), HashMap::<usize, (usize, bool)>::default());
         for (number, target) in
@@ -187,14 +181,5 @@ impl<'p> Placer<'p> {
             other.span.start != placed
                 && evidence.standing(value.field, line.table, positions, false) != Standing::Foreign
         })
-    }
-}
-
-fn collect_rows<'g>(group: &'g Group, by_list: &mut IndexMap<usize, Vec<&'g Group>>) {
-    for row in group.tables.iter().flatten() {
-        if let Some(list) = row.list {
-            by_list.entry(list).or_default().push(row);
-        }
-        collect_rows(row, by_list);
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::base::work;
 use crate::grounding::layout::{Cell, Layout, Separator, Table};
-use crate::grounding::{currencies, digest_of};
+use crate::grounding::{currencies, digest_of, labels, ledger};
 
 /// Bytes of the longest line that may be a row.
 const LONGEST_ROW: usize = 4000;
@@ -22,11 +22,11 @@ pub enum Position {
     /// Where a cell is seen to start or to end, in one table.
     LeftEdge {
         column: usize,
-        table: u32,
+        table: u64,
     },
     RightEdge {
         column: usize,
-        table: u32,
+        table: u64,
     },
     /// Which of how many numerals, in a line that has no cells.
     Numeral {
@@ -88,7 +88,13 @@ impl<'l> ReadLine<'l> {
         let Some(Cell { bytes, columns }) = self.cells.get(index).filter(|cell| cell.bytes.start <= start) else {
             return Positions::default();
         };
-        let (header, table) = (self.table.map_or(self.block.into(), |table| table.digest), self.block);
+        // One column with DR and CR is two, if the answer has a field for each.
+        let side = is_number.then(|| ledger::side_by_mark(self.text, span)).flatten();
+        let header = self.table.map_or(self.block.into(), |table| table.digest);
+        let (header, table) = match side {
+            Some(side) => (digest_of((header, side)), digest_of((header, side))),
+            None => (header, self.block.into()),
+        };
         let cell = Some(Position::Cell { index, count: self.cells.len(), header });
         let edges =
             [Position::LeftEdge { column: columns.start, table }, Position::RightEdge { column: columns.end, table }]
@@ -114,7 +120,7 @@ fn among_numerals(line: &str, at: usize) -> Option<Position> {
     let numerals = |text: &str| text.split(' ').filter(|word| word.contains(|c: char| c.is_ascii_digit())).count();
     let (before, rest) = line.split_at(line[..at].rfind(' ').map_or(0, |space| space + 1));
     if let Some(label) = before.trim_end().strip_suffix(':').and_then(|before| before.rsplit([',', ';']).next()) {
-        return Some(Position::Labelled(digest_of(label.trim())));
+        return Some(Position::Labelled(labels::digest(label)));
     }
     let is_wordy = |word: &str| word.chars().filter(|c| c.is_alphabetic()).count() > 1;
     let ends_in_figures = !rest.split(' ').any(is_wordy) && !line.contains(", ");
@@ -128,5 +134,6 @@ fn among_numerals(line: &str, at: usize) -> Option<Position> {
 /// As in `reserve $70.00; paid $5.00`. A shorter word is rather a preposition.
 fn behind_word(before: &str) -> Option<Position> {
     let word = before.trim_end_matches(currencies::SIGNS).trim_end().rsplit(' ').next()?.trim_end_matches(':');
-    (word.chars().count() > 3 && word.chars().all(char::is_alphabetic)).then(|| Position::Labelled(digest_of(word)))
+    (word.chars().count() > 3 && word.chars().all(char::is_alphabetic))
+        .then(|| Position::Labelled(labels::digest(word)))
 }

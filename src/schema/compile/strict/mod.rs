@@ -102,7 +102,8 @@ impl<'a> Gate<'_, 'a> {
             return leaf::check(&view, types, trail, generation.as_ref()).map(|()| Some(types));
         }
         if types != single {
-            let msg = "The strict profile has no nullable objects or arrays. Take null out: a property that is not in \"required\" can be absent.";
+            let msg = "The strict profile has no nullable objects or arrays. \
+                Take null out: a property that is not in \"required\" can be absent.";
             return Err(Problem::new(&trail.name("type"), Code::UnsupportedType, msg));
         }
         if view.options.is_some() {
