@@ -69,7 +69,7 @@ impl<'s> Subject<'s> {
 }
 
 fn part_of_source(passage: Passage<'_>) -> Source<'_> {
-    Source::new(passage.text).after_dates(passage.dates.unwrap_or_default())
+    Source::new(passage.text).after_dates(passage.dates.unwrap_or_default()).under_header(passage.header)
 }
 
 /// A later piece of a table is shown the header, and may take a year or a unit from it.

@@ -36,7 +36,9 @@ impl<'t> Labelled<'t> {
         let exact = result.grounding().iter().filter(|grounded| grounded.status() == Status::Exact);
         let values = exact.filter_map(|grounded| result.value.at_path(&grounded.loc));
         let mut texts = values.filter_map(|value| value.as_str().or(value.as_number())).take(TELLING_VALUES);
-        let Some(lacking) = texts.find(|text| !context.contains(text)) else { return Ok(()) };
+        // A tool that the labels went through may have changed their spaces and accents.
+        let is_held = |text: &&str| text.split(|c: char| !c.is_ascii_graphic()).all(|part| context.contains(part));
+        let Some(lacking) = texts.find(|text| !is_held(text)) else { return Ok(()) };
         let msg = format!(
             "The label {} is of another document: its \"context\" lacks {}, which the result found in its source. \
             Give each document an id of its own, or leave that label out.",

@@ -1,13 +1,13 @@
-//! The side of an account that an amount is printed on. A mark behind it says so, or the header of its column.
+//! The side of an account that an amount is printed on. A mark behind it says so, or a name above or before it.
 //!
 //! ```text
-//! Rent    900.00 DR          Text     Paid out   Paid in
+//! Rent    900.00 DR          Text     Paid out   Paid in          Debit: 900.00
 //! Wages  2100.00 CR          Rent       900.00
 //! ```
 
 use std::ops::Range;
 
-use super::layout::{Cell, Separator};
+use super::layout::{Cell, Line, Separator};
 use super::source::Source;
 use crate::base::work;
 
@@ -16,41 +16,35 @@ pub const MARK_REACH: usize = 12;
 /// Bytes of the longest row or header that is read for this.
 const LONGEST_LINE: usize = 1000;
 
-/// How the header of such a column starts, in the main languages of banking.
-const DEBIT_HEADERS: [&str; 13] = [
-    "debit",
-    "débit",
-    "withdrawal",
-    "paid out",
-    "money out",
-    "soll",
-    "belastung",
-    "lastschrift",
-    "cargo",
-    "addebit",
-    "uscite",
-    "出金",
-    "借方",
-];
-const CREDIT_HEADERS: [&str; 12] = [
-    "credit",
-    "crédit",
-    "deposit",
-    "paid in",
-    "money in",
-    "haben",
-    "gutschrift",
-    "abono",
-    "accredit",
-    "entrate",
-    "入金",
-    "貸方",
-];
+/// How the name of each side starts, in the main languages of banking.
+const DEBIT_NAMES: &str =
+    "debit,débit,withdrawal,paid out,money out,soll,belastung,lastschrift,cargo,addebit,uscite,出金,借方";
+const CREDIT_NAMES: &str = "credit,crédit,deposit,paid in,money in,haben,gutschrift,abono,accredit,entrate,入金,貸方";
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Side {
     Debit,
     Credit,
+}
+
+impl Side {
+    fn of_mark(mark: &str) -> Option<Self> {
+        let marks = [("dr", Self::Debit), ("cr", Self::Credit)];
+        marks.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(mark)).map(|(_, side)| side)
+    }
+
+    /// Of a column, a label or a field. None for one of both sides, such as "Debit/Credit".
+    pub fn of_name(name: &str) -> Option<Self> {
+        work::charge(20 + name.len() as u64);
+        let name = name.trim_matches(|c: char| !c.is_alphabetic()).to_lowercase().replace('_', " ");
+        let starts_with = |names: &str| names.split(',').any(|known| name.starts_with(known));
+        let has = |names: &str| names.split(',').any(|known| name.contains(known));
+        if starts_with(DEBIT_NAMES) && !has(CREDIT_NAMES) {
+            Some(Self::Debit)
+        } else {
+            (starts_with(CREDIT_NAMES) && !has(DEBIT_NAMES)).then_some(Self::Credit)
+        }
+    }
 }
 
 /// The place of an amount may end with its mark, or before it.
@@ -61,49 +55,34 @@ pub fn side_by_mark(text: &str, amount: &Range<usize>) -> Option<Side> {
     let mark = &rest[..rest.bytes().take(3).take_while(u8::is_ascii_alphabetic).count()];
     // "Dr Berg" and "Dr. Berg" are in the next cell.
     let name = rest[mark.len()..].trim_start_matches('.').strip_prefix(' ');
-    if name.is_some_and(|name| name.starts_with(char::is_alphabetic)) && mark == "Dr" {
-        return None;
-    }
-    [("dr", Side::Debit), ("cr", Side::Credit)]
-        .into_iter()
-        .find_map(|(known, side)| known.eq_ignore_ascii_case(mark).then_some(side))
+    let is_title = mark == "Dr" && name.is_some_and(|name| name.starts_with(char::is_alphabetic));
+    Side::of_mark(mark).filter(|_| !is_title)
 }
 
-pub fn side_by_column(source: &Source<'_>, amount: &Range<usize>) -> Option<Side> {
+/// By the label before it, the cell behind it, or the header above it.
+pub fn side_by_layout(source: &Source<'_>, amount: &Range<usize>) -> Option<Side> {
     let (text, layout) = (source.text, source.layout());
-    let (names, row) =
-        (&layout.lines[layout.table_at(amount.start)?.names], &layout.lines[layout.line_at(amount.start)]);
-    if names.bytes().len().max(row.bytes().len()) > LONGEST_LINE {
-        return None;
+    let row = layout.lines.get(layout.line_at(amount.start)).filter(|row| row.bytes().len() <= LONGEST_LINE)?;
+    if let Some((label, between)) = text.get(row.bytes().start..amount.start)?.rsplit_once(':')
+        && !between.contains(char::is_numeric)
+        && let Some(side) = Side::of_name(label)
+    {
+        return Some(side);
     }
-    let (headers, cells) = (names.cells(text), row.cells(text));
+    let cells = row.cells(text);
     let index = cells.iter().position(|cell| cell.bytes.contains(&amount.start))?;
-    let header = if row.separator == Some(Separator::Spaces) {
-        let own = &cells[index].columns;
-        let overlap =
-            |header: &&Cell| own.end.min(header.columns.end).saturating_sub(own.start.max(header.columns.start));
-        headers.iter().filter(|header| overlap(header) > 0).max_by_key(overlap)?
-    } else {
-        headers.get(index).filter(|_| headers.len() == cells.len())?
-    };
-    work::charge(20);
-    let name = text[header.bytes.clone()].trim_matches(['"', '*']).to_lowercase();
-    let is_named = |known: &[&str]| known.iter().any(|word| name.starts_with(word));
-    let names_both =
-        [&DEBIT_HEADERS[..], &CREDIT_HEADERS].iter().all(|known| known.iter().any(|word| name.contains(word)));
-    match () {
-        () if names_both => None,
-        () if is_named(&DEBIT_HEADERS) => Some(Side::Debit),
-        () if is_named(&CREDIT_HEADERS) => Some(Side::Credit),
-        () => None,
+    if let Some(side) = cells.get(index + 1).and_then(|next| Side::of_mark(&text[next.bytes.clone()])) {
+        return Some(side);
     }
+    let (header, names) = source.header_at(amount.start).filter(|(_, names)| names.bytes().len() <= LONGEST_LINE)?;
+    Side::of_name(&header[cell_above(&names.cells(header), row, &cells, index)?.bytes.clone()])
 }
 
-/// Whether some header may name a column of debits. Few sources have one, and the others are spared the search.
-pub fn has_debit_column(source: &Source<'_>) -> bool {
-    source.layout().headers().any(|header| {
-        work::charge(header.len() as u64);
-        let names = source.text[header].to_lowercase();
-        DEBIT_HEADERS.iter().any(|word| names.contains(word))
-    })
+fn cell_above<'c>(names: &'c [Cell], row: &Line, cells: &[Cell], index: usize) -> Option<&'c Cell> {
+    if row.separator != Some(Separator::Spaces) {
+        return names.get(index).filter(|_| names.len() == cells.len());
+    }
+    let own = &cells[index].columns;
+    let overlap = |name: &&Cell| own.end.min(name.columns.end).saturating_sub(own.start.max(name.columns.start));
+    names.iter().filter(|name| overlap(name) > 0).max_by_key(overlap)
 }

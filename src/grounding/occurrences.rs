@@ -5,11 +5,10 @@ use std::ops::Range;
 
 use indexmap::IndexSet;
 
-use super::ledger::{self, Side};
 use super::source::Source;
 use super::targets::Sought;
 use super::times::Clock;
-use super::{SoughtByKey, strings, wanted};
+use super::{SoughtByKey, ledger, strings, wanted};
 use crate::base::work;
 
 #[derive(Clone)]
@@ -32,11 +31,10 @@ pub fn search(values: &IndexSet<Sought<'_>>, source: &Source<'_>) -> Vec<Vec<Occ
     let texts: Vec<_> = all().filter_map(|(id, sought)| Some((id, sought.as_text()?))).collect();
     strings::search(source, &texts, &mut record);
     look_up(wanted(all().map(|(id, sought)| (id, sought.as_number()))), || source.numbers(), &mut record);
-    // A column of debits prints no minus.
-    let debits = wanted(all().map(|(id, sought)| (id, sought.as_debit())));
-    if !debits.is_empty() && ledger::has_debit_column(source) {
-        look_up(debits, || source.numbers(), &mut |id, span| {
-            if ledger::side_by_column(source, &span) == Some(Side::Debit) {
+    // An answer may give one side of an account a sign, where the source only has a column for it.
+    if values.iter().any(|sought| matches!(sought, Sought::Number(digits) if digits.starts_with('-'))) {
+        look_up(wanted(all().map(|(id, sought)| (id, sought.negated()))), || source.numbers(), &mut |id, span| {
+            if ledger::side_by_layout(source, &span).is_some() {
                 record(id, span);
             }
         });

@@ -9,7 +9,7 @@ use foldhash::quality::FixedState;
 
 use super::dates::{self, Date};
 use super::folded::Folded;
-use super::layout::{self, Excerpt, Layout};
+use super::layout::{self, Excerpt, Layout, Line};
 use super::letters::Letters;
 use super::markup::{self, MarkupMode};
 use super::numbers;
@@ -21,6 +21,8 @@ pub struct Source<'s> {
     pub text: &'s str,
     /// Dates from before this text, which give their year to those that lack one.
     earlier_dates: &'s str,
+    /// The header of the table that this text starts in.
+    earlier_header: Option<(&'s str, Layout)>,
     layout: OnceCell<Layout>,
     folded: OnceCell<Folded>,
     letters: OnceCell<Letters>,
@@ -56,6 +58,7 @@ impl<'s> Source<'s> {
         Self {
             text,
             earlier_dates: "",
+            earlier_header: None,
             layout: OnceCell::new(),
             folded: OnceCell::new(),
             letters: OnceCell::new(),
@@ -71,6 +74,19 @@ impl<'s> Source<'s> {
     /// For a part of a longer source.
     pub fn after_dates(self, earlier_dates: &'s str) -> Self {
         Self { earlier_dates, ..self }
+    }
+
+    /// For a part of a longer table.
+    pub fn under_header(self, header: Option<&'s str>) -> Self {
+        Self { earlier_header: header.map(|header| (header, Layout::of(header))), ..self }
+    }
+
+    /// The line that names the columns at an offset, and the text that it counts in.
+    pub(super) fn header_at(&self, offset: usize) -> Option<(&'s str, &Line)> {
+        match self.layout().table_at(offset) {
+            Some(table) => Some((self.text, &self.layout().lines[table.names])),
+            None => self.earlier_header.as_ref().and_then(|(header, layout)| Some((*header, layout.lines.first()?))),
+        }
     }
 
     pub fn layout(&self) -> &Layout {

@@ -76,9 +76,9 @@ impl<'v> Sought<'v> {
         if let Self::Number(written) = self { Some(NumberKey::of(written)) } else { None }
     }
 
-    /// A negative number without its sign.
-    pub fn as_debit(self) -> Option<NumberKey> {
-        if let Self::Number(written) = self { written.strip_prefix('-').map(NumberKey::of) } else { None }
+    pub fn negated(self) -> Option<NumberKey> {
+        let Self::Number(written) = self else { return None };
+        Some(written.strip_prefix('-').map_or_else(|| NumberKey::of(&format!("-{written}")), NumberKey::of))
     }
 
     pub fn as_time(self) -> Option<Time> {

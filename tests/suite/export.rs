@@ -132,6 +132,8 @@ fn a_label_of_another_document_or_that_nobody_checked_is_refused() {
         let (status, printed, told) = command(words, std::slice::from_ref(&result), &[label]);
         assert!((status, printed.as_str()) == (2, "") && told.contains(cause), "{told}");
     }
+    let retyped = json!({"id": 1, "context": "Reed\u{a0}Ltd\r\n12", "value": value});
+    assert_eq!(rows("", &[result], &[retyped])[0]["status"], "reviewed");
 }
 
 #[test]

@@ -280,3 +280,44 @@ fn a_row_under_the_wrong_group_is_out_of_place_and_a_first_row_can_be_omitted() 
         assert_eq!(doubted([0..4, 5..8, 8..12]), ["/1/lines omitted"], "{form}");
     }
 }
+
+#[test]
+fn a_group_that_is_mentioned_continued_or_named_in_each_record_raises_no_doubt() {
+    let schema = list_of(&object(&json!({"order": "string", "lines": rows()})));
+    let groups = [("Sales", 0..4), ("Finance", 4..8), ("Research", 8..12)];
+    let value: Value =
+        groups.iter().map(|(order, lines)| json!({"order": order, "lines": lots(lines.clone())})).collect();
+    for (head, form) in [
+        ("Team: ORDER\nWorks with Finance and Research.\n", "NAME   @\n"),
+        ("Team: ORDER\n", "NAME   @   for Research\n"),
+        ("Team: ORDER\n\x0cTeam: ORDER (continued)\n", "NAME   @\n"),
+        ("", "Item: NAME\nCount: @\nTeam: ORDER\n\n"),
+    ] {
+        let context =
+            groups.clone().map(|(order, lines)| (head.to_owned() + &printed(form, lines)).replace("ORDER", order));
+        assert_eq!(doubts(&checked(&schema, &value, &context.concat())), [""; 0], "{head}{form}");
+    }
+}
+
+#[test]
+fn a_row_that_is_asked_for_joins_its_group_wherever_that_is_named() {
+    let schema = list_of(&object(&json!({"order": "string", "lines": rows()})));
+    let (sorted, interleaved): (fn(usize) -> usize, fn(usize) -> usize) = (|n| n / 25, |n| n % 3);
+    for (group_of, dropped) in [(sorted, 50), (interleaved, 31)] {
+        let grouped = |shown: Vec<usize>| -> Value {
+            let lines = |group: usize| lots(shown.iter().copied().filter(|n| group_of(*n) == group));
+            let groups = (0..3).filter(|group| lines(*group) != json!([]));
+            groups.map(|group| json!({"order": format!("PO-{group}"), "lines": lines(group)})).collect()
+        };
+        let lines: String = (0..75).map(|n| printed(&format!("NAME,@,PO-{}\n", group_of(n)), n..n + 1)).collect();
+        let context = format!("item,n,order\n{lines}");
+        let (reply, _) = converse(&mut json!({"schema": schema, "context": context, "target": "vllm"}), |wanted| {
+            let mut shown = named_in(source_shown(wanted));
+            if shown.len() == 75 {
+                shown.remove(dropped);
+            }
+            chat(&grouped(shown).to_string(), "stop")
+        });
+        assert_eq!((&reply["value"], doubts(&reply)), (&grouped((0..75).collect()), vec![]));
+    }
+}

@@ -100,10 +100,16 @@ fn a_list_keeps_to_one_way_of_signing_its_debits() {
     let in_csv = "Text,Debit,Credit\nRent,900.00,\nBooks,14.90,\nWages,,2100.00\nFuel,51.20,\nTaxi,22.40,\n";
     let in_columns = "Text    Paid out   Paid in\nRent      900.00\nBooks      14.90\nWages              2100.00\nFuel       51.20\nTaxi       22.40\n";
     let item = object(&json!({"text": "string", "amount": "number"}));
-    for context in [MARKED, in_csv, in_columns] {
+    let in_records = "Text: Rent\nDebit: 900.00\n\nText: Books\nDebit: 14.90\n\nText: Wages\nCredit: 2100.00\n\n\
+        Text: Fuel\nDebit: 51.20\n\nText: Taxi\nDebit: 22.40\n";
+    let in_html: String = (MARKED.lines().skip(1))
+        .map(|line| format!("<tr><td>{}</td></tr>\n", line.split_whitespace().collect::<Vec<_>>().join("</td><td>")))
+        .collect();
+    for context in [MARKED, in_csv, in_columns, in_records, &in_html] {
         for (amounts, expected) in [
             ([-900.0, -14.9, 2100.0, -51.2, -22.4], vec![]),
             ([900.0, 14.9, 2100.0, 51.2, 22.4], vec![]),
+            ([900.0, 14.9, -2100.0, 51.2, 22.4], vec![]),
             ([-900.0, 14.9, 2100.0, -51.2, -22.4], vec!["/1/amount missing"]),
             ([-900.0, -14.9, -2100.0, -51.2, -22.4], vec!["/2/amount missing"]),
         ] {
@@ -149,4 +155,39 @@ fn a_date_that_is_printed_once_a_day_holds_for_its_rows_and_a_page_number_is_no_
     assert_eq!(doubts_on(&item, &rows, &context), [""; 0]);
     let with_own_date = context.replace("        lot4", "14 Mar  lot4");
     assert_eq!(doubts_on(&item, &rows, &with_own_date), ["/4/date out_of_place"]);
+}
+
+#[test]
+fn a_reversal_turns_with_its_column_and_brackets_keep_one_reading() {
+    let item = object(&json!({"text": "string", "amount": "number"}));
+    let reversed = "Text,Debit\nRent,900.00\nBooks,-14.90\nWages,21.00\n";
+    let bracketed = "Rent   (900.00)\nBooks   (14.90)\nWages   (21.00)\n";
+    for (context, amounts, expected) in [
+        (reversed, [-900.0, 14.9, -21.0], vec![]),
+        (reversed, [900.0, -14.9, 21.0], vec![]),
+        (reversed, [900.0, 14.9, 21.0], vec!["/1/amount missing"]),
+        (reversed, [-900.0, -14.9, -21.0], vec!["/1/amount missing"]),
+        (bracketed, [-900.0, -14.9, -21.0], vec![]),
+        (bracketed, [-900.0, 14.9, -21.0], vec!["/1/amount missing"]),
+    ] {
+        let rows: Value =
+            TEXTS.iter().zip(amounts).map(|(text, amount)| json!({"text": text, "amount": amount})).collect();
+        assert_eq!(doubts_on(&item, &rows, context), expected, "{amounts:?} in {context}");
+    }
+}
+
+#[test]
+fn a_later_piece_knows_its_column_of_debits() {
+    let context = format!(
+        "Ref     Paid out   Paid in\n{}",
+        (100..160).map(|n| format!("TX{n}     {n}.25\n")).collect::<String>()
+    );
+    let schema = list_of(&object(&json!({"ref": "string", "amount": "number"})));
+    let (reply, rounds) =
+        converse(&mut json!({"schema": schema, "context": context, "target": "vllm", "split": 400}), |wanted| {
+            let shown = (100..160).filter(|n| source_shown(wanted).contains(&format!("TX{n}")));
+            let rows: Value = shown.map(|n| json!({"ref": format!("TX{n}"), "amount": -0.25 - f64::from(n)})).collect();
+            chat(&rows.to_string(), "stop")
+        });
+    assert!(rounds[0] > 2 && items(&reply["value"]).len() == 60 && doubts(&reply).is_empty(), "{reply}");
 }

@@ -86,11 +86,6 @@ impl Layout {
         before.last().filter(|table| offset < table.end)
     }
 
-    /// In bytes.
-    pub fn headers(&self) -> impl Iterator<Item = Range<usize>> {
-        self.tables.iter().map(|table| self.lines[table.names].bytes())
-    }
-
     pub fn is_header(&self, line: usize) -> bool {
         self.tables.binary_search_by_key(&line, |table| table.names).is_ok()
     }

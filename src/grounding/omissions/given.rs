@@ -8,6 +8,8 @@ use crate::grounding::Source;
 
 /// Items that one figure is looked up in.
 const ITEMS_WITH_FIGURE: usize = 16;
+/// How a note starts that marks a heading as that of the page before.
+const CONTINUED: [&str; 4] = ["cont", "forts", "suite", "segue"];
 
 pub struct Given<'s> {
     source: &'s Source<'s>,
@@ -51,6 +53,8 @@ impl<'s> Given<'s> {
     }
 
     fn names_item(&self, cell: &str) -> bool {
+        let is_repeat = |note: &str| CONTINUED.iter().any(|word| note.starts_with(word));
+        let cell = cell.rsplit_once(" (").filter(|(_, note)| is_repeat(note)).map_or(cell, |(name, _)| name);
         let after_label = cell.split_once(' ').map_or("", |(_, rest)| rest);
         let mut codes = cell.split([' ', ',', ':']).filter(|word| word.contains(char::is_numeric));
         self.names.contains(cell) || self.names.contains(after_label) || codes.any(|code| self.names.contains(code))

@@ -215,6 +215,10 @@ fn words_of(header: &str) -> HashSet<&str> {
 fn common_label<'t>(labels: impl Iterator<Item = Option<&'t str>>) -> Option<&'t str> {
     let labels: Vec<_> = labels.collect();
     let label = labels[labels.len() / 2].filter(|label| !label.is_empty())?;
+    // That is only an empty first cell.
+    if label.starts_with([',', ';']) {
+        return None;
+    }
     let rows = labels.iter().filter(|own| **own == Some(label)).count();
     (10 * rows >= 9 * labels.len() && (rows > 1 || label.ends_with(':'))).then_some(label)
 }

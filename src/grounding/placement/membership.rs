@@ -44,19 +44,25 @@ impl<'p> Placer<'p> {
         let is_beside_name =
             |member: &Member<'_>| member.places.iter().any(|place| has_name_in(member.group, place.unit));
 
-        let mut seen = HashSet::default();
-        let names =
-            groups.iter().filter(|group| seen.insert(self.value(group.key))).flat_map(|group| self.all(group.key));
-        let mut headings: Vec<_> = names.map(|name| name.unit).inspect(|_| work::charge(2)).collect();
-        headings.sort_unstable();
+        let mut row_units: Vec<_> = members.iter().flat_map(|member| member.places).map(|place| place.unit).collect();
+        row_units.sort_unstable();
+        let headings = self.headings(groups, &row_units);
         let is_under_name = |member: &Member<'_>| {
             let next = groups.get(member.group + 1).map_or(usize::MAX, |next| next.anchor.unit);
             member.places.iter().any(|place| {
-                let heading = headings[..headings.partition_point(|unit| *unit <= place.unit)].last();
+                // All names since the last row count, since a heading may mention another group.
+                let above = &headings[..headings.partition_point(|unit| *unit <= place.unit)];
+                let last_row = above
+                    .last()
+                    .and_then(|heading| row_units[..row_units.partition_point(|unit| unit < heading)].last());
+                let mut heading = above.iter().rev().take(NEAREST).take_while(|unit| Some(*unit) > last_row);
                 (groups[member.group].anchor.unit..next).contains(&place.unit)
-                    || heading.is_some_and(|unit| has_name_in(member.group, *unit))
+                    || has_name_in(member.group, place.unit)
+                    || heading.any(|unit| has_name_in(member.group, *unit))
             })
         };
+        // A record of several lines may name its group in any of them.
+        let is_named_in_each_record = 10 * headings.len() >= USUAL * members.len();
 
         // A name may be printed on the first row alone, so only the later rows show that each has it.
         let is_usual = |test: &dyn Fn(&Member<'_>) -> bool| {
@@ -65,13 +71,24 @@ impl<'p> Placer<'p> {
         };
         let is_in_group: &dyn Fn(&Member<'_>) -> bool = match side {
             _ if is_usual(&is_beside_name) => &is_beside_name,
-            RowsStand::Below if is_usual(&is_under_name) => &is_under_name,
+            RowsStand::Below if !is_named_in_each_record && is_usual(&is_under_name) => &is_under_name,
             _ => return,
         };
         let strays: Vec<_> = members.iter().filter(|member| !is_in_group(member)).collect();
         for field in strays.into_iter().flat_map(|member| &member.row.fields) {
             self.placed.places[*field].iter_mut().for_each(|place| place.is_out_of_place = true);
         }
+    }
+
+    /// The lines that name a group and have no row, in order.
+    fn headings(&self, groups: &[Anchored<'p>], row_units: &[usize]) -> Vec<usize> {
+        let mut seen = HashSet::default();
+        let names =
+            groups.iter().filter(|group| seen.insert(self.value(group.key))).flat_map(|group| self.all(group.key));
+        let units = names.map(|name| name.unit).inspect(|_| work::charge(4));
+        let mut headings: Vec<_> = units.filter(|unit| row_units.binary_search(unit).is_err()).collect();
+        headings.sort_unstable();
+        headings
     }
 
     /// Only rows of several values, one of which is rare, have a place that is sure enough.

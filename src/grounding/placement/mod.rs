@@ -24,6 +24,7 @@ use foldhash::HashMap;
 use indexmap::IndexMap;
 
 use super::labels::Label;
+use super::layout::Layout;
 use super::occurrences::{Occurrence, around, within};
 use super::source::Source;
 use super::targets::{Collected, Column, Group};
@@ -56,12 +57,17 @@ pub struct Placement<'p> {
     pub is_restated: bool,
 }
 
-pub fn place<'p>(collected: &'p Collected<'p>, occurrences: &'p [Vec<Occurrence>], source: &Source<'p>) -> Placed<'p> {
+pub fn place<'p>(
+    collected: &'p Collected<'p>,
+    occurrences: &'p [Vec<Occurrence>],
+    source: &'p Source<'_>,
+) -> Placed<'p> {
     let context = source.text;
     let mut placer = Placer {
         collected,
         occurrences,
         context,
+        layout: source.layout(),
         taken: BTreeMap::new(),
         exact_first: HashMap::default(),
         placed: Placed {
@@ -74,7 +80,7 @@ pub fn place<'p>(collected: &'p Collected<'p>, occurrences: &'p [Vec<Occurrence>
     let mut by_list = IndexMap::new();
     collect_rows(&collected.root, &mut by_list);
     for rows in by_list.values() {
-        placer.check_columns(rows, source.layout());
+        placer.check_columns(rows);
         placer.check_signs(rows, source);
     }
     placer.placed
@@ -94,6 +100,7 @@ struct Placer<'p> {
     collected: &'p Collected<'p>,
     occurrences: &'p [Vec<Occurrence>],
     context: &'p str,
+    layout: &'p Layout,
     /// The end of each span that some value has been given, by its start.
     taken: BTreeMap<usize, usize>,
     /// The candidates of a list's value in a window. Many lists may share them.

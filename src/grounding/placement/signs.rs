@@ -7,10 +7,13 @@
 //! Wages   2100.00 CR     2100
 //! ```
 
+use std::ops::Range;
+
 use foldhash::{HashMap, HashSet};
 
 use super::Placer;
 use crate::base::work;
+use crate::grounding::currencies;
 use crate::grounding::ledger::{self, Side};
 use crate::grounding::source::Source;
 use crate::grounding::targets::{Column, Group, Sought};
@@ -24,23 +27,30 @@ impl Placer<'_> {
         if signed.is_empty() {
             return;
         }
-        let has_debit_column = ledger::has_debit_column(source);
         // For each column, the amounts that count a debit as negative, and those that count it as positive.
         let mut by_way = HashMap::<Column, [Vec<usize>; 2]>::default();
-        for field in fields().filter(|field| signed.contains(&self.column(*field))) {
+        let amounts: Vec<_> = fields().filter(|field| signed.contains(&self.column(*field))).collect();
+        for field in amounts {
             work::charge(8);
             let (Some(is_negative), Some(place)) = (self.is_negative(field), self.placed.places[field]) else {
                 continue;
             };
             let span = &place.occurrence.span;
-            // A minus that is printed is right in any column, as for a debit that was reversed.
-            let is_unsigned =
-                self.context[span.clone()].starts_with(char::is_numeric) && !self.context[span.clone()].ends_with('-');
-            let by_column = || has_debit_column.then(|| ledger::side_by_column(source, span)).flatten();
-            if let Some(side) = ledger::side_by_mark(self.context, span).or_else(by_column).filter(|_| is_unsigned) {
-                let way = usize::from(is_negative != (side == Side::Debit));
-                by_way.entry(self.column(field)).or_default()[way].push(field);
-            }
+            let has_minus = has_minus(self.context, span);
+            let (side, is_turned) = match ledger::side_by_mark(self.context, span) {
+                Some(side) => (side, is_negative != has_minus),
+                None => match ledger::side_by_layout(source, span) {
+                    // A field that is named for a side needs no sign to tell it.
+                    Some(_) if is_negative != has_minus && self.is_named_for_side(field) => {
+                        self.placed.places[field] = None;
+                        continue;
+                    }
+                    Some(side) => (side, is_negative != has_minus),
+                    None if is_in_brackets(self.context, span) => (Side::Debit, is_negative),
+                    None => continue,
+                },
+            };
+            by_way.entry(self.column(field)).or_default()[usize::from(is_turned != (side == Side::Debit))].push(field);
         }
         for [debit_negative, debit_positive] in by_way.values() {
             // In a tie nothing says which half is right.
@@ -57,4 +67,20 @@ impl Placer<'_> {
         let Sought::Number(written) = self.collected.values[self.value(target)] else { return None };
         written.contains(|c| matches!(c, '1'..='9')).then(|| written.starts_with('-'))
     }
+
+    fn is_named_for_side(&self, target: usize) -> bool {
+        self.collected.targets[target].loc.names().last().and_then(Side::of_name).is_some()
+    }
+}
+
+/// The place of a negative reading has the brackets, and that of a positive one lies inside them.
+fn is_in_brackets(text: &str, amount: &Range<usize>) -> bool {
+    text[amount.clone()].ends_with(')') || text[..amount.start].ends_with('(') && text[amount.end..].starts_with(')')
+}
+
+/// Whether the source prints it as negative, as for a debit that was reversed.
+fn has_minus(text: &str, amount: &Range<usize>) -> bool {
+    let before = text[..amount.start].trim_end_matches(currencies::SIGNS);
+    let is_dash = |c: char| matches!(c, '-' | '−' | '–');
+    text[amount.clone()].contains(is_dash) || before.ends_with(is_dash) || is_in_brackets(text, amount)
 }

@@ -9,6 +9,7 @@ use super::rows::{self, Coverage, Row, RowBounds};
 use super::{NEAREST, Placer, SIBLINGS};
 use crate::base::path::Path;
 use crate::base::{limits, work};
+use crate::grounding::layout::Separator;
 use crate::grounding::occurrences::{Occurrence, around, within};
 use crate::grounding::targets::{Column, Group, Sought};
 
@@ -311,20 +312,21 @@ impl<'p> Placer<'p> {
 
     /// Whether a value starts its line, and the row at `offset` has nothing there. A statement prints each day's date once.
     fn is_left_blank(&self, field: usize, above: &Occurrence, offset: usize) -> bool {
-        let line_up_to = |end: usize| {
-            let near = &self.context[self.context.ceil_char_boundary(end.saturating_sub(limits::ROW_BYTES))..end];
-            work::scan(near.len());
-            near.rsplit(['\n', '\x0c']).next().unwrap_or_default()
+        let first_cell = |offset: usize| {
+            let line = self
+                .layout
+                .lines
+                .get(self.layout.line_at(offset))
+                .filter(|line| line.bytes().len() <= limits::ROW_BYTES)?;
+            Some((line.separator?, line.cells(self.context).into_iter().next()?))
         };
-        let margin = line_up_to(above.span.start);
         let is_number = matches!(self.collected.values[self.value(field)], Sought::Number(_));
-        if is_number || margin.contains(char::is_alphanumeric) {
+        let (Some((_, stated)), Some((separator, own))) = (first_cell(above.span.start), first_cell(offset)) else {
             return false;
-        }
-        let blank = line_up_to(offset).split(char::is_alphanumeric).next().unwrap_or_default();
-        let separators = |text: &str| text.matches([',', ';', '|', '\t']).count();
-        separators(blank) > separators(margin)
-            || blank.len() > margin.len() + self.context[above.span.clone()].chars().count()
+        };
+        let is_blank =
+            if separator == Separator::Spaces { own.columns.start >= stated.columns.end } else { own.bytes.is_empty() };
+        !is_number && stated.bytes.contains(&above.span.start) && is_blank
     }
 
     /// Counts the other places where the row's key stands among its other values, and that no equal row has taken.

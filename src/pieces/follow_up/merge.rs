@@ -35,6 +35,9 @@ struct Entry<'a> {
     later: Vec<Part<'a>>,
 }
 
+/// The position in the source, and then the order in which they came.
+type EntryKey = (usize, usize);
+
 struct Merger<'a> {
     walker: Walker<'a>,
     follow_ups: &'a [(&'a FollowUp, &'a Answer<'static>)],
@@ -134,13 +137,16 @@ impl<'a> Merger<'a> {
 
     fn list(&mut self, first: &Part<'a>, later: &[Part<'a>], trail: &Trail<'a>) -> Json<'static> {
         let names = super::names_of(&Path::from(trail));
-        // By the position in the source, and then by the order in which they came.
-        let (mut entries, mut position) = (BTreeMap::<(usize, usize), Entry<'a>>::new(), 0);
+        let (mut entries, mut position) = (BTreeMap::<EntryKey, Entry<'a>>::new(), 0);
         let positions: Vec<_> = first.node.children.iter().map(position_of).collect();
         let is_in_source_order = positions.iter().flatten().is_sorted();
         for (item, own) in first.node.children.iter().zip(positions) {
             position = own.filter(|_| is_in_source_order).unwrap_or(position);
             entries.insert((position, entries.len()), Entry { first: first.child(item), later: Vec::new() });
+        }
+        let mut by_field = HashMap::<u64, Vec<EntryKey>>::default();
+        for (key, entry) in &entries {
+            fields_of(entry.first.node).for_each(|field| by_field.entry(field.digest).or_default().push(*key));
         }
         let array = first.node.shape.and_then(Shape::as_array);
         let most = array.map_or(usize::MAX, |array| *array.lengths().end());
@@ -151,9 +157,10 @@ impl<'a> Merger<'a> {
                 continue;
             };
             let Some(position) = self.new_position(&item, number) else { continue };
-            if let Some(host) =
-                host_of(&mut entries, &item, position).filter(|_| self.follow_ups[number].0.names != names)
-            {
+            let is_for_inner_list = self.follow_ups[number].0.names != names;
+            let host = is_for_inner_list
+                .then(|| host_of(&entries, &item, position).or_else(|| namesake_of(&entries, &by_field, &item)));
+            if let Some(host) = host.flatten().and_then(|key| entries.get_mut(&key)) {
                 host.later.push(item);
                 continue;
             }
@@ -177,9 +184,17 @@ impl<'a> Merger<'a> {
     /// None for an item that stands in none of the passages, or where another item does.
     fn new_position(&mut self, item: &Part<'a>, number: usize) -> Option<usize> {
         let (follow_up, starts) = (self.follow_ups[number].0, starts_in(item.node));
-        let shown: Vec<_> = starts.iter().copied().filter(|start| follow_up.shows(*start)).collect();
+        // A group's own name may stand on the line of a row that it lacked, and so be taken already.
+        let is_group = item.node.children.iter().any(|child| child.kind == NodeKind::List && child.fields > 0);
+        let names: Vec<_> =
+            fields_of(item.node).filter(|_| is_group).filter_map(|field| Some(field.place()?.start)).collect();
+        let is_known_name = |start: &usize| names.contains(start) && self.taken.contains(start);
+        let shown: Vec<_> =
+            starts.iter().copied().filter(|start| follow_up.shows(*start) && !is_known_name(start)).collect();
         // It may be a row whose values the model has worked out, so the passage is not known to hold none.
-        self.has_rows[number] |= starts.is_empty() && item.node.fields > 0;
+        let mut lacks_place = starts.is_empty() && item.node.fields > 0;
+        item.node.for_each_scalar(&mut |scalar| lacks_place |= scalar.is_missing());
+        self.has_rows[number] |= lacks_place;
         let is_new = 2 * shown.iter().filter(|start| !self.taken.contains(start)).count() > shown.len();
         let own = position_of(item.node).filter(|own| follow_up.shows(*own));
         own.or(shown.into_iter().min()).filter(|_| is_new)
@@ -224,19 +239,7 @@ fn has_refused_part(node: &Node<'_>) -> bool {
 }
 
 /// The group that some rows belong to: the one that they stand in, unless their own answer puts them under another heading.
-fn host_of<'e, 'a>(
-    entries: &'e mut BTreeMap<(usize, usize), Entry<'a>>,
-    group: &Part<'a>,
-    position: usize,
-) -> Option<&'e mut Entry<'a>> {
-    let agrees = |other: &Entry<'a>| {
-        side_by_side(&[Some(group.node), Some(other.first.node)]).iter().all(|member| match member.nodes[..] {
-            [Some(ours), Some(theirs)] if ours.kind == NodeKind::Field && theirs.kind == NodeKind::Field => {
-                ours.is_same(theirs)
-            }
-            _ => true,
-        })
-    };
+fn host_of<'a>(entries: &BTreeMap<EntryKey, Entry<'a>>, group: &Part<'a>, position: usize) -> Option<EntryKey> {
     // A group whose name stands below its rows has ended there.
     let has_ended = |other: &Entry<'a>| {
         let (lists, own): (Vec<_>, Vec<_>) =
@@ -245,7 +248,32 @@ fn host_of<'e, 'a>(
         name > last_row && name.is_some_and(|name| name < position)
     };
     let before = entries.range(..=(position, usize::MAX)).next_back().filter(|(_, other)| !has_ended(other));
-    let (key, _) = before.or_else(|| entries.range((position, 0)..).next()).filter(|(_, other)| agrees(other))?;
-    let key = *key;
-    entries.get_mut(&key)
+    let (key, other) = before.or_else(|| entries.range((position, 0)..).next())?;
+    agrees(group.node, other.first.node).then_some(*key)
+}
+
+/// The only group with the same heading. Its rows may lie among those of other groups.
+fn namesake_of<'a>(
+    entries: &BTreeMap<EntryKey, Entry<'a>>,
+    by_field: &HashMap<u64, Vec<EntryKey>>,
+    group: &Part<'a>,
+) -> Option<EntryKey> {
+    let sharing =
+        fields_of(group.node).filter_map(|field| by_field.get(&field.digest)).min_by_key(|keys| keys.len())?;
+    let mut namesakes = sharing.iter().filter(|key| agrees(group.node, entries[*key].first.node));
+    namesakes.next().filter(|_| namesakes.next().is_none()).copied()
+}
+
+fn fields_of<'a>(group: &'a Node<'a>) -> impl Iterator<Item = &'a Node<'a>> {
+    group.children.iter().inspect(|_| work::charge(2)).filter(|child| child.kind == NodeKind::Field)
+}
+
+/// Whether no field that both state differs.
+fn agrees<'a>(ours: &'a Node<'a>, theirs: &'a Node<'a>) -> bool {
+    side_by_side(&[Some(ours), Some(theirs)]).iter().all(|member| match member.nodes[..] {
+        [Some(ours), Some(theirs)] if ours.kind == NodeKind::Field && theirs.kind == NodeKind::Field => {
+            ours.is_same(theirs)
+        }
+        _ => true,
+    })
 }

@@ -69,7 +69,8 @@ impl Evidence<'_> {
 
 impl<'p> Placer<'p> {
     /// `rows` are of one list of the schema, in all its groups.
-    pub(super) fn check_columns(&mut self, rows: &[&Group], layout: &Layout) {
+    pub(super) fn check_columns(&mut self, rows: &[&Group]) {
+        let layout = self.layout;
         let (mut columns, mut labels, mut users) =
             (HashSet::default(), Vec::new(), HashMap::<usize, (usize, bool)>::default());
         for (number, target) in
