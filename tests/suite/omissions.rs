@@ -282,6 +282,18 @@ fn a_row_under_the_wrong_group_is_out_of_place_and_a_first_row_can_be_omitted() 
 }
 
 #[test]
+fn a_first_row_that_alone_names_its_group_can_be_omitted() {
+    let schema = list_of(&object(&json!({"order": "string", "lines": rows()})));
+    let value = json!([{"order": "Sales", "lines": lots(0..20)}, {"order": "Finance", "lines": lots(21..40)}]);
+    for form in ["ORDER,NAME,@\n", "| ORDER | NAME | @ |\n", "<tr><td>ORDER</td><td>NAME</td><td>@</td></tr>\n"] {
+        let order =
+            |n: usize| ["Sales", "Finance"].get(n / 20).copied().filter(|_| n.is_multiple_of(20)).unwrap_or_default();
+        let context: String = (0..40).map(|n| printed(&form.replace("ORDER", order(n)), n..n + 1)).collect();
+        assert_eq!(doubts(&checked(&schema, &value, &context)), ["/1/lines omitted"], "{form}");
+    }
+}
+
+#[test]
 fn a_group_that_is_mentioned_continued_or_named_in_each_record_raises_no_doubt() {
     let schema = list_of(&object(&json!({"order": "string", "lines": rows()})));
     let groups = [("Sales", 0..4), ("Finance", 4..8), ("Research", 8..12)];

@@ -216,7 +216,7 @@ fn common_label<'t>(labels: impl Iterator<Item = Option<&'t str>>) -> Option<&'t
     let labels: Vec<_> = labels.collect();
     let label = labels[labels.len() / 2].filter(|label| !label.is_empty())?;
     // That is only an empty first cell.
-    if label.starts_with([',', ';']) {
+    if label.starts_with([',', ';', '|', '<']) {
         return None;
     }
     let rows = labels.iter().filter(|own| **own == Some(label)).count();

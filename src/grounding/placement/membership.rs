@@ -44,7 +44,8 @@ impl<'p> Placer<'p> {
         let is_beside_name =
             |member: &Member<'_>| member.places.iter().any(|place| has_name_in(member.group, place.unit));
 
-        let mut row_units: Vec<_> = members.iter().flat_map(|member| member.places).map(|place| place.unit).collect();
+        let cells = members.iter().flat_map(|member| &member.row.fields).filter_map(|field| self.placed.places[*field]);
+        let mut row_units: Vec<_> = cells.map(|cell| cell.occurrence.unit).collect();
         row_units.sort_unstable();
         let headings = self.headings(groups, &row_units);
         let is_under_name = |member: &Member<'_>| {
