@@ -84,11 +84,16 @@ impl Path {
 
     /// The RFC 6901 pointer into the request member that the path starts with.
     pub fn pointer(&self) -> String {
-        let step = |step: &Step| match step {
-            Step::Name(name) => format!("/{}", escape_pointer_step(name)),
-            Step::Index(index) => format!("/{index}"),
-        };
-        self.0.iter().skip(1).map(step).collect()
+        let mut pointer = String::with_capacity(self.size());
+        for step in self.0.iter().skip(1) {
+            pointer.push('/');
+            match step {
+                Step::Name(name) if name.contains(['~', '/']) => pointer.push_str(&escape_pointer_step(name)),
+                Step::Name(name) => pointer.push_str(name),
+                Step::Index(index) => pointer.push_str(itoa::Buffer::new().format(*index)),
+            }
+        }
+        pointer
     }
 
     pub fn write(&self, out: &mut String) {

@@ -2,15 +2,20 @@
 
 pub const SIGNS: [char; 10] = ['$', '€', '£', '¥', '₹', '₩', '₽', '₺', '₪', '฿'];
 
-const CODES: &str = "aed aud brl cad chf cny czk dkk eur fr gbp hkd huf inr jpy kr krw mxn myr nok nzd pln rm rmb rp \
-    rs rub sek sgd try usd zar";
+/// In the order of the alphabet.
+const CODES: [&str; 32] = [
+    "aed", "aud", "brl", "cad", "chf", "cny", "czk", "dkk", "eur", "fr", "gbp", "hkd", "huf", "inr", "jpy", "kr",
+    "krw", "mxn", "myr", "nok", "nzd", "pln", "rm", "rmb", "rp", "rs", "rub", "sek", "sgd", "try", "usd", "zar",
+];
 
 /// Letters of a code, or of the country before a sign, as in `US$`.
 const LONGEST_CODE: usize = 3;
 
 /// In any letter case.
 pub fn is_code(word: &str) -> bool {
-    (2..=LONGEST_CODE).contains(&word.len()) && CODES.split(' ').any(|known| known.eq_ignore_ascii_case(word))
+    let in_lower_case = || word.bytes().map(|letter| letter.to_ascii_lowercase());
+    (2..=LONGEST_CODE).contains(&word.len())
+        && CODES.binary_search_by(|known| known.bytes().cmp(in_lower_case())).is_ok()
 }
 
 /// The currency that a text starts with, such as `$`, `US$`, `EUR` or `Rs.`, and the rest.

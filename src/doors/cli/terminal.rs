@@ -16,7 +16,8 @@ pub fn visible(text: &str) -> String {
 /// The same JSON, with the control characters that JSON allows in strings escaped too.
 pub fn safe_json(json: &str) -> Cow<'_, str> {
     let needs_escape = |c: char| c != '\n' && acts_on_terminal(c);
-    if !json.contains(needs_escape) {
+    // Of ASCII, JSON leaves only DEL unescaped.
+    if json.is_ascii() && !json.contains('\x7f') || !json.contains(needs_escape) {
         return json.into();
     }
     json.chars().map(|c| if needs_escape(c) { format!("\\u{:04x}", c as u32) } else { c.to_string() }).collect()

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use jsonschema::{PatternOptions, PatternSyntax, Registry, RegistryBuilder, ValidationError, Validator};
 
 use super::assertions::Assertion;
-use super::format::{LOCAL_DATE_TIME, LOCAL_TIME, is_with_optional_zone};
+use super::format::{LOCAL_DATE_TIME, LOCAL_TIME, is_email, is_with_optional_zone};
 use super::linked::{self, Linked};
 use super::metered::{self, Metered, Prices};
 use super::{Document, Draft, Format, Idioms, Patterns, Resolver, check_pattern, expansion, violations};
@@ -81,6 +81,7 @@ impl Checker {
             .should_validate_formats(formats == Formats::Asserted)
             .with_pattern_options(engine)
             .with_format("regex", is_regex)
+            .with_format("email", is_email)
             .with_format(LOCAL_DATE_TIME, |text: &str| is_with_optional_zone("date-time", text))
             .with_format(LOCAL_TIME, |text: &str| is_with_optional_zone("time", text))
             .with_keyword("pattern", move |schema, source, _| {
