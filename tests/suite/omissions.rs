@@ -314,8 +314,8 @@ fn a_group_that_is_mentioned_continued_or_named_in_each_record_raises_no_doubt()
 #[test]
 fn a_row_that_is_asked_for_joins_its_group_wherever_that_is_named() {
     let schema = list_of(&object(&json!({"order": "string", "lines": rows()})));
-    let (sorted, interleaved): (fn(usize) -> usize, fn(usize) -> usize) = (|n| n / 25, |n| n % 3);
-    for (group_of, dropped) in [(sorted, 50), (interleaved, 31)] {
+    for (is_interleaved, dropped) in [(false, 50), (true, 31)] {
+        let group_of = |n: usize| if is_interleaved { n % 3 } else { n / 25 };
         let grouped = |shown: Vec<usize>| -> Value {
             let lines = |group: usize| lots(shown.iter().copied().filter(|n| group_of(*n) == group));
             let groups = (0..3).filter(|group| lines(*group) != json!([]));
