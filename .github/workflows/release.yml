@@ -85,9 +85,9 @@ jobs:
           pip install --no-index --find-links dist fillplan
           python -c 'import fillplan; assert fillplan.loads("[1,]") == [1]'
 
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with: { name: "dist-${{ matrix.os }}", path: dist, if-no-files-found: error }
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with: { name: "native-${{ matrix.os }}", path: node/native, if-no-files-found: error }
 
   draft:
@@ -99,9 +99,9 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5
         with: { node-version: 20 }
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v7
         with: { pattern: dist-*, path: dist, merge-multiple: true }
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v7
         with: { pattern: native-*, path: node/native, merge-multiple: true }
       - name: One npm package with every platform's binary
         run: |

@@ -130,6 +130,9 @@ pub const SAMPLE_NODES: usize = 64;
 pub const SHARED_DEFINITION_BYTES: usize = 200;
 /// Levels of a decision model's score. One with more is asked as a choice.
 pub const DECISION_LEVELS: usize = 10;
+/// Questions in a request, and options of one, that Ollama takes for a decision model. Other servers take more.
+pub const OLLAMA_QUESTIONS: usize = 64;
+pub const OLLAMA_OPTIONS: usize = 26;
 /// Pieces of one long source.
 pub const PIECES: usize = 10_000;
 /// Characters in which two pieces overlap, at most.

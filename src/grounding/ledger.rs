@@ -59,30 +59,59 @@ pub fn side_by_mark(text: &str, amount: &Range<usize>) -> Option<Side> {
     Side::of_mark(mark).filter(|_| !is_title)
 }
 
-/// By the label before it, the cell behind it, or the header above it.
-pub fn side_by_layout(source: &Source<'_>, amount: &Range<usize>) -> Option<Side> {
-    let (text, layout) = (source.text, source.layout());
-    let row = layout.lines.get(layout.line_at(amount.start)).filter(|row| row.bytes().len() <= LONGEST_LINE)?;
-    if let Some((label, between)) = text.get(row.bytes().start..amount.start)?.rsplit_once(':')
-        && !between.contains(char::is_numeric)
-        && let Some(side) = Side::of_name(label)
-    {
-        return Some(side);
-    }
-    let cells = row.cells(text);
-    let index = cells.iter().position(|cell| cell.bytes.contains(&amount.start))?;
-    if let Some(side) = cells.get(index + 1).and_then(|next| Side::of_mark(&text[next.bytes.clone()])) {
-        return Some(side);
-    }
-    let (header, names) = source.header_at(amount.start).filter(|(_, names)| names.bytes().len() <= LONGEST_LINE)?;
-    Side::of_name(&header[cell_above(&names.cells(header), row, &cells, index)?.bytes.clone()])
+/// A cell of a header, and the side that it names.
+type Name = (Cell, Option<Side>);
+
+/// Reads an amount's side from the label before it, the cell behind it, or the header above it.
+pub struct SideReader<'r> {
+    source: &'r Source<'r>,
+    /// The one that was read last. Rows come mostly in order.
+    header: Option<(&'r Line, Vec<Name>)>,
 }
 
-fn cell_above<'c>(names: &'c [Cell], row: &Line, cells: &[Cell], index: usize) -> Option<&'c Cell> {
-    if row.separator != Some(Separator::Spaces) {
-        return names.get(index).filter(|_| names.len() == cells.len());
+impl<'r> SideReader<'r> {
+    pub fn new(source: &'r Source<'r>) -> Self {
+        Self { source, header: None }
     }
-    let own = &cells[index].columns;
-    let overlap = |name: &&Cell| own.end.min(name.columns.end).saturating_sub(own.start.max(name.columns.start));
-    names.iter().filter(|name| overlap(name) > 0).max_by_key(overlap)
+
+    pub fn side(&mut self, amount: &Range<usize>) -> Option<Side> {
+        let (text, layout) = (self.source.text, self.source.layout());
+        let row = layout.lines.get(layout.line_at(amount.start)).filter(|row| row.bytes().len() <= LONGEST_LINE)?;
+        work::scan(row.bytes().len());
+        if let Some((label, between)) = text.get(row.bytes().start..amount.start)?.rsplit_once(':')
+            && !between.contains(char::is_numeric)
+            && let Some(side) = Side::of_name(label)
+        {
+            return Some(side);
+        }
+        let names = self.names_above(amount.start);
+        let may_have_mark = text.get(amount.end..row.bytes().end)?.contains(['r', 'R']);
+        if !may_have_mark && names.iter().all(|(_, side)| side.is_none()) {
+            return None;
+        }
+        let cells = row.cells(text);
+        let index = cells.iter().position(|cell| cell.bytes.contains(&amount.start))?;
+        if let Some(side) = cells.get(index + 1).and_then(|next| Side::of_mark(&text[next.bytes.clone()])) {
+            return Some(side);
+        }
+        if row.separator != Some(Separator::Spaces) {
+            return names.get(index).filter(|_| names.len() == cells.len())?.1;
+        }
+        let own = &cells[index].columns;
+        let overlap = |name: &Cell| own.end.min(name.columns.end).saturating_sub(own.start.max(name.columns.start));
+        names.iter().filter(|(name, _)| overlap(name) > 0).max_by_key(|(name, _)| overlap(name))?.1
+    }
+
+    fn names_above(&mut self, offset: usize) -> &[Name] {
+        let Some((text, line)) = self.source.header_at(offset).filter(|(_, line)| line.bytes().len() <= LONGEST_LINE)
+        else {
+            return &[];
+        };
+        let with_side = |cell: Cell| {
+            let side = Side::of_name(&text[cell.bytes.clone()]);
+            (cell, side)
+        };
+        let known = self.header.take().filter(|(known, _)| std::ptr::eq(*known, line));
+        &self.header.insert(known.unwrap_or_else(|| (line, line.cells(text).into_iter().map(with_side).collect()))).1
+    }
 }

@@ -5,10 +5,11 @@ use std::ops::Range;
 
 use indexmap::IndexSet;
 
+use super::ledger::SideReader;
 use super::source::Source;
 use super::targets::Sought;
 use super::times::Clock;
-use super::{SoughtByKey, ledger, strings, wanted};
+use super::{SoughtByKey, strings, wanted};
 use crate::base::work;
 
 #[derive(Clone)]
@@ -33,8 +34,9 @@ pub fn search(values: &IndexSet<Sought<'_>>, source: &Source<'_>) -> Vec<Vec<Occ
     look_up(wanted(all().map(|(id, sought)| (id, sought.as_number()))), || source.numbers(), &mut record);
     // An answer may give one side of an account a sign, where the source only has a column for it.
     if values.iter().any(|sought| matches!(sought, Sought::Number(digits) if digits.starts_with('-'))) {
+        let mut sides = SideReader::new(source);
         look_up(wanted(all().map(|(id, sought)| (id, sought.negated()))), || source.numbers(), &mut |id, span| {
-            if ledger::side_by_layout(source, &span).is_some() {
+            if sides.side(&span).is_some() {
                 record(id, span);
             }
         });

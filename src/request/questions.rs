@@ -71,9 +71,15 @@ pub fn check(asked: &Preparation<'_>) -> Result<(), Refusal> {
 }
 
 /// The body of the request, as JSON text.
-pub fn request(schema: &Compiled<'_>, source: &str, instructions: Option<&str>) -> Result<String, Refusal> {
-    let mut questions = Vec::new();
-    for Question { name, instructions: own, criteria } in Questionnaire::new(schema, source)?.questions {
+pub fn request(
+    schema: &Compiled<'_>,
+    source: &str,
+    instructions: Option<&str>,
+    warnings: &mut Problems,
+) -> Result<String, Refusal> {
+    let (asked, mut questions) = (Questionnaire::new(schema, source)?.questions, Vec::new());
+    warnings.extend_with_new(past_ollamas_limits(&asked));
+    for Question { name, instructions: own, criteria } in asked {
         let mut written = String::new();
         let mut question = ObjectWriter::new(&mut written);
         question.string("instructions", &instructions.map_or(own.clone(), |theirs| format!("{own}\n\n{theirs}")));
@@ -84,6 +90,19 @@ pub fn request(schema: &Compiled<'_>, source: &str, instructions: Option<&str>) 
     }
     work::scan(source.len());
     Ok(format!(r#"{{"state":{},"questions":{{{}}}}}"#, Json::from(source), questions.join(",")))
+}
+
+fn past_ollamas_limits(questions: &[Question]) -> Option<Problem> {
+    let (most_questions, most_options) = (limits::OLLAMA_QUESTIONS, limits::OLLAMA_OPTIONS);
+    let has_too_many =
+        |question: &Question| matches!(&question.criteria, Criteria::Choice(options) if options.len() > most_options);
+    (questions.len() > most_questions || questions.iter().any(has_too_many)).then(|| {
+        let msg = format!(
+            "Ollama would refuse this request: it takes {most_questions} questions, each with up to {most_options} options. \
+            Use another server, or a smaller schema or source."
+        );
+        Problem::new("target", Code::ManyQuestions, msg)
+    })
 }
 
 impl Criteria {

@@ -192,7 +192,7 @@ impl<'r> RequestWriter<'r> {
         let (target, schema) = (self.asked.target, self.answer_schema());
         images::check_limits(images, target)?;
         if let (Target::SystemOne, Some((part, _)), Some(passage)) = (target, schema, passage) {
-            return questions::request(part, passage.text, self.system.as_deref());
+            return questions::request(part, passage.text, self.system.as_deref(), &mut self.warnings);
         }
         let mut grammar = None;
         if let Some((_, form)) = schema

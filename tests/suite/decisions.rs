@@ -58,3 +58,12 @@ fn each_field_that_cannot_be_asked_is_named() {
         ("invalid_schema", vec!["not_a_question"; 2])
     );
 }
+
+#[test]
+fn more_options_than_ollama_takes_get_a_warning() {
+    for (options, expected) in [(26, vec![]), (27, vec!["many_questions"])] {
+        let schema = object(&json!({"kind": {"enum": (0..options).map(|n| format!("k{n}")).collect::<Vec<_>>()}}));
+        let reply = prepare(&json!({"target": "systemone", "context": "k3", "schema": schema}));
+        assert_eq!(each(&reply["warnings"], "code"), expected);
+    }
+}

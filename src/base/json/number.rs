@@ -100,7 +100,7 @@ pub fn compare_numbers(a: &str, b: &str) -> Ordering {
     if a == b {
         return Ordering::Equal;
     }
-    if let Some((a, b)) = plain_parts(a).zip(plain_parts(b)) {
+    if let Some((a, b)) = whole_part(a).zip(whole_part(b)).filter(|(a, b)| a != b) {
         return a.cmp(&b);
     }
     // Rounding keeps order, so only numbers that round to the same float need their digits compared.
@@ -108,20 +108,15 @@ pub fn compare_numbers(a: &str, b: &str) -> Ordering {
     rounded.filter(|order| order.is_ne()).unwrap_or_else(|| Decimal::new(a).cmp(&Decimal::new(b)))
 }
 
-/// A number without a sign or an exponent, in parts that sort as the numbers do: the length and the digits of what stands
-/// before the point, and the digits after it.
+/// What stands before the point in a number of usual size that has no sign and no exponent.
 #[inline]
-fn plain_parts(number: &str) -> Option<(usize, &[u8], &[u8])> {
-    let (whole, rest) = number.as_bytes().split_at(number.bytes().take_while(u8::is_ascii_digit).count());
-    let mut fraction = match rest {
-        [] => rest,
-        [b'.', fraction @ ..] if fraction.iter().all(u8::is_ascii_digit) => fraction,
-        _ => return None,
-    };
-    while let [before @ .., b'0'] = fraction {
-        fraction = before;
+fn whole_part(number: &str) -> Option<u64> {
+    let (mut bytes, mut whole) = (number.bytes(), 0u64);
+    for byte in bytes.by_ref().take_while(|byte| *byte != b'.') {
+        let digit = char::from(byte).to_digit(10)?;
+        whole = whole.checked_mul(10)?.checked_add(digit.into())?;
     }
-    (!matches!(whole, [] | [b'0', _, ..])).then_some((whole.len(), whole, fraction))
+    bytes.all(|byte| byte.is_ascii_digit()).then_some(whole)
 }
 
 /// Whether `number` is a whole multiple of `step`, exactly.

@@ -137,6 +137,7 @@ pub enum Code {
     Unconstrained,
     SourceTooLong,
     ExampleChanged,
+    ManyQuestions,
     // The output.
     EmptyOutput,
     NoJsonFound,
@@ -236,6 +237,7 @@ impl Code {
             | Self::Unconstrained
             | Self::SourceTooLong
             | Self::NotInContext
+            | Self::ManyQuestions
             | Self::ExampleChanged => WarningKind::Note,
             _ => WarningKind::Guess,
         }

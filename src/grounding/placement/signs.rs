@@ -14,7 +14,7 @@ use foldhash::{HashMap, HashSet};
 use super::Placer;
 use crate::base::work;
 use crate::grounding::currencies;
-use crate::grounding::ledger::{self, Side};
+use crate::grounding::ledger::{self, Side, SideReader};
 use crate::grounding::source::Source;
 use crate::grounding::targets::{Column, Group, Sought};
 
@@ -29,6 +29,7 @@ impl Placer<'_> {
         }
         // For each column, the amounts that count a debit as negative, and those that count it as positive.
         let mut by_way = HashMap::<Column, [Vec<usize>; 2]>::default();
+        let mut sides = SideReader::new(source);
         let amounts: Vec<_> = fields().filter(|field| signed.contains(&self.column(*field))).collect();
         for field in amounts {
             work::charge(8);
@@ -39,7 +40,7 @@ impl Placer<'_> {
             let has_minus = has_minus(self.context, span);
             let (side, is_turned) = match ledger::side_by_mark(self.context, span) {
                 Some(side) => (side, is_negative != has_minus),
-                None => match ledger::side_by_layout(source, span) {
+                None => match sides.side(span) {
                     // A field that is named for a side needs no sign to tell it.
                     Some(_) if is_negative != has_minus && self.is_named_for_side(field) => {
                         self.placed.places[field] = None;
