@@ -147,8 +147,10 @@ impl Phrase {
 
 /// Long, and mostly digits.
 fn is_code(folded: &str) -> bool {
-    let length = folded.chars().filter(|c| c.is_alphanumeric()).count();
-    length >= SHORTEST_CODE && 5 * folded.bytes().filter(u8::is_ascii_digit).count() >= 3 * length
+    // Letters are slow to tell outside ASCII, so no more are counted than its digits could outweigh.
+    let longest = 5 * folded.bytes().filter(u8::is_ascii_digit).count() / 3;
+    let length = folded.chars().filter(|c| c.is_alphanumeric()).take(longest + 1).count();
+    (SHORTEST_CODE..=longest).contains(&length)
 }
 
 /// Whether it is an account or phone number whose marks only group it. A point, a slash or a leading dash may mean more.
