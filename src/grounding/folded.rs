@@ -34,7 +34,12 @@ pub struct Folded {
 
 /// Soft hyphens, marks of direction and the like. Arabic's tatweel only stretches a word.
 fn is_invisible(c: char) -> bool {
-    !c.is_ascii() && (c == '\u{640}' || CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(c))
+    // Unicode's table is slow, so it is not asked about the usual ones, nor about ASCII, Chinese or Korean.
+    match c {
+        '\u{640}' | '\u{200B}'..='\u{200F}' => true,
+        '\0'..='\x7f' | '\u{3400}'..='\u{D7FF}' => false,
+        _ => CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(c),
+    }
 }
 
 pub fn is_blank(c: char) -> bool {
